@@ -1,0 +1,48 @@
+/** A place in a user's file. Lines and columns count from 1. */
+export interface Position {
+  readonly file: string;
+  readonly line: number;
+  readonly column: number;
+}
+
+export interface ErrorDetails {
+  readonly cause?: unknown;
+  readonly position?: Position | undefined;
+  /** What the user can do about it. */
+  readonly hint?: string | undefined;
+}
+
+/** Any failure that is the input's or the environment's. Every other error is a bug in runbook. */
+export class RunbookError extends Error {
+  readonly position: Position | undefined;
+  readonly hint: string | undefined;
+
+  constructor(message: string, details: ErrorDetails = {}) {
+    super(message, { cause: details.cause });
+    this.position = details.position;
+    this.hint = details.hint;
+  }
+}
+
+/** Fails a task. `result` joins `failed` and `msg` in the registered result: `changed`, `rc`, what was written. */
+export class ModuleError extends RunbookError {
+  readonly result: Readonly<Record<string, unknown>>;
+
+  constructor(message: string, details: ErrorDetails & { readonly result?: Readonly<Record<string, unknown>> } = {}) {
+    super(message, details);
+    this.result = details.result ?? {};
+  }
+}
+
+export function errorMessage(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** The `code` of a system error, such as ENOENT. */
+export function errorCode(error: unknown): string | undefined {
+  return error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined;
+}
+
+export function formatPosition({ file, line, column }: Position): string {
+  return `${file}:${line}:${column}`;
+}

@@ -1,0 +1,101 @@
+import type { Diff, Gate } from './resources.ts';
+import type { GroupRules, Params, Spec } from './spec/types.ts';
+import type { Value } from './values.ts';
+
+export interface Clock {
+  /** Milliseconds since the epoch. */
+  now(): number;
+  /** Rejects when the signal aborts. */
+  sleep(milliseconds: number, signal?: AbortSignal): Promise<void>;
+}
+
+/** Something kept for a whole run, such as a connection pool. The object itself is the key. */
+export interface RunResource<T> {
+  create(): T;
+  dispose?(resource: T): void | Promise<void>;
+}
+
+/** What any code that reaches outside needs: modules, lookups and the state commands. */
+export interface RunContext {
+  readonly checkMode: boolean;
+  /** Aborts on the first interrupt. */
+  readonly signal: AbortSignal;
+  readonly clock: Clock;
+  /** The run's environment with the task's `environment` over it. Use it in place of `process.env`. */
+  readonly env: Readonly<Record<string, string | undefined>>;
+  /** The folder that relative paths start from. Use it in place of `process.cwd()`. */
+  readonly cwd: string;
+  shared<T>(resource: RunResource<T>): T;
+  warn(message: string): void;
+  /** Masks this text in all later output. */
+  secret(text: string): void;
+}
+
+/** The options of Ansible's `template` module that steer rendering. */
+export interface TemplateOptions {
+  readonly variable_start_string?: string | undefined;
+  readonly variable_end_string?: string | undefined;
+  readonly block_start_string?: string | undefined;
+  readonly block_end_string?: string | undefined;
+  readonly comment_start_string?: string | undefined;
+  readonly comment_end_string?: string | undefined;
+  readonly trim_blocks?: boolean | undefined;
+  readonly lstrip_blocks?: boolean | undefined;
+  readonly newline_sequence?: string | undefined;
+  /** Extra variables, such as `template_destpath`. */
+  readonly variables?: Readonly<Record<string, Value>> | undefined;
+}
+
+export interface ModuleContext extends RunContext, Gate {
+  readonly diffMode: boolean;
+  readonly verbosity: number;
+  /** Looks in Ansible's search order (role, task file, playbook). Throws, naming the places, when it is in none. */
+  findFile(name: string, folder: 'files' | 'templates'): string;
+  /** Renders a template file with the task's variables. */
+  renderFile(path: string, options?: TemplateOptions): Promise<string>;
+  /** Says what the task as a whole is doing: why it waits, or how far through a list it is. */
+  progress(status: { readonly reason?: string; readonly done?: number; readonly total?: number }): void;
+  /** Wraps a command whose output lines are shown as they come. A throw from `run` ends the stream as errored. */
+  stream<T>(run: (line: (text: string) => void) => Promise<T>): Promise<T>;
+  /** Asks the user. Gives `undefined` when there is no terminal to ask on. */
+  prompt(question: string, options?: { readonly echo?: boolean }): Promise<string | undefined>;
+}
+
+/** Keys whose value is `undefined` are left out of the registered result. */
+export interface ModuleResult {
+  readonly changed?: boolean | undefined;
+  readonly skipped?: boolean | undefined;
+  readonly diff?: Diff | readonly Diff[] | undefined;
+  readonly [key: string]: unknown;
+}
+
+export interface ModuleDefinition<S extends Spec = Spec> extends GroupRules {
+  readonly name: string;
+  readonly spec: S;
+  /** With `none`, check mode skips the task. */
+  readonly checkMode: 'full' | 'partial' | 'none';
+  /** The option that receives a free-form argument, as in `command: ls -l`. */
+  readonly freeForm?: string;
+  run(params: Params<S>, context: ModuleContext): Promise<ModuleResult> | ModuleResult;
+}
+
+export function defineModule<const S extends Spec>(definition: ModuleDefinition<S>): ModuleDefinition<S> {
+  return definition;
+}
+
+/** A module by name, loaded only when a task uses it. */
+export interface ModuleEntry {
+  readonly name: string;
+  /** `ansible.builtin`, `kubernetes.core`, or `local` for a user's own. */
+  readonly collection: string;
+  /** Its `module_defaults` groups, such as `kubernetes.core.k8s`. */
+  readonly groups: readonly string[];
+  readonly docFile: string;
+  load(): Promise<ModuleDefinition>;
+}
+
+export interface ModuleRegistry {
+  readonly entries: readonly ModuleEntry[];
+  /** By short or fully qualified name. */
+  find(name: string): ModuleEntry | undefined;
+}
