@@ -1,0 +1,192 @@
+/** A playbook as written: checked for shape, with templates still unrendered and a position on everything. */
+import type { Position } from '../module_utils/errors.ts';
+import type { ModuleEntry } from '../module_utils/module.ts';
+import type { Dict, Value } from '../module_utils/values.ts';
+import type { InheritedKeyword, MetaAction } from './keywords.ts';
+
+export interface Field<T = Value> {
+  readonly value: T;
+  readonly position: Position;
+}
+
+/** What a play, role, block or import hands down to its tasks. */
+export interface Keywords extends Readonly<Partial<Record<InheritedKeyword, Field>>> {
+  /** Bare expressions, or booleans. All must hold. */
+  readonly when: readonly Field[];
+  readonly tags: readonly string[];
+  readonly vars?: Dict | undefined;
+}
+
+export interface Arguments {
+  /** Options by the name written, from the mapping, `k=v` text and `args`. A free-form argument is under its option. */
+  readonly values: Dict;
+  readonly positions: ReadonlyMap<string, Position>;
+  /** Templates that give further options when the task runs, as in `args: "{{ options }}"`. */
+  readonly templates: readonly Field[];
+}
+
+export interface ModuleAction {
+  readonly type: 'module';
+  readonly module: ModuleEntry;
+  readonly args: Arguments;
+}
+
+export interface IncludeAction {
+  readonly type: 'include_tasks' | 'include_role';
+  /** The target is under `file` for tasks, and `name` for a role. */
+  readonly args: Arguments;
+  readonly apply?: Keywords | undefined;
+}
+
+export type Action =
+  | ModuleAction
+  | IncludeAction
+  | { readonly type: 'meta'; readonly meta: MetaAction }
+  /** The check that opens a role with `meta/argument_specs.yml`. */
+  | { readonly type: 'validate_argument_spec'; readonly options: Dict; readonly entryPoint: string };
+
+export interface Loop {
+  /** The lookup of a `with_` loop. */
+  readonly lookup?: string | undefined;
+  readonly source: Field;
+}
+
+export interface LoopControl {
+  readonly loop_var?: Field;
+  readonly index_var?: Field;
+  readonly label?: Field;
+  readonly pause?: Field;
+  readonly extended?: Field;
+  readonly extended_allitems?: Field;
+  readonly break_when: readonly Field[];
+}
+
+export interface Task {
+  readonly kind: 'task';
+  readonly name?: string | undefined;
+  readonly position: Position;
+  readonly keywords: Keywords;
+  readonly action: Action;
+  /** The module's name as written. */
+  readonly actionName: string;
+  readonly loop?: Loop | undefined;
+  readonly loopControl: LoopControl;
+  readonly register?: string | undefined;
+  readonly until: readonly Field[];
+  readonly retries?: Field | undefined;
+  readonly delay?: Field | undefined;
+  readonly changedWhen: readonly Field[];
+  readonly failedWhen: readonly Field[];
+  readonly async?: Field | undefined;
+  readonly poll?: Field | undefined;
+  readonly listen: readonly string[];
+  readonly id?: string | undefined;
+  /** Absent on a barrier: a task that waits for everything before it. */
+  readonly dependsOn?: readonly string[] | undefined;
+}
+
+/** A `block`, or the tasks of an `import_tasks`. */
+export interface Block {
+  readonly kind: 'block';
+  readonly name?: string | undefined;
+  readonly position: Position;
+  readonly keywords: Keywords;
+  /** The file of an `import_tasks`. */
+  readonly imported?: string | undefined;
+  readonly block: readonly Step[];
+  readonly rescue: readonly Step[];
+  readonly always: readonly Step[];
+}
+
+/** One use of a role: under `roles`, as a dependency, or by `import_role` or `include_role`. */
+export interface Role {
+  readonly kind: 'role';
+  /** As written, which may be a path or have a collection's prefix. */
+  readonly name: string;
+  readonly path: string;
+  readonly collection?: string | undefined;
+  readonly position: Position;
+  readonly keywords: Keywords;
+  /** Variables written beside `role:`, which outrank `set_fact`. */
+  readonly params: Dict;
+  readonly defaults: Dict;
+  readonly vars: Dict;
+  readonly dependencies: readonly Role[];
+  readonly tasks: readonly Step[];
+  readonly handlers: readonly Step[];
+  readonly usedBy: 'roles' | 'import_role' | 'include_role';
+  /** Uses with equal identities run once in a play, unless duplicates are allowed. */
+  readonly identity: string;
+  readonly allowDuplicates: boolean;
+  /** Its variables and defaults are visible to the rest of the play. */
+  readonly public: boolean;
+}
+
+export type Step = Task | Block | Role;
+
+export interface Prompt {
+  readonly name: string;
+  readonly prompt: string;
+  readonly default?: Value | undefined;
+  readonly private: boolean;
+  readonly confirm: boolean;
+  readonly unsafe: boolean;
+  readonly position: Position;
+}
+
+export interface Play {
+  readonly name?: string | undefined;
+  readonly position: Position;
+  /** The folder of the file that holds the play: `playbook_dir`. */
+  readonly folder: string;
+  readonly hosts: Field;
+  readonly keywords: Keywords;
+  /** Each is a file name, or a list of which the first that exists is read. */
+  readonly varsFiles: readonly Field[];
+  readonly prompts: readonly Prompt[];
+  readonly gatherFacts?: Field | undefined;
+  readonly gatherSubset?: Field | undefined;
+  readonly serial?: Field | undefined;
+  readonly order?: Field | undefined;
+  readonly strategy?: Field | undefined;
+  readonly maxFailPercentage?: Field | undefined;
+  readonly forceHandlers?: Field | undefined;
+  readonly preTasks: readonly Step[];
+  readonly roles: readonly Role[];
+  readonly tasks: readonly Step[];
+  readonly postTasks: readonly Step[];
+  readonly handlers: readonly Step[];
+}
+
+/** A file named on the command line, with the plays of its `import_playbook` entries in place. */
+export interface Playbook {
+  readonly file: string;
+  readonly plays: readonly Play[];
+}
+
+/** A code that starts with `unsupported-` marks valid Ansible that runbook cannot run. */
+export type ProblemCode =
+  | 'syntax-error'
+  | 'file-not-found'
+  | 'role-not-found'
+  | 'invalid-playbook'
+  | 'invalid-arguments'
+  | 'invalid-dependency'
+  | 'unknown-keyword'
+  | 'unknown-module'
+  | 'recursive-import'
+  | 'unsupported-module'
+  | 'unsupported-keyword'
+  | 'unsupported-plugin'
+  | 'unsupported-filter'
+  | 'unsupported-test'
+  | 'unsupported-lookup';
+
+export interface Problem {
+  readonly code: ProblemCode;
+  /** An error stops a run before its first task. A warning is a fault that the run may never reach. */
+  readonly severity: 'error' | 'warning';
+  readonly message: string;
+  readonly position: Position;
+  readonly hint?: string | undefined;
+}
