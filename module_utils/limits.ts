@@ -1,0 +1,16 @@
+const MEBIBYTE = 1024 * 1024;
+
+/** Bounds on input, far above real use. docs/limits.md states them. */
+export const limits = {
+  /** A playbook, vars file, template, manifest, inventory or kubeconfig. */
+  fileBytes: 64 * MEBIBYTE,
+  /** Levels of nesting in YAML, JSON or a template. */
+  nesting: 200,
+  /** Roughly the bytes that aliases may add to one YAML text. */
+  aliasExpansionBytes: 32 * MEBIBYTE,
+  includeDepth: 100,
+  /** Variables defined through one another, and macro calls. */
+  variableDepth: 200,
+  rangeLength: 1_000_000,
+  templateOutputLength: 64 * MEBIBYTE,
+} as const;

@@ -1,0 +1,85 @@
+import { accessSync, constants } from 'node:fs';
+import { delimiter, resolve } from 'node:path';
+import { type Environment, isFile } from './files.ts';
+
+export interface ProcessOptions {
+  readonly env: Environment;
+  readonly cwd?: string | undefined;
+  readonly input?: string | Uint8Array | undefined;
+  /** On abort the process and its children get SIGTERM, and are waited for. */
+  readonly signal?: AbortSignal | undefined;
+  readonly onLine?: ((line: string, stream: 'stdout' | 'stderr') => void) | undefined;
+}
+
+export interface ProcessResult {
+  /** The exit code, or the negated number of the signal that ended it, as Python reports it. */
+  readonly code: number;
+  readonly stdout: string;
+  readonly stderr: string;
+}
+
+const runningGroups = new Set<number>();
+
+function signalGroup(leader: number, signal: NodeJS.Signals): void {
+  try {
+    process.kill(-leader, signal);
+  } catch {
+    // It has already ended.
+  }
+}
+
+/** For an exit that cannot wait: ends everything that `runProcess` started and that still runs. */
+export function killRunningProcesses(): void {
+  for (const leader of runningGroups) signalGroup(leader, 'SIGKILL');
+}
+
+function isExecutable(path: string): boolean {
+  try {
+    accessSync(path, constants.X_OK);
+    return isFile(path);
+  } catch {
+    return false;
+  }
+}
+
+export function findProgram(name: string, env: Environment): string | undefined {
+  const folders = (env.PATH ?? '').split(delimiter).filter((folder) => folder !== '');
+  return folders.map((folder) => resolve(folder, name)).find(isExecutable);
+}
+
+/** Runs a program with no shell. Rejects only when it cannot start, with the system error (such as ENOENT). */
+export async function runProcess(
+  program: string,
+  args: readonly string[],
+  options: ProcessOptions,
+): Promise<ProcessResult> {
+  const [{ spawn }, { constants: os }] = await Promise.all([import('node:child_process'), import('node:os')]);
+  const readline = options.onLine && (await import('node:readline'));
+  options.signal?.throwIfAborted();
+  // Its own process group: a Ctrl-C reaches it once, through us, and reaches its children too.
+  const child = spawn(program, args, { cwd: options.cwd, env: options.env, detached: true });
+  const leader = child.pid;
+  const stop = (): void => {
+    if (leader !== undefined) signalGroup(leader, 'SIGTERM');
+  };
+  const output = { stdout: '', stderr: '' };
+  try {
+    if (leader !== undefined) runningGroups.add(leader);
+    options.signal?.addEventListener('abort', stop);
+    return await new Promise((settle, reject) => {
+      child.on('error', reject);
+      child.on('close', (code, signal) => settle({ code: signal ? -os.signals[signal] : (code ?? 1), ...output }));
+      for (const name of ['stdout', 'stderr'] as const) {
+        child[name].setEncoding('utf8').on('data', (text: string) => {
+          output[name] += text;
+        });
+        readline?.createInterface({ input: child[name] }).on('line', (line) => options.onLine?.(line, name));
+      }
+      // A program may exit without reading its input.
+      child.stdin.on('error', () => {}).end(options.input);
+    });
+  } finally {
+    if (leader !== undefined) runningGroups.delete(leader);
+    options.signal?.removeEventListener('abort', stop);
+  }
+}

@@ -1,0 +1,84 @@
+import { type LoadOptions, loadAll, YAMLException } from 'js-yaml';
+import { formatPosition, type Position } from '../errors.ts';
+import { limits } from '../limits.ts';
+import type { Value } from '../values.ts';
+import { explainYamlException, YamlError } from './errors.ts';
+import { NodeListener } from './listener.ts';
+import { SourceText } from './positions.ts';
+import { dataSchema, type SourceValue, sourceSchema } from './schema.ts';
+
+export { YamlError } from './errors.ts';
+export { keyPositionOf, positionOf } from './positions.ts';
+export { type SourceDict, type SourceValue, Tagged } from './schema.ts';
+
+/** The `file` of a position in text that came from a variable or an option. */
+export const INLINE_TEXT = '<string>';
+
+export interface YamlOptions {
+  /** The file that the text is the whole of. Leave it out for text from a variable or an option. */
+  readonly file?: string | undefined;
+  /** Told of each repeated key. The last one wins. */
+  readonly warn?: ((message: string, position: Position) => void) | undefined;
+}
+
+export interface YamlDocument<T = Value> {
+  readonly value: T;
+  position(): Position;
+}
+
+function parseDocuments(written: string, options: YamlOptions, asSource: boolean): YamlDocument<SourceValue>[] {
+  const source = new SourceText(written.replace(/^\ufeff/, ''), options.file ?? INLINE_TEXT);
+  const at = (offset: number): Position => source.positionAt(source.contentAfter(offset));
+  const { warn } = options;
+  const listener = new NodeListener(source, {
+    recordPositions: asSource,
+    // A file means the same with or without its last line break. A string means what it does to PyYAML.
+    exactEnd: options.file === undefined && !/[\r\n]$/.test(written),
+    onDuplicateKey:
+      warn &&
+      ((key, offset) =>
+        warn(
+          `Found duplicate mapping key '${key}' at ${formatPosition(at(offset))}; the last one is used.`,
+          at(offset),
+        )),
+  });
+  const loadOptions: LoadOptions & { maxDepth: number; maxTotalMergeKeys: number } = {
+    schema: asSource ? sourceSchema : dataSchema,
+    json: true,
+    listener: listener.listen,
+    maxDepth: limits.nesting,
+    // The listener bounds merges together with all other aliases.
+    maxTotalMergeKeys: -1,
+  };
+  try {
+    const values = loadAll(source.text, null, loadOptions) as SourceValue[];
+    return values.map((value, index) => ({ value, position: () => at(listener.documentOffsets[index] ?? 0) }));
+  } catch (error) {
+    throw error instanceof YAMLException ? explainYamlException(error, source) : error;
+  }
+}
+
+function onlyDocument<T>(documents: readonly YamlDocument<T>[]): T | null {
+  const [first, second] = documents.filter(({ value }) => value !== null);
+  if (second) {
+    throw new YamlError('expected a single document, but found another', {
+      position: second.position(),
+      hint: "Remove the '---' line above it, or read the text with from_yaml_all.",
+    });
+  }
+  return first ? first.value : null;
+}
+
+/** Every document of a text, the empty ones as `null`. */
+export function parseYamlAll(text: string, options: YamlOptions = {}): YamlDocument[] {
+  return parseDocuments(text, options, false) as YamlDocument[];
+}
+
+export function parseYaml(text: string, options: YamlOptions = {}): Value {
+  return onlyDocument(parseYamlAll(text, options));
+}
+
+/** A playbook, vars or inventory file: it may hold `!vault` and `!unsafe`, and `positionOf` knows its maps and lists. */
+export function parseSource(text: string, options: YamlOptions = {}): SourceValue {
+  return onlyDocument(parseDocuments(text, options, true));
+}

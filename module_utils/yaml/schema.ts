@@ -1,0 +1,61 @@
+import { FAILSAFE_SCHEMA, type Schema, Type } from 'js-yaml';
+import { makeFloat, type Scalar } from '../values.ts';
+import { resolvePlainScalar } from './scalars.ts';
+
+/** A node marked `!vault` or `!unsafe`. */
+export class Tagged {
+  readonly tag: 'vault' | 'unsafe';
+  readonly value: SourceValue;
+
+  constructor(tag: 'vault' | 'unsafe', value: SourceValue) {
+    this.tag = tag;
+    this.value = value;
+  }
+}
+
+export type SourceValue = Scalar | Tagged | SourceValue[] | SourceDict;
+export interface SourceDict {
+  [key: string]: SourceValue;
+}
+
+export const MERGE_TAG = 'tag:yaml.org,2002:merge';
+
+function explicit(name: string, read: (text: string) => Scalar | undefined): Type {
+  return new Type(`tag:yaml.org,2002:${name}`, {
+    kind: 'scalar',
+    resolve: (text: string | null) => read(text ?? '') !== undefined,
+    construct: (text: string | null) => read(text ?? ''),
+  });
+}
+
+function plainOfType(...types: string[]): (text: string) => Scalar | undefined {
+  return (text) => {
+    const value = resolvePlainScalar(text);
+    return types.includes(typeof value) ? value : undefined;
+  };
+}
+
+export const dataSchema: Schema = FAILSAFE_SCHEMA.extend({
+  implicit: [
+    new Type(MERGE_TAG, { kind: 'scalar', resolve: (text: string) => text === '<<' }),
+    new Type('!runbook/plain', { kind: 'scalar', construct: resolvePlainScalar }),
+  ],
+  explicit: [
+    explicit('null', () => null),
+    explicit('bool', plainOfType('boolean')),
+    explicit('int', plainOfType('number', 'bigint')),
+    explicit('float', (text) => (text === '' || Number.isNaN(Number(text)) ? undefined : makeFloat(Number(text)))),
+    explicit('timestamp', (text) => text),
+    explicit('binary', (text) => Buffer.from(text, 'base64').toString()),
+  ],
+});
+
+function ansibleTag(name: string, tag: Tagged['tag'], kind: 'scalar' | 'sequence' | 'mapping'): Type {
+  return new Type(name, { kind, construct: (value: SourceValue) => new Tagged(tag, value ?? '') });
+}
+
+export const sourceSchema: Schema = dataSchema.extend([
+  ansibleTag('!vault', 'vault', 'scalar'),
+  ansibleTag('!vault-encrypted', 'vault', 'scalar'),
+  ...(['scalar', 'sequence', 'mapping'] as const).map((kind) => ansibleTag('!unsafe', 'unsafe', kind)),
+]);
