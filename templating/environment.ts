@@ -1,0 +1,39 @@
+import type { RunContext, TemplateOptions } from '../module_utils/module.ts';
+import type { Dict, Value } from '../module_utils/values.ts';
+import type { Variables } from './source.ts';
+
+export interface LookupContext extends RunContext {
+  /** The folders that relative files are sought in: role, task file, playbook. */
+  readonly searchPath: readonly string[];
+  /** Looks in `folder` under each entry of the search path, then in the entry itself. */
+  findFile(name: string, folder: string): string | undefined;
+  /** A variable, rendered. */
+  variable(name: string): Value | undefined;
+  variableNames(): string[];
+  renderFile(path: string, options?: TemplateOptions): Value;
+}
+
+/** Gives a list: `query` and `with_` use it as it is, and `lookup` unwraps one item or joins strings with commas. */
+export type Lookup = (terms: Value[], options: Dict, context: LookupContext) => Value[] | Promise<Value[]>;
+
+/** A user's filter or test. Keyword arguments, if there are any, come as one last object. */
+export type UserFunction = (input: Value, ...args: Value[]) => unknown;
+
+export interface Plugins {
+  readonly filters?: ReadonlyMap<string, UserFunction> | undefined;
+  readonly tests?: ReadonlyMap<string, UserFunction> | undefined;
+  readonly lookups?: ReadonlyMap<string, Lookup> | undefined;
+}
+
+/** All that a template can reach. It is cheap to make one for each task or loop item. */
+export interface Environment {
+  readonly variables: Variables;
+  /** Ansible's `ansible_search_path`, ending with the playbook's folder. */
+  readonly searchPath: readonly string[];
+  readonly context: RunContext;
+  readonly plugins?: Plugins | undefined;
+  /** For the `inventory_hostnames` lookup. */
+  readonly matchHosts?: ((pattern: string) => string[]) | undefined;
+  /** For the `unvault` filter and lookup, and encrypted files that a lookup reads. Without `secret`, the run's own. */
+  readonly decrypt?: ((vaultText: string, secret?: string) => string) | undefined;
+}
