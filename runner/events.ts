@@ -25,6 +25,7 @@ export interface LoopItem {
 }
 
 export interface ResourceAddress {
+  /** `Kind/namespace/name`, `Kind/name`, `release/namespace/name`, or `task/host/id` for a command. */
   readonly addr: string;
   readonly resource_type: string;
   readonly resource_name: string;
@@ -63,6 +64,14 @@ interface ResourceHook {
 
 interface ApplyHook extends ResourceHook {
   readonly action: Action;
+  /** At the start, why it changes; later, why it waits. */
+  readonly reason?: string | undefined;
+}
+
+interface ApplyEnd extends ApplyHook, Timed {
+  readonly diff?: Diff | undefined;
+  /** On an error: the write itself was accepted, and what followed it failed. */
+  readonly written?: boolean | undefined;
 }
 
 interface Timed {
@@ -87,6 +96,14 @@ export interface PlannedChange {
   readonly unverified?: boolean | undefined;
 }
 
+/** Objects and releases. A replacement counts as one add and one remove. */
+export interface ChangeSummary {
+  readonly add: number;
+  readonly change: number;
+  readonly remove: number;
+  readonly operation: 'plan' | 'apply' | 'destroy';
+}
+
 /** Events about resources have no task when a prune or `delete` causes them. */
 type InTask = { readonly task?: TaskRef | undefined };
 
@@ -102,6 +119,8 @@ export type EventBody =
       readonly reason?: string | undefined;
       readonly done?: number | undefined;
       readonly total?: number | undefined;
+      /** Sent by the timer, not because something changed. */
+      readonly heartbeat?: boolean | undefined;
     } & Timed)
   | ({
       /** With `item`, the end of one loop item; the task's own end follows, without it. */
@@ -121,8 +140,8 @@ export type EventBody =
   | ({ readonly type: 'refresh_start' | 'refresh_complete'; readonly hook: ResourceHook } & InTask)
   | ({ readonly type: 'planned_change' | 'resource_drift'; readonly change: PlannedChange } & InTask)
   | ({ readonly type: 'apply_start'; readonly hook: ApplyHook } & InTask)
-  | ({ readonly type: 'apply_progress'; readonly hook: ApplyHook & Timed & { readonly reason?: string } } & InTask)
-  | ({ readonly type: 'apply_complete' | 'apply_errored'; readonly hook: ApplyHook & Timed } & InTask)
+  | ({ readonly type: 'apply_progress' | 'resource_waiting'; readonly hook: ApplyHook & Timed } & InTask)
+  | ({ readonly type: 'apply_complete' | 'apply_errored'; readonly hook: ApplyEnd } & InTask)
   | ({
       readonly type: 'provision_start' | 'provision_complete' | 'provision_errored';
       readonly hook: ProvisionHook;
@@ -133,12 +152,7 @@ export type EventBody =
   | ({ readonly type: 'action_errored'; readonly hook: ActionHook & { readonly error: string } } & InTask)
   | {
       readonly type: 'change_summary';
-      readonly changes: {
-        readonly add: number;
-        readonly change: number;
-        readonly remove: number;
-        readonly operation: 'plan' | 'apply' | 'destroy';
-      };
+      readonly changes: ChangeSummary;
     }
   | ({
       readonly type: 'recap';
@@ -157,3 +171,10 @@ export interface Envelope {
 export type RunEvent = Envelope & EventBody;
 
 export type Emit = (event: EventBody) => void;
+
+/** The events that can have one of these types. */
+export type EventOf<Type extends EventBody['type'], From = EventBody> = From extends { readonly type: infer Own }
+  ? Own extends Type
+    ? From
+    : never
+  : never;
