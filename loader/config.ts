@@ -1,0 +1,144 @@
+import { dirname, join, resolve } from 'node:path';
+import { RunbookError } from '../module_utils/errors.ts';
+import { type Environment, expandPath, homeFolder, isFile, isFolder, readText } from '../module_utils/files.ts';
+import { convert } from '../module_utils/spec/convert.ts';
+
+/** What runbook takes from ansible.cfg and the ANSIBLE_ variables. Paths are absolute. */
+export interface Config {
+  readonly file: string | undefined;
+  readonly inventory: readonly string[];
+  readonly rolesPath: readonly string[];
+  readonly collectionsPath: readonly string[];
+  readonly vaultPasswordFile: string | undefined;
+  /** As for `--vault-id`. */
+  readonly vaultIds: readonly string[];
+  readonly askVaultPass: boolean;
+  readonly forks: number | undefined;
+  readonly forceHandlers: boolean;
+  readonly diff: boolean;
+  readonly tags: readonly string[];
+  readonly skipTags: readonly string[];
+}
+
+interface Setting {
+  readonly text: string;
+  /** The folder that a relative path in it starts from. */
+  readonly base: string;
+  readonly line?: number;
+}
+
+/** Settings that change what a playbook does, with the one value that runbook implements. */
+const fixedSettings = [
+  ['defaults.hash_behaviour', 'ANSIBLE_HASH_BEHAVIOUR', /^replace$/],
+  ['defaults.private_role_vars', 'ANSIBLE_PRIVATE_ROLE_VARS', /^(?:false|no|off|0)$/i],
+  ['defaults.any_errors_fatal', 'ANSIBLE_ANY_ERRORS_FATAL', /^(?:false|no|off|0)$/i],
+  ['defaults.no_log', 'ANSIBLE_NO_LOG', /^(?:false|no|off|0)$/i],
+  ['defaults.jinja2_extensions', 'ANSIBLE_JINJA2_EXTENSIONS', /^(?:jinja2\.ext\.(?:do|loopcontrols)|[\s,])*$/],
+] as const;
+
+function findConfigFile(cwd: string, env: Environment): string | undefined {
+  const named = env.ANSIBLE_CONFIG ? resolve(cwd, expandPath(env.ANSIBLE_CONFIG, env)) : undefined;
+  return [
+    ...(named === undefined ? [] : [isFolder(named) ? join(named, 'ansible.cfg') : named]),
+    join(cwd, 'ansible.cfg'),
+    join(homeFolder(env), '.ansible.cfg'),
+    '/etc/ansible/ansible.cfg',
+  ].find(isFile);
+}
+
+/** Settings by `section.key`. */
+function readSettings(file: string): Map<string, Setting> {
+  const settings = new Map<string, Setting>();
+  let section: string | undefined;
+  let last: { name: string; indent: number } | undefined;
+  for (const [index, written] of readText(file)
+    .split(/\r\n?|\n/)
+    .entries()) {
+    const line = written.replace(/(?:^|\s);.*/, '').trim();
+    if (line === '' || line.startsWith('#')) continue;
+    const indent = written.search(/\S/);
+    const continued = last && indent > last.indent ? settings.get(last.name) : undefined;
+    const header = /^\[([^\]]+)\]/.exec(line);
+    const sign = line.search(/[=:]/);
+    if (last && continued) settings.set(last.name, { ...continued, text: `${continued.text}\n${line}` });
+    else if (header) [section, last] = [header[1], undefined];
+    else if (sign > 0 && section !== undefined) {
+      last = { name: `${section}.${line.slice(0, sign).trim().toLowerCase()}`, indent };
+      const text = line
+        .slice(sign + 1)
+        .trim()
+        .replace(/^(["'])(.*)\1$/, '$2');
+      settings.set(last.name, { text, base: dirname(file), line: index + 1 });
+    } else {
+      throw new RunbookError(section === undefined ? 'Expected a section such as [defaults]' : 'Expected key = value', {
+        position: { file, line: index + 1, column: indent + 1 },
+      });
+    }
+  }
+  return settings;
+}
+
+export function readConfig(cwd: string, env: Environment): Config {
+  const file = findConfigFile(cwd, env);
+  const settings = file === undefined ? new Map<string, Setting>() : readSettings(file);
+
+  function read<T>(
+    name: string,
+    variable: string,
+    parse: (text: string, toPath: (path: string) => string) => T,
+  ): T | undefined {
+    const fromEnv = env[variable];
+    const setting = fromEnv ? { text: fromEnv, base: cwd } : settings.get(name);
+    if (!setting?.text) return undefined;
+    try {
+      return parse(setting.text, (path) => resolve(setting.base, expandPath(path, env)));
+    } catch (cause) {
+      if (!(cause instanceof RunbookError)) throw cause;
+      const position = file !== undefined && setting.line ? { file, line: setting.line, column: 1 } : undefined;
+      throw new RunbookError(`${position ? name.replace(/.*\./, '') : variable}: ${cause.message}`, {
+        position,
+        cause,
+      });
+    }
+  }
+  const split = (text: string, at: string): string[] =>
+    text
+      .split(at)
+      .map((part) => part.trim())
+      .filter(Boolean);
+  const paths = (name: string, variable: string, at: string): string[] | undefined =>
+    read(name, variable, (text, toPath) => split(text, at).map(toPath));
+  const flag = (name: string, variable: string): boolean =>
+    read(name, variable, (text) => convert('bool', text)) ?? false;
+
+  for (const [name, variable, implemented] of fixedSettings) {
+    read(name, variable, (text) => {
+      if (!implemented.test(text)) throw new RunbookError(`runbook does not support the value '${text}'`);
+    });
+  }
+  const home = env.ANSIBLE_HOME ?? join(homeFolder(env), '.ansible');
+  return {
+    file,
+    inventory: paths('defaults.inventory', 'ANSIBLE_INVENTORY', ',') ?? ['/etc/ansible/hosts'].filter(isFile),
+    rolesPath: paths('defaults.roles_path', 'ANSIBLE_ROLES_PATH', ':') ?? [
+      join(home, 'roles'),
+      '/usr/share/ansible/roles',
+      '/etc/ansible/roles',
+    ],
+    collectionsPath: paths('defaults.collections_path', 'ANSIBLE_COLLECTIONS_PATH', ':') ??
+      paths('defaults.collections_paths', 'ANSIBLE_COLLECTIONS_PATHS', ':') ?? [
+        join(home, 'collections'),
+        '/usr/share/ansible/collections',
+      ],
+    vaultPasswordFile: read('defaults.vault_password_file', 'ANSIBLE_VAULT_PASSWORD_FILE', (text, toPath) =>
+      toPath(text),
+    ),
+    vaultIds: read('defaults.vault_identity_list', 'ANSIBLE_VAULT_IDENTITY_LIST', (text) => split(text, ',')) ?? [],
+    askVaultPass: flag('defaults.ask_vault_pass', 'ANSIBLE_ASK_VAULT_PASS'),
+    forks: read('defaults.forks', 'ANSIBLE_FORKS', (text) => convert('int', text)),
+    forceHandlers: flag('defaults.force_handlers', 'ANSIBLE_FORCE_HANDLERS'),
+    diff: flag('diff.always', 'ANSIBLE_DIFF_ALWAYS'),
+    tags: read('tags.run', 'ANSIBLE_RUN_TAGS', (text) => split(text, ',')) ?? [],
+    skipTags: read('tags.skip', 'ANSIBLE_SKIP_TAGS', (text) => split(text, ',')) ?? [],
+  };
+}
