@@ -1,0 +1,23 @@
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import type { Environment } from '../module_utils/files.ts';
+
+/** What installing programs and starting a sandbox need from their caller. */
+export interface Setup {
+  readonly env: Environment;
+  readonly signal?: AbortSignal | undefined;
+  /** Receives one line for each step that takes a while. */
+  readonly progress?: ((message: string) => void) | undefined;
+}
+
+function userFolder(env: Environment, variable: string, fallback: string): string {
+  return join(env[variable] || join(env.HOME || homedir(), fallback), 'runbook');
+}
+
+export function toolsFolder(env: Environment): string {
+  return join(userFolder(env, 'XDG_CACHE_HOME', '.cache'), 'tools');
+}
+
+export function sandboxesFolder(env: Environment): string {
+  return join(userFolder(env, 'XDG_STATE_HOME', '.local/state'), 'sandboxes');
+}
