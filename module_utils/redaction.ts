@@ -15,7 +15,7 @@ export interface SecretSink {
   secret(text: string, origin?: SecretOrigin): void;
 }
 
-export function isSecret(value: unknown): value is Dict {
+function isSecret(value: unknown): value is Dict & { kind: 'Secret' } {
   return isDict(value) && value.kind === 'Secret';
 }
 

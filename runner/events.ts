@@ -175,6 +175,6 @@ export type Emit = (event: EventBody) => void;
 /** The events that can have one of these types. */
 export type EventOf<Type extends EventBody['type'], From = EventBody> = From extends { readonly type: infer Own }
   ? Own extends Type
-    ? From
+    ? From & { readonly type: Own }
     : never
   : never;

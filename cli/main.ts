@@ -1,0 +1,69 @@
+import { Command, CommanderError } from 'commander';
+import { errorCode, RunbookError } from '../module_utils/errors.ts';
+import { toDiagnostic } from '../runner/diagnostics.ts';
+import { runbookVersion } from '../runner/emitter.ts';
+import { diagnosticLines } from '../views/diagnostic.ts';
+import { createStyle } from '../views/style.ts';
+import { outputLost, printError, useColour, write } from './output.ts';
+
+/** Each lives in cli/NAME.ts, which is loaded only when it is asked for. */
+const COMMANDS: Readonly<Record<string, string>> = {
+  play: 'Run playbooks',
+  plan: 'Show what playbooks would create, change and delete',
+  status: 'Show each recorded object and release, and whether it is ready',
+  delete: 'Remove everything that a state records as created',
+  state: 'List, forget, adopt or unlock what a state records',
+  sandbox: 'Start, use or stop a throwaway cluster',
+  lint: 'Check playbooks without a cluster',
+  sanity: "Check modules' specs against their docs",
+  doc: 'List and explain modules',
+  schema: 'Write a JSON Schema for playbooks, for editors',
+  new: 'Start a module of your own',
+};
+
+interface CommandFile {
+  define(command: Command, exit: (code: number) => void): void;
+}
+
+const EXIT_ERROR = 1;
+const EXIT_BUG = 250;
+
+export async function main(argv: readonly string[]): Promise<void> {
+  process.exitCode = await run(argv);
+  if (process.exitCode === 0 && outputLost.aborted && errorCode(outputLost.reason) !== 'EPIPE') {
+    process.exitCode = EXIT_ERROR;
+  }
+}
+
+async function run(argv: readonly string[]): Promise<number> {
+  let exitCode = 0;
+  const program = new Command('runbook')
+    .description('Runs Ansible playbooks for Kubernetes and Helm')
+    .version(runbookVersion())
+    .enablePositionalOptions()
+    .exitOverride()
+    .configureOutput({
+      writeOut: (text) => write(process.stdout, text),
+      writeErr: (text) => write(process.stderr, text),
+    });
+  const wanted = argv[0] === 'help' ? argv[1] : argv[0];
+  try {
+    if (wanted && /\.ya?ml$/.test(wanted)) {
+      throw new RunbookError(`'${wanted}' is not a command`, { hint: `To run it: runbook play ${wanted}` });
+    }
+    for (const [name, description] of Object.entries(COMMANDS)) {
+      const command = program.command(name).description(description);
+      if (name !== wanted) continue;
+      const file = (await import(`./${name}.ts`)) as CommandFile;
+      file.define(command, (code) => {
+        exitCode = code;
+      });
+    }
+    await program.parseAsync(argv, { from: 'user' });
+    return exitCode;
+  } catch (error) {
+    if (error instanceof CommanderError) return error.exitCode;
+    printError(diagnosticLines(toDiagnostic(error), createStyle(useColour(process.stderr)), process.cwd()).join('\n'));
+    return error instanceof RunbookError ? EXIT_ERROR : EXIT_BUG;
+  }
+}

@@ -1,0 +1,52 @@
+import { errorCode, errorMessage } from '../module_utils/errors.ts';
+
+type Stream = typeof process.stdout | typeof process.stderr;
+
+const watched = new Set<Stream>();
+const broken = new Set<Stream>();
+const lost = new AbortController();
+
+/** Aborts, with the system error as its reason, once stdout cannot be written: a closed pipe or a full disk. */
+export const outputLost: AbortSignal = lost.signal;
+
+function giveUp(stream: Stream, error: unknown): void {
+  if (broken.has(stream)) return;
+  broken.add(stream);
+  if (stream !== process.stdout) return;
+  // A reader that has seen enough, such as `head`, needs no message.
+  if (errorCode(error) !== 'EPIPE') printError(`Could not write the output: ${errorMessage(error)}`);
+  lost.abort(error);
+}
+
+/** Never throws. After a failure, the stream is left alone. */
+export function write(stream: Stream, text: string): void {
+  if (broken.has(stream)) return;
+  if (!watched.has(stream)) watched.add(stream.on('error', (error) => giveUp(stream, error)));
+  try {
+    stream.write(text);
+    // The event comes a tick later, when the next task may have started.
+    if (stream.errored) giveUp(stream, stream.errored);
+  } catch (error) {
+    giveUp(stream, error);
+  }
+}
+
+export function print(text: string): void {
+  write(process.stdout, `${text}\n`);
+}
+
+export function printError(text: string): void {
+  write(process.stderr, `${text}\n`);
+}
+
+export function isTerminal(stream: Stream): boolean {
+  return stream.isTTY && process.env.TERM !== 'dumb';
+}
+
+export function useColour(stream: Stream): boolean {
+  const { FORCE_COLOR, NO_COLOR, ANSIBLE_FORCE_COLOR = '', ANSIBLE_NOCOLOR = '' } = process.env;
+  const isOn = (value: string): boolean => /^(?:1|true|yes|on)$/i.test(value);
+  if (FORCE_COLOR) return FORCE_COLOR !== '0' && FORCE_COLOR !== 'false';
+  if (NO_COLOR || isOn(ANSIBLE_NOCOLOR)) return false;
+  return isOn(ANSIBLE_FORCE_COLOR) || isTerminal(stream);
+}

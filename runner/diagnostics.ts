@@ -1,0 +1,52 @@
+import { errorMessage, type Position, RunbookError } from '../module_utils/errors.ts';
+import { readText } from '../module_utils/files.ts';
+import type { Diagnostic } from './events.ts';
+
+export function diagnosticAt(
+  severity: Diagnostic['severity'],
+  summary: string,
+  position?: Position,
+  detail: string = '',
+): Diagnostic {
+  if (!position) return { severity, summary, detail };
+  const start = { line: position.line, column: position.column };
+  return { severity, summary, detail, range: { filename: position.file, start, end: start } };
+}
+
+/** `fallback` is where to point when the error itself names no place. */
+export function toDiagnostic(error: unknown, fallback?: Position): Diagnostic {
+  if (error instanceof RunbookError)
+    return diagnosticAt('error', error.message, error.position ?? fallback, error.hint);
+  const stack = error instanceof Error ? (error.stack?.match(/^ +at .*/gm) ?? []) : [];
+  const detail = ['This is a bug in runbook, or in a module or plugin beside the playbook.', ...stack.slice(0, 5)];
+  return diagnosticAt('error', errorMessage(error), fallback, detail.join('\n'));
+}
+
+/** Longer lines are data, not something to read. */
+const LONGEST_SNIPPET = 1000;
+
+/** Returns a function that adds the source line to a diagnostic, and runs its range to the end of that line. */
+export function createSnippetReader(): (diagnostic: Diagnostic) => Diagnostic {
+  const files = new Map<string, readonly string[]>();
+  return (diagnostic) => {
+    const { range } = diagnostic;
+    if (!range || diagnostic.snippet) return diagnostic;
+    const lines = files.get(range.filename) ?? readLines(range.filename);
+    files.set(range.filename, lines);
+    const { line, column } = range.start;
+    const code = lines[line - 1]?.trimEnd();
+    if (!code || code.length > LONGEST_SNIPPET) return diagnostic;
+    const end = { line, column: Math.max(column, code.length + 1) };
+    return { ...diagnostic, range: { ...range, end }, snippet: { code, start_line: line } };
+  };
+}
+
+function readLines(file: string): readonly string[] {
+  try {
+    const text = readText(file);
+    // Positions in an encrypted file count the lines of its clear text.
+    return text.startsWith('$ANSIBLE_VAULT') ? [] : text.split('\n');
+  } catch {
+    return [];
+  }
+}
