@@ -1,0 +1,43 @@
+"""Prints one JSON line for each finished task and loop item, for tests/ansible/run.ts to read."""
+
+import json
+from collections.abc import Iterable, Mapping
+
+from ansible.plugins.callback import CallbackBase
+
+
+def plain(value):
+    if isinstance(value, Mapping):
+        return dict(value)
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    return list(value) if isinstance(value, Iterable) else str(value)
+
+
+def recorder(status, is_item):
+    def record(self, result, ignore_errors=False):
+        line = {
+            "name": result.task.get_name(),
+            "module": result.task.action.split(".")[-1],
+            "host": result.host.get_name(),
+            "isItem": is_item,
+            "status": "changed" if status == "ok" and result.is_changed() else status,
+            "result": result.result,
+        }
+        print("RECORD " + json.dumps(line, default=plain), flush=True)
+
+    return record
+
+
+class CallbackModule(CallbackBase):
+    CALLBACK_VERSION = 2.0
+    CALLBACK_TYPE = "stdout"
+    CALLBACK_NAME = "record"
+
+    v2_runner_on_ok = recorder("ok", False)
+    v2_runner_on_failed = recorder("failed", False)
+    v2_runner_on_skipped = recorder("skipped", False)
+    v2_runner_on_unreachable = recorder("unreachable", False)
+    v2_runner_item_on_ok = recorder("ok", True)
+    v2_runner_item_on_failed = recorder("failed", True)
+    v2_runner_item_on_skipped = recorder("skipped", True)

@@ -1,0 +1,67 @@
+import { randomBytes } from 'node:crypto';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { load } from 'js-yaml';
+import { connect, isolatedEnv } from '../support/cluster.ts';
+import { tempFolder } from '../support/folders.ts';
+import { listen, routes } from '../support/http-server.ts';
+import { type OracleSettings, unexplained } from './differences.ts';
+import { normalise } from './normalise.ts';
+import { runAnsible, runRunbook } from './run.ts';
+
+export interface ComparisonOptions {
+  /** Each side then gets this cluster, a new namespace in it, and Helm 3, the newest that kubernetes.core accepts. */
+  kubeconfig?: string;
+}
+
+export function settingsOf(playbook: string): OracleSettings {
+  const file = playbook.replace(/\.yaml$/, '.oracle.yml');
+  return existsSync(file) ? (load(readFileSync(file, 'utf8')) as OracleSettings) : {};
+}
+
+/** Each tests/ansible/AREA/NAME.yaml. */
+export function listPlaybooks() {
+  const folders = readdirSync(import.meta.dirname, { withFileTypes: true }).filter((entry) => entry.isDirectory());
+  return folders.flatMap(({ name: area }) =>
+    readdirSync(join(import.meta.dirname, area))
+      .filter((file) => file.endsWith('.yaml'))
+      .map((file) => join(import.meta.dirname, area, file))
+      .map((path) => ({ area, path, title: path.slice(import.meta.dirname.length + 1), settings: settingsOf(path) })),
+  );
+}
+
+async function playSide(run: typeof runAnsible, playbook: string, httpUrl: string, { kubeconfig }: ComparisonOptions) {
+  const settings = settingsOf(playbook);
+  const cluster = kubeconfig ? await connect(kubeconfig) : undefined;
+  const namespace = (await cluster?.namespace('oracle')) ?? `oracle-${randomBytes(4).toString('hex')}`;
+  const names = { scratch: tempFolder(), namespace_name: namespace };
+  const beside = (arg: string) =>
+    /\//.test(arg) && existsSync(join(dirname(playbook), arg)) ? join(dirname(playbook), arg) : arg;
+  try {
+    const result = await run(playbook, {
+      cwd: names.scratch,
+      args: ['-e', JSON.stringify({ ...names, http_url: httpUrl }), ...(settings.args ?? []).map(beside)],
+      env: { ...(kubeconfig && { ...(await isolatedEnv('helm3')), KUBECONFIG: kubeconfig }), ...settings.env },
+    });
+    return { ...result, records: normalise(result.records, names) };
+  } finally {
+    await cluster?.request('DELETE', `/api/v1/namespaces/${namespace}`);
+  }
+}
+
+/** Plays a playbook under Ansible and then under runbook, and lists each difference that it does not declare. */
+export async function comparePlaybook(playbook: string, options: ComparisonOptions = {}): Promise<string[]> {
+  const settings = settingsOf(playbook);
+  const server = await listen(routes(join(dirname(playbook), 'files')));
+  try {
+    const ansible = await playSide(runAnsible, playbook, server.url, options);
+    const runbook = await playSide(runRunbook, playbook, server.url, options);
+    const exits = Object.entries({ Ansible: ansible, runbook })
+      .filter(([, { code }]) => code !== (settings.exit_code ?? 0))
+      .map(([name, { code, errors }]) => `${name} exited with ${code}:\n${errors.slice(-2000)}`);
+    const idle = ansible.records.length === 0 ? ['Ansible ran no task, so nothing was compared'] : [];
+    return [...exits, ...idle, ...unexplained(ansible.records, runbook.records, settings)];
+  } finally {
+    server.close();
+  }
+}

@@ -1,0 +1,51 @@
+import { availableParallelism } from 'node:os';
+import { parseArgs } from 'node:util';
+import { assert } from 'chai';
+import { testCluster } from '../support/cluster.ts';
+import { toolFolder } from '../support/tools.ts';
+import { comparePlaybook, listPlaybooks } from './compare.ts';
+
+const SUITE = 'the same results as Ansible';
+const clusterAreas = ['kubernetes', 'helm'];
+
+// Mocha runs one test at a time, so the comparisons start ahead of their tests and must honour --grep themselves.
+const { grep = '' } = parseArgs({ strict: false, options: { grep: { type: 'string', short: 'g' } } }).values;
+const playbooks = listPlaybooks()
+  .filter(({ title }) => new RegExp(String(grep)).test(`${SUITE} ${title}`))
+  .toSorted((one, other) => Number(one.settings.alone ?? false) - Number(other.settings.alone ?? false));
+
+describe(SUITE, function () {
+  this.timeout(600_000);
+  const comparisons = new Map<string, Promise<string[]>>();
+
+  async function compare({ area, path }: (typeof playbooks)[number]) {
+    return comparePlaybook(path, clusterAreas.includes(area) ? { kubeconfig: (await testCluster()).kubeconfig } : {});
+  }
+
+  before(async () => {
+    await toolFolder('ansible');
+    const waiting = playbooks.filter(({ settings }) => !settings.alone);
+    const starts = waiting.map((playbook) => {
+      let start: () => void;
+      const done = new Promise<void>((resolve) => (start = resolve)).then(() => compare(playbook));
+      comparisons.set(playbook.path, done);
+      return () => {
+        start();
+        return Promise.allSettled([done]);
+      };
+    });
+    // One lane more than there are cores, since a playbook spends part of its time waiting.
+    for (let lane = 0; lane <= availableParallelism(); lane++) {
+      void (async () => {
+        while (starts.length > 0) await starts.shift()?.();
+      })();
+    }
+  });
+
+  for (const playbook of playbooks) {
+    it(playbook.title, async () => {
+      const problems = await (comparisons.get(playbook.path) ?? compare(playbook));
+      assert(problems.length === 0, `\n${problems.join('\n')}`);
+    });
+  }
+});
