@@ -12,5 +12,7 @@ export const limits = {
   /** Variables defined through one another, and macro calls. */
   variableDepth: 200,
   rangeLength: 1_000_000,
+  /** Hosts that one name with ranges, such as `web[01:20]`, stands for. */
+  hostRange: 10_000,
   templateOutputLength: 64 * MEBIBYTE,
 } as const;

@@ -2,6 +2,7 @@ import { RunbookError } from '../errors.ts';
 import { type Environment, expandPath } from '../files.ts';
 import { compactJson } from '../json.ts';
 import { toManifests } from '../manifests.ts';
+import { pythonStr, pythonType } from '../python/repr.ts';
 import { type Dict, dictEntries, dictFrom, Float, isDict, propertyName, type Value } from '../values.ts';
 import { parseYaml } from '../yaml/parse.ts';
 import type { OptionTypes, TypeName } from './types.ts';
@@ -9,24 +10,10 @@ import type { OptionTypes, TypeName } from './types.ts';
 const TRUE_WORDS = ['y', 'yes', 'on', '1', 'true', 't'];
 const FALSE_WORDS = ['n', 'no', 'off', '0', 'false', 'f'];
 
-/** Python's name for the type, as Ansible's messages give it. */
-export function typeOfValue(value: Value): string {
-  if (value === null) return 'NoneType';
-  if (Array.isArray(value)) return 'list';
-  if (isDict(value)) return 'dict';
-  if (typeof value === 'string') return 'str';
-  if (typeof value === 'boolean') return 'bool';
-  return typeof value === 'bigint' || Number.isInteger(value) ? 'int' : 'float';
-}
-
 function refuse(value: Value, what: string): never {
   const shown =
-    typeof value === 'object' && !(value instanceof Float) ? `a ${typeOfValue(value)}` : `'${toText(value)}'`;
+    typeof value === 'object' && !(value instanceof Float) ? `a ${pythonType(value)}` : `'${pythonStr(value)}'`;
   throw new RunbookError(`${shown} cannot be converted to ${what}`);
-}
-
-function toText(value: Value): string {
-  return typeof value === 'string' ? value : compactJson(value);
 }
 
 export function toBoolean(value: Value): boolean {
@@ -34,7 +21,7 @@ export function toBoolean(value: Value): boolean {
   if (TRUE_WORDS.includes(word)) return true;
   if (FALSE_WORDS.includes(word)) return false;
   throw new RunbookError(
-    `The value '${toText(value)}' is not a valid boolean. Valid booleans include: ${[...TRUE_WORDS, ...FALSE_WORDS].join(', ')}`,
+    `The value '${pythonStr(value)}' is not a valid boolean. Valid booleans include: ${[...TRUE_WORDS, ...FALSE_WORDS].join(', ')}`,
   );
 }
 
@@ -53,7 +40,7 @@ function toInteger(value: Value): number {
 function toList(value: Value): Value[] {
   if (Array.isArray(value)) return value;
   if (typeof value === 'string') return value.split(',');
-  return isDict(value) ? refuse(value, 'a list') : [toText(value)];
+  return isDict(value) ? refuse(value, 'a list') : [pythonStr(value)];
 }
 
 function readAssignments(text: string): Dict {
@@ -97,15 +84,15 @@ function toJsonText(value: Value): string {
 function sizeIn(unit: 'B' | 'b', what: string): (value: Value) => number {
   return (value) => {
     const [, amount, prefix, written] =
-      /^(\d+(?:\.\d*)?|\.\d+)\s*([KMGTPEZYkmgtpezy]?)([Bb]?)$/.exec(toText(value).trim()) ?? [];
+      /^(\d+(?:\.\d*)?|\.\d+)\s*([KMGTPEZYkmgtpezy]?)([Bb]?)$/.exec(pythonStr(value).trim()) ?? [];
     if (amount === undefined || (prefix && written && written !== unit)) return refuse(value, what);
     return Math.round(Number(amount) * 1024 ** (prefix ? 'KMGTPEZY'.indexOf(prefix.toUpperCase()) + 1 : 0));
   };
 }
 
 const converters: { readonly [Name in TypeName]: (value: Value, env: Environment) => OptionTypes[Name] } = {
-  str: toText,
-  path: (value, env) => expandPath(toText(value), env),
+  str: pythonStr,
+  path: (value, env) => expandPath(pythonStr(value), env),
   bool: toBoolean,
   int: toInteger,
   float: (value) => toNumber(value) ?? refuse(value, 'a float'),

@@ -1,3 +1,4 @@
+import { pythonStr } from '../python/repr.ts';
 import type { Value } from '../values.ts';
 import type { GroupRules } from './types.ts';
 
@@ -22,9 +23,8 @@ export function requirementFaults(rules: GroupRules, isSet: IsSet, values: Reado
   }
   for (const [name, value, needed, anyOne] of rules.requiredIf ?? []) {
     if (values[name] !== value || (anyOne ? needed.some(isSet) : needed.every(isSet))) continue;
-    const shown = typeof value === 'boolean' ? (value ? 'True' : 'False') : (value as string | number);
     faults.push(
-      `${name} is ${shown} but ${anyOne ? 'any' : 'all'} of the following are missing: ${missing(needed).join(', ')}`,
+      `${name} is ${pythonStr(value)} but ${anyOne ? 'any' : 'all'} of the following are missing: ${missing(needed).join(', ')}`,
     );
   }
   for (const [name, needed] of Object.entries(rules.requiredBy ?? {})) {

@@ -1,8 +1,9 @@
 import { ModuleError, type Position, RunbookError } from '../errors.ts';
 import type { Environment } from '../files.ts';
+import { pythonType } from '../python/repr.ts';
 import { didYouMean } from '../suggest.ts';
 import { type Dict, dictGet, isDict, type Value } from '../values.ts';
-import { convert, toBoolean, typeOfValue } from './convert.ts';
+import { convert, toBoolean } from './convert.ts';
 import { exclusionFaults, requirementFaults } from './groups.ts';
 import type { GroupRules, OptionSpec, Params, Spec, TypeName } from './types.ts';
 
@@ -117,7 +118,7 @@ function coerce(type: TypeName, value: Value, subject: string, path: Path, walk:
     const cause =
       type === 'manifests'
         ? 'is not valid'
-        : `is of type ${typeOfValue(value)} and we were unable to convert to ${type}`;
+        : `is of type ${pythonType(value)} and we were unable to convert to ${type}`;
     const { hint, position } = error;
     walk.problems.push({ kind: 'type', path, message: `${subject} ${cause}: ${error.message}`, hint, position });
     return undefined;

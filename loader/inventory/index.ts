@@ -1,0 +1,79 @@
+import { readdirSync } from 'node:fs';
+import { dirname, extname, join, resolve } from 'node:path';
+import { RunbookError } from '../../module_utils/errors.ts';
+import { isFile, isFolder, readText } from '../../module_utils/files.ts';
+import { isDict } from '../../module_utils/values.ts';
+import { parseSource, type SourceValue } from '../../module_utils/yaml/parse.ts';
+import { isVaultText, Vault } from '../vault.ts';
+import { readIniInventory } from './ini.ts';
+import { Inventory, type InventoryOptions } from './inventory.ts';
+import { HostGraph } from './model.ts';
+import { splitPattern } from './patterns.ts';
+import { InventorySource } from './source.ts';
+import { YAML_EXTENSIONS } from './vars-files.ts';
+import { readYamlInventory } from './yaml.ts';
+
+export type { Inventory, InventoryOptions } from './inventory.ts';
+
+const NOT_INVENTORY =
+  /^\.|^(?:group_vars|host_vars|vars_plugins)$|(?:~|\.(?:pyc|pyo|swp|bak|rpm|md|txt|rst|orig|cfg|retry))$/;
+
+function inventoryFiles(path: string): string[] {
+  if (!isFolder(path)) return [path];
+  const names = readdirSync(path)
+    .sort()
+    .filter((name) => !NOT_INVENTORY.test(name));
+  return names.flatMap((name) => inventoryFiles(join(path, name)));
+}
+
+/** By its extension or, with none, by its first line: no INI line is `---` or ends in a colon. */
+function isYaml(file: string, text: string): boolean {
+  if (extname(file) !== '') return YAML_EXTENSIONS.includes(extname(file));
+  const firstLine = /^[ \t]*([^\s#;].*)/m.exec(text)?.[1] ?? '';
+  return /^(?:---|\{|[^\s=[]+:(?:\s|$))/.test(firstLine);
+}
+
+function maskStrings(value: SourceValue, vault: Vault): void {
+  if (typeof value === 'string') vault.secret(value);
+  else if (Array.isArray(value) || isDict(value)) for (const item of Object.values(value)) maskStrings(item, vault);
+}
+
+function readFile<V>(file: string, graph: HostGraph<V>, options: InventoryOptions<V>): void {
+  const vault = options.vault ?? new Vault();
+  const start = { file, line: 1, column: 1 };
+  const stored = readText(file);
+  const text = isVaultText(stored) ? vault.decrypt(stored, start) : stored;
+  const source = new InventorySource(graph, file, (value, position) => {
+    if (text !== stored) maskStrings(value, vault);
+    return options.trustText(value, position);
+  });
+  if (text.startsWith('#!')) {
+    throw new RunbookError('Inventory scripts are not supported', {
+      position: start,
+      hint: 'Save its hosts with `ansible-inventory --list --yaml`, and use that file.',
+    });
+  }
+  if (!isYaml(file, text)) return readIniInventory(text, file, source);
+  const document = parseSource(text, { file, warn: (message) => options.warn(message) }) ?? {};
+  if (!isDict(document)) throw new RunbookError('A YAML inventory must be a map of groups', { position: start });
+  readYamlInventory(document, source);
+}
+
+/** Reads each `-i` argument: a file, a folder of files, or host names with commas. */
+export function loadInventory<V>(sources: readonly string[], options: InventoryOptions<V>): Inventory<V> {
+  const graph = new HostGraph<V>();
+  const varsFolders: string[] = [];
+  const resolved = sources.map((written) => {
+    const path = resolve(options.cwd, written);
+    if (written.includes(',') && !isFile(path) && !isFolder(path)) {
+      const list = new InventorySource(graph, undefined, (value, position) => options.trustText(value, position));
+      for (const host of splitPattern(written)) list.addHosts(host, graph.group('ungrouped'), {});
+      return written;
+    }
+    for (const file of inventoryFiles(path)) readFile(file, graph, options);
+    varsFolders.push(isFolder(path) ? path : dirname(path));
+    return path;
+  });
+  graph.settle();
+  return new Inventory(graph, resolved, varsFolders, options);
+}
