@@ -1,0 +1,70 @@
+/** The ignore file: one `PATH CODE [OPTION]` a line. */
+import { join, resolve } from 'node:path';
+import { isFile, readText } from '../module_utils/files.ts';
+import { didYouMean } from '../module_utils/suggest.ts';
+import { type Finding, SANITY_CODES, type SanityCode, withHint } from './finding.ts';
+
+export interface ModuleFinding extends Finding {
+  /** The module's code and docs. An entry may name either, or the file that the finding is in. */
+  readonly moduleFiles: readonly string[];
+  readonly option?: string | undefined;
+}
+
+interface Entry {
+  readonly path: string;
+  /** Absent when the whole file is skipped. */
+  readonly code: string | undefined;
+  readonly option: string | undefined;
+}
+
+/** ansible-test's name for these checks. Its entries are read as they are. */
+const TEST_NAME = 'validate-modules';
+
+/** Gives the entry, or what is wrong with it. */
+function parseEntry(line: string, project: string): Entry | string {
+  if (/^\s*(?:#|$)/.test(line)) return 'A line must hold an entry; a comment goes after one';
+  if (/^\s/.test(line)) return 'An entry must not start with a space';
+  const [written = '', check, option, extra] = line
+    .replace(/\s+#.*/, '')
+    .trim()
+    .split(/\s+/);
+  const path = resolve(project, written);
+  if (check === undefined || check === TEST_NAME) return "The entry has no code; write 'PATH CODE [OPTION]'";
+  if (extra !== undefined) return `Unexpected '${extra}'; write 'PATH CODE [OPTION]'`;
+  if (!isFile(path)) return `There is no file ${written}`;
+  if (check === `${TEST_NAME}!skip`) return { path, code: undefined, option };
+  const code = check.replace(`${TEST_NAME}:`, '');
+  if (SANITY_CODES.some((known) => known === code)) return { path, code, option };
+  return withHint(`There is no check '${code}'`, didYouMean(code, SANITY_CODES));
+}
+
+function covers({ path, code, option }: Entry, finding: ModuleFinding): boolean {
+  return (
+    [finding.position.file, ...finding.moduleFiles].includes(path) &&
+    (code === undefined || code === finding.code) &&
+    (option === undefined || option === finding.option)
+  );
+}
+
+/** Drops the findings that the project's ignore file waives, and adds those about the file itself. */
+export function applyIgnores(findings: readonly ModuleFinding[], project: string): Finding[] {
+  const file = join(project, 'tests', 'sanity', 'ignore.txt');
+  const text = isFile(file) ? readText(file).trimEnd() : '';
+  const entries = new Map<string, Entry>();
+  const own: Finding[] = [];
+  for (const [index, line] of (text === '' ? [] : text.split(/\r?\n/)).entries()) {
+    const report = (code: SanityCode, message: string): void => {
+      own.push({ code, severity: 'error', message, position: { file, line: index + 1, column: 1 } });
+    };
+    const entry = parseEntry(line, project);
+    if (typeof entry === 'string') {
+      report('invalid-ignore', entry);
+    } else if (entries.has(JSON.stringify(entry))) {
+      report('invalid-ignore', 'The entry repeats an earlier one');
+    } else {
+      entries.set(JSON.stringify(entry), entry);
+      if (!findings.some((one) => covers(entry, one))) report('stale-ignore', 'The entry hides nothing; remove it');
+    }
+  }
+  return [...findings.filter((one) => ![...entries.values()].some((entry) => covers(entry, one))), ...own];
+}
