@@ -132,6 +132,8 @@ export type EventBody =
       readonly result: Dict;
       /** The result is meant to be read, as `debug`'s is. */
       readonly show_result?: boolean | undefined;
+      /** The result holds a diff. The emitter sets it, so that a view need not read a result to find out. */
+      readonly has_diff?: boolean | undefined;
       /** For a failure: the message, its remedy and the line that caused it. */
       readonly diagnostic?: Diagnostic | undefined;
     } & Timed)

@@ -1,6 +1,6 @@
 import type { Clock } from '../module_utils/module.ts';
 import type { Emit, EventBody, EventOf } from './events.ts';
-import { stillGoing } from './messages.ts';
+import { stillGoing } from '../module_utils/phrases.ts';
 
 /** Milliseconds between progress events for one task or operation. */
 export const PROGRESS_INTERVAL = 10_000;

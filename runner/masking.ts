@@ -1,5 +1,6 @@
 import type { KnownSecrets, Place } from '../module_utils/known-secrets.ts';
 import { learnSecret, maskManifestText, maskSecrets } from '../module_utils/redaction.ts';
+import { diffsOf } from '../module_utils/diffs.ts';
 import type { Diff } from '../module_utils/resources.ts';
 import { type Dict, isDict, type Value } from '../module_utils/values.ts';
 import type { Diagnostic, EventBody, EventOf, ResourceAddress, TaskRef } from './events.ts';
@@ -46,6 +47,7 @@ export class EventMasker {
       task: this.#task(task),
       item: item && { ...item, label: this.#value(item.label) },
       diagnostic: diagnostic && this.#diagnostic(diagnostic),
+      has_diff: diffsOf(result).length > 0 || undefined,
       // A result can be huge and is seldom shown, so it is masked when first read.
       get result(): Dict {
         maskedResult ??= maskResult();
