@@ -1,0 +1,242 @@
+import type { IncomingMessage } from 'node:http';
+import type { WebSocket } from 'ws';
+import { RunbookError } from '../errors.ts';
+import { parseJson } from '../json.ts';
+import type { RunContext } from '../module.ts';
+import type { ClusterRef, ObjectRef } from '../resources.ts';
+import { type Dict, isDict, type Value } from '../values.ts';
+import { loadSettings, type Settings } from './connection/settings.ts';
+import { type ApiRequest, type Query, readBody, send } from './connection/transport.ts';
+import type { ChannelListener } from './connection/websocket.ts';
+import { type DiscoveredResource, type GroupVersion, remember } from './discovery.ts';
+import { isApiError, UnknownKindError } from './errors.ts';
+import { dictsAt, groupOf, nameOf, textAt, uidOf, versionOf } from './objects.ts';
+import { openSession, type Session } from './session.ts';
+import type { AuthParams } from './spec.ts';
+import { type Collection, NAMESPACES, pathOf, requireNamespace, type Target } from './target.ts';
+
+export interface Selectors {
+  readonly labelSelector?: string | undefined;
+  readonly fieldSelector?: string | undefined;
+}
+
+export interface ListOptions extends Selectors, Pick<ApiRequest, 'signal'> {
+  readonly metadataOnly?: boolean | undefined;
+  /** Reads only a first page of this size. */
+  readonly limit?: number | undefined;
+}
+
+export interface Listing {
+  /** Each with its `apiVersion` and `kind`. */
+  readonly items: Dict[];
+  readonly resourceVersion: string;
+  /** False when `limit` left some out. */
+  readonly complete: boolean;
+}
+
+export interface WriteOptions extends Pick<ApiRequest, 'onWarning'> {
+  /** Check mode implies it. */
+  readonly dryRun?: boolean | undefined;
+  /** Such as `fieldManager` and `force`. */
+  readonly query?: Query | undefined;
+}
+
+const patchTypes = {
+  'strategic-merge': 'application/strategic-merge-patch+json',
+  merge: 'application/merge-patch+json',
+  json: 'application/json-patch+json',
+  apply: 'application/apply-patch+yaml',
+} as const;
+
+export type PatchType = keyof typeof patchTypes;
+
+const METADATA_ONLY = 'application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json';
+const PAGE_SIZE = 500;
+/** How long a kind may take to be served after its CRD was written. */
+const NEW_KIND_MS = 15_000;
+
+/** A client for one task. Its sockets, credentials and discovery are shared with the rest of the run. */
+export function connect(params: AuthParams, context: RunContext): KubeClient {
+  return new KubeClient(openSession(loadSettings(params, context), context), context);
+}
+
+/** Raw JSON in and out. In check mode the write methods send dry runs. */
+export class KubeClient {
+  readonly session: Session;
+  readonly context: RunContext;
+  readonly settings: Settings;
+  readonly cluster: ClusterRef;
+
+  constructor(session: Session, context: RunContext) {
+    this.session = session;
+    this.context = context;
+    this.settings = session.connection.settings;
+    this.cluster = {
+      server: this.settings.server,
+      kubeconfig: this.settings.kubeconfig,
+      context: this.settings.context,
+      identify: () => remember(session.facts, 'identity', () => this.identify()),
+    };
+  }
+
+  /** Names an object for `context.claim` and `context.change`. */
+  ref({ resource: { apiVersion, kind, namespaced }, namespace, name }: Target): ObjectRef {
+    const { cluster } = this;
+    return { type: 'object', cluster, apiVersion, kind, namespace: namespaced ? namespace : undefined, name };
+  }
+
+  /** The body of a successful reply. Any other is thrown as an `ApiError`. */
+  request(request: ApiRequest): Promise<Buffer> {
+    return send(this.session.connection, this.context, request, readBody);
+  }
+
+  async json(request: ApiRequest): Promise<Dict> {
+    const text = (await this.request(request)).toString();
+    const reply = text.trimStart().startsWith('{') ? parseJson(text) : undefined;
+    if (isDict(reply)) return reply;
+    throw new RunbookError(`${this.settings.server} did not answer ${request.path} with a JSON object`, {
+      hint: 'Check that it is the address of a Kubernetes API server.',
+    });
+  }
+
+  /** A reply to read as it comes. The deadline ends with the headers; the caller destroys the stream. */
+  stream(request: ApiRequest): Promise<IncomingMessage> {
+    return send(this.session.connection, this.context, request, (response) => Promise.resolve(response));
+  }
+
+  /** The open socket of an exec. To write, send a frame whose first byte is the channel; 0 is stdin. */
+  async openChannels(request: Pick<ApiRequest, 'path' | 'query'>, listener: ChannelListener): Promise<WebSocket> {
+    const { openChannels } = await import('./connection/websocket.ts');
+    return openChannels(this.session.connection, this.context, request, listener);
+  }
+
+  /** Every API group and version with its kinds. */
+  groups(): Promise<GroupVersion[]> {
+    return this.session.discovery.all(this);
+  }
+
+  /** Finds a kind by its name, plural, singular or short name. Throws `UnknownKindError` when there is none. */
+  async resolve(kind: string, apiVersion = 'v1'): Promise<DiscoveredResource> {
+    const { discovery, definedAt } = this.session;
+    const { clock, signal } = this.context;
+    for (let tries = 0; ; tries++) {
+      const [found, ...others] = await discovery.search(this, kind, apiVersion);
+      if (found && others.length === 0) return found;
+      const failure = `Failed to find exact match for ${apiVersion}.${kind} by [kind, name, singularName, shortNames]`;
+      if (found) {
+        const versions = [found, ...others].map((each) => each.apiVersion).join(', ');
+        throw new RunbookError(failure, {
+          hint: `Several APIs have this kind. Set api_version to one of ${versions}.`,
+        });
+      }
+      const defined = definedAt.get(`${kind}.${groupOf(apiVersion)}`) ?? Number.NEGATIVE_INFINITY;
+      if (tries > 0 && clock.now() > defined + NEW_KIND_MS) {
+        throw new UnknownKindError(failure, {
+          hint: 'Check the kind and its API version, and that its CRD is installed.',
+        });
+      }
+      if (tries > 0) await clock.sleep(Math.min(20 * tries, 500), signal);
+      discovery.forget(apiVersion);
+    }
+  }
+
+  /** As `resolve`, but gives `undefined` for a kind that the cluster does not serve. */
+  find(kind: string, apiVersion = 'v1'): Promise<DiscoveredResource | undefined> {
+    return this.resolve(kind, apiVersion).catch((error: unknown) => {
+      if (error instanceof UnknownKindError) return undefined;
+      throw error;
+    });
+  }
+
+  /** Gives `undefined` only when the server says that there is no such object. */
+  async get(target: Target): Promise<Dict | undefined> {
+    try {
+      return await this.json({ path: pathOf(target) });
+    } catch (error) {
+      if (!isApiError(error, 404)) throw error;
+      if (error.body.kind === 'Status') return undefined;
+      // A bare 404 is true of a removed CRD, but a proxy with a lost route gives one too.
+      await this.json({ path: '/version' });
+      this.session.discovery.forget(target.resource.apiVersion);
+      return undefined;
+    }
+  }
+
+  async list(collection: Collection, options: ListOptions = {}): Promise<Listing> {
+    const { apiVersion, kind } = collection.resource;
+    const path = pathOf({ resource: collection.resource, namespace: collection.namespace });
+    const selectors = {
+      labelSelector: options.labelSelector || undefined,
+      fieldSelector: options.fieldSelector || undefined,
+    };
+    const accept = options.metadataOnly ? METADATA_ONLY : undefined;
+    const readPages = async (limit: number | undefined): Promise<Listing> => {
+      const items: Dict[] = [];
+      for (let next: string | undefined; ; ) {
+        const query = { ...selectors, limit, continue: next };
+        const page = await this.json({ path, query, accept, signal: options.signal });
+        for (const item of dictsAt(page, 'items')) items.push(Object.assign(item, { apiVersion, kind }));
+        next = textAt(page, 'metadata', 'continue');
+        if (!next || options.limit) return { items, resourceVersion: versionOf(page), complete: !next };
+      }
+    };
+    return readPages(options.limit ?? PAGE_SIZE).catch((error: unknown) => {
+      // The snapshot behind the pages has expired; a single reply needs none.
+      if (isApiError(error, 410)) return readPages(undefined);
+      throw error;
+    });
+  }
+
+  /** A named create whose answer was lost gives the object that it made. */
+  async create(collection: Collection, body: Dict, options: WriteOptions = {}): Promise<Dict> {
+    const { resource, namespace } = collection;
+    requireNamespace(collection);
+    const once = !nameOf(body) && textAt(body, 'metadata', 'generateName') !== undefined;
+    try {
+      return await this.write({ method: 'POST', path: pathOf({ resource, namespace }), body, once }, options);
+    } catch (error) {
+      const ours = isApiError(error) && error.maybeApplied && nameOf(body) !== '';
+      const created = ours && (await this.get({ resource, namespace, name: nameOf(body) }));
+      if (!created) throw error;
+      return created;
+    }
+  }
+
+  /** A JSON patch is sent again after a lost answer only if its first operation pins the resourceVersion. */
+  patch(target: Target, type: PatchType, body: Value, options: WriteOptions = {}): Promise<Dict> {
+    const once = Array.isArray(body) && textAt(body[0], 'path') !== '/metadata/resourceVersion';
+    return this.write({ method: 'PATCH', path: pathOf(target), contentType: patchTypes[type], body, once }, options);
+  }
+
+  replace(target: Target, body: Dict, options: WriteOptions = {}): Promise<Dict> {
+    return this.write({ method: 'PUT', path: pathOf(target), body }, options);
+  }
+
+  /** Takes the fields of DeleteOptions. Gives the object or a Status, or `undefined` when there was nothing to delete. */
+  async delete(target: Target, deleteOptions: Dict = {}): Promise<Dict | undefined> {
+    const dryRun = this.context.checkMode ? ['All'] : (deleteOptions.dryRun ?? null);
+    const body = { apiVersion: 'v1', kind: 'DeleteOptions', ...deleteOptions, dryRun };
+    try {
+      return await this.json({ method: 'DELETE', path: pathOf(target), body });
+    } catch (error) {
+      if (!isApiError(error, 404)) throw error;
+      return error.maybeApplied ? { apiVersion: 'v1', kind: 'Status', status: 'Success' } : undefined;
+    }
+  }
+
+  private write(request: ApiRequest, { dryRun, query, onWarning }: WriteOptions): Promise<Dict> {
+    const dry = dryRun || this.context.checkMode;
+    return this.json({ ...request, onWarning, query: { ...query, dryRun: dry ? 'All' : undefined } });
+  }
+
+  private async identify(): Promise<string> {
+    const system = await this.get({ resource: NAMESPACES, name: 'kube-system' }).catch((error: unknown) => {
+      if (isApiError(error, 403)) return undefined;
+      throw error;
+    });
+    if (system) return uidOf(system);
+    const { createHash } = await import('node:crypto');
+    const digest = createHash('sha256').update(this.settings.ca ?? '');
+    return `${this.settings.server}#${digest.digest('hex').slice(0, 16)}`;
+  }
+}

@@ -1,0 +1,119 @@
+/** Finds, merges and reads kubeconfigs by kubectl's rules. */
+import { existsSync } from 'node:fs';
+import { delimiter, dirname, join, resolve } from 'node:path';
+import { RunbookError } from '../../errors.ts';
+import { expandPath, homeFolder, readText } from '../../files.ts';
+import type { RunContext } from '../../module.ts';
+import { type Dict, isDict, type Value } from '../../values.ts';
+import { parseYaml } from '../../yaml/parse.ts';
+import { dictAt, dictsAt, textAt } from '../objects.ts';
+
+/** A cluster, user or context, with the file that its relative paths start from. */
+export interface Entry {
+  readonly name: string;
+  readonly fields: Dict;
+  readonly file?: string | undefined;
+  readonly folder: string;
+}
+
+export interface Selection {
+  readonly files?: readonly string[] | undefined;
+  readonly context: Entry;
+  readonly cluster: Entry;
+  readonly user?: Entry | undefined;
+}
+
+interface Source {
+  readonly config: Dict;
+  readonly file?: string;
+}
+
+type Place = Pick<RunContext, 'env' | 'cwd'>;
+
+/** The files that the `kubeconfig` option names, or else KUBECONFIG, or else the usual one. */
+export function kubeconfigPaths(option: Value | undefined, { env, cwd }: Place): string[] {
+  const home = homeFolder(env);
+  const given = option || env.KUBECONFIG || join(home, '.kube', 'config');
+  return [given].flat().flatMap((paths) => {
+    if (typeof paths !== 'string') throw new RunbookError('kubeconfig must be a path, a list of paths or a dict');
+    return paths
+      .split(delimiter)
+      .filter(Boolean)
+      .map((path) => resolve(cwd, expandPath(path, env)));
+  });
+}
+
+function readSources(option: Value | undefined, place: Place): Source[] {
+  if (isDict(option)) return [{ config: option }];
+  if (typeof option === 'string' && option.includes('\n')) {
+    throw new RunbookError('kubeconfig holds the text of a file, not a path', {
+      hint: 'Pass it through the from_yaml filter.',
+    });
+  }
+  const paths = kubeconfigPaths(option, place);
+  const present = paths.filter((path) => existsSync(path));
+  if (present.length === 0) {
+    throw new RunbookError(
+      `Could not create API client: Invalid kube-config file. No configuration found at ${paths.join(', ')}`,
+      { hint: 'Set KUBECONFIG or the kubeconfig option, or add --sandbox to try a throwaway cluster.' },
+    );
+  }
+  return present.map((file) => {
+    const config = parseYaml(readText(file), { file }) ?? {};
+    if (!isDict(config)) throw new RunbookError(`Invalid kube-config file. ${file} does not hold a YAML map`);
+    return { config, file };
+  });
+}
+
+/** Names such as `123` are numbers in YAML. */
+function nameAt(dict: Dict, key: string): string | undefined {
+  const name = dict[key];
+  return typeof name === 'string' || typeof name === 'number' ? String(name) || undefined : undefined;
+}
+
+/** Picks the context's cluster and user. Among several files, the first to define a name wins. */
+export function selectContext(option: Value | undefined, wanted: string | undefined, place: Place): Selection {
+  const sources = readSources(option, place);
+  const files = isDict(option) ? undefined : sources.flatMap(({ file }) => file ?? []);
+  const where = files?.join(', ') ?? 'the kubeconfig option';
+  const entries = (kind: string): Entry[] =>
+    sources.flatMap(({ config, file }) =>
+      dictsAt(config, `${kind}s`).map((entry) => ({
+        name: nameAt(entry, 'name') ?? '',
+        fields: dictAt(entry, kind),
+        file,
+        folder: file === undefined ? place.cwd : dirname(file),
+      })),
+    );
+  const pick = (kind: string, name: string | undefined): Entry => {
+    const all = entries(kind);
+    const found = all.find((entry) => entry.name === name);
+    if (found) return found;
+    const problem = name === undefined ? `No ${kind} is selected in` : `There is no ${kind} named '${name}' in`;
+    throw new RunbookError(`Could not create API client: Invalid kube-config file. ${problem} ${where}`, {
+      hint:
+        all.length > 0
+          ? `Its ${kind}s are: ${all.map((entry) => entry.name).join(', ')}.`
+          : `It defines no ${kind}. Check that it is the right file.`,
+    });
+  };
+  const context = pick(
+    'context',
+    wanted || sources.map(({ config }) => nameAt(config, 'current-context')).find(Boolean),
+  );
+  const userName = nameAt(context.fields, 'user');
+  return {
+    files,
+    context,
+    cluster: pick('cluster', nameAt(context.fields, 'cluster')),
+    user: entries('user').find((entry) => entry.name === userName),
+  };
+}
+
+/** PEM text that a kubeconfig gives either inline, as `NAME-data`, or as a path. */
+export function readPem(entry: Entry | undefined, name: string): string | undefined {
+  const data = textAt(entry?.fields, `${name}-data`);
+  if (data) return Buffer.from(data, 'base64').toString();
+  const path = textAt(entry?.fields, name);
+  return entry && path ? readText(resolve(entry.folder, path)) : undefined;
+}

@@ -1,0 +1,63 @@
+import { BlockList, isIP } from 'node:net';
+import { RunbookError } from '../../errors.ts';
+import type { RunContext } from '../../module.ts';
+import type { AuthParams } from '../spec.ts';
+
+export interface ProxySettings {
+  readonly url: string;
+  readonly headers: Readonly<Record<string, string>>;
+}
+
+export function basicAuthorization(userAndPassword: string): string {
+  return `Basic ${Buffer.from(userAndPassword).toString('base64')}`;
+}
+
+function inNetwork(host: string, cidr: string): boolean {
+  const [address = '', bits] = cidr.split('/');
+  if (!isIP(address) || isIP(address) !== isIP(host) || !(Number(bits) <= (isIP(host) === 6 ? 128 : 32))) return false;
+  const family = isIP(host) === 6 ? 'ipv6' : 'ipv4';
+  const network = new BlockList();
+  network.addSubnet(address, Number(bits), family);
+  return network.check(host, family);
+}
+
+/** Whether a `no_proxy` list of hosts, domains, addresses and networks covers the server. */
+export function bypassesProxy(server: URL, noProxy: string): boolean {
+  const host = server.hostname.replace(/^\[|\]$/g, '');
+  return noProxy
+    .split(',')
+    .map((rule) => rule.trim().toLowerCase())
+    .some((rule) => {
+      const domain = rule.replace(/^\*?\./, '');
+      if (rule.includes('/')) return inNetwork(host, rule);
+      return rule === '*' || [host, server.host].some((name) => name === domain || name.endsWith(`.${domain}`));
+    });
+}
+
+/** The proxy to go through, if any: the `proxy` option, else the kubeconfig's `proxy-url`. */
+export function chooseProxy(
+  server: URL,
+  params: AuthParams,
+  configured: string | undefined,
+  env: RunContext['env'],
+): ProxySettings | undefined {
+  const given = params.proxy || configured;
+  if (!given || bypassesProxy(server, params.no_proxy ?? '')) return undefined;
+  const url = given.includes('://') ? given : `http://${given}`;
+  if (!/^https?:/.test(url) || !URL.canParse(url)) {
+    throw new RunbookError('The proxy must be an http:// or https:// URL', {
+      hint: 'SOCKS proxies are not supported.',
+    });
+  }
+  const proxyLogin = params.proxy_headers?.proxy_basic_auth ?? env.K8S_AUTH_PROXY_HEADERS_PROXY_BASIC_AUTH;
+  const login = params.proxy_headers?.basic_auth ?? env.K8S_AUTH_PROXY_HEADERS_BASIC_AUTH;
+  const userAgent = params.proxy_headers?.user_agent ?? env.K8S_AUTH_PROXY_HEADERS_USER_AGENT;
+  return {
+    url,
+    headers: {
+      ...(proxyLogin && { 'proxy-authorization': basicAuthorization(proxyLogin) }),
+      ...(login && { authorization: basicAuthorization(login) }),
+      ...(userAgent && { 'user-agent': userAgent }),
+    },
+  };
+}

@@ -1,0 +1,167 @@
+/** Which kinds a cluster serves. Each group is asked about once a run, and again when a kind is not in it. */
+import { type Dict, isDict } from '../values.ts';
+import type { KubeClient } from './client.ts';
+import { ApiError, isApiError } from './errors.ts';
+import { dictsAt, groupOf, textAt, textsAt } from './objects.ts';
+
+export interface ApiResource {
+  /** With its group: `apps/v1`. */
+  readonly apiVersion: string;
+  readonly kind: string;
+  readonly plural: string;
+  readonly namespaced: boolean;
+}
+
+export interface DiscoveredResource extends ApiResource {
+  readonly singular: string;
+  readonly shortNames: readonly string[];
+  readonly categories: readonly string[];
+  readonly subresources: readonly string[];
+  readonly verbs: readonly string[];
+}
+
+export interface GroupVersion {
+  readonly apiVersion: string;
+  readonly preferred: boolean;
+  /** An aggregated API whose server does not answer. Its kinds are unknown, not absent. */
+  readonly stale: boolean;
+  readonly resources: readonly DiscoveredResource[];
+}
+
+const AGGREGATED = 'application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList,application/json';
+
+export function apiPath(apiVersion: string): string {
+  return `/${groupOf(apiVersion) ? 'apis' : 'api'}/${apiVersion.split('/').map(encodeURIComponent).join('/')}`;
+}
+
+function describe(apiVersion: string, entry: Dict, subresources: string[]): DiscoveredResource {
+  const kind = textAt(entry, 'kind') ?? textAt(entry, 'responseKind', 'kind') ?? '';
+  return {
+    apiVersion,
+    kind,
+    plural: textAt(entry, 'name') ?? textAt(entry, 'resource') ?? '',
+    namespaced: entry.namespaced === true || entry.scope === 'Namespaced',
+    singular: textAt(entry, 'singularName') || textAt(entry, 'singularResource') || kind.toLowerCase(),
+    shortNames: textsAt(entry, 'shortNames'),
+    categories: textsAt(entry, 'categories'),
+    subresources,
+    verbs: textsAt(entry, 'verbs'),
+  };
+}
+
+async function fetchResources(client: KubeClient, apiVersion: string, tries?: number): Promise<DiscoveredResource[]> {
+  const list = await client.json({ path: apiPath(apiVersion), tries }).catch((error: unknown) => {
+    if (isApiError(error, 404)) return {};
+    throw error;
+  });
+  const entries = dictsAt(list, 'resources');
+  const names = entries.map((entry) => (textAt(entry, 'name') ?? '').split('/'));
+  return entries.flatMap((entry, index) => {
+    const [plural, part] = names[index] ?? [];
+    const subresources = names.flatMap(([parent, name]) => (parent === plural && name ? [name] : []));
+    return part ? [] : [describe(apiVersion, entry, subresources)];
+  });
+}
+
+/** Servers before 1.30 list only the names of groups, and each is then asked in turn. */
+async function fetchEachGroup(client: KubeClient, groups: Dict[]): Promise<GroupVersion[]> {
+  const fetches = groups.flatMap((group) =>
+    dictsAt(group, 'versions').map(async (version): Promise<GroupVersion> => {
+      const apiVersion = textAt(version, 'groupVersion') ?? '';
+      const resources = await fetchResources(client, apiVersion, 3).catch((error: unknown) => {
+        if (isApiError(error)) return undefined;
+        throw error;
+      });
+      const preferred = apiVersion === textAt(group, 'preferredVersion', 'groupVersion');
+      return { apiVersion, preferred, stale: !resources, resources: resources ?? [] };
+    }),
+  );
+  return Promise.all(fetches);
+}
+
+async function fetchGroups(client: KubeClient): Promise<GroupVersion[]> {
+  const list = await client.json({ path: '/apis', accept: AGGREGATED });
+  if (list.kind !== 'APIGroupDiscoveryList') return fetchEachGroup(client, dictsAt(list, 'groups'));
+  return dictsAt(list, 'items').flatMap((group) =>
+    dictsAt(group, 'versions').map((version, index) => {
+      const apiVersion = `${textAt(group, 'metadata', 'name')}/${textAt(version, 'version')}`;
+      const resources = dictsAt(version, 'resources')
+        .filter((entry) => isDict(entry.responseKind) && entry.responseKind.kind)
+        .map((entry) => {
+          const subresources = dictsAt(entry, 'subresources').map((part) => textAt(part, 'subresource') ?? '');
+          return describe(apiVersion, entry, subresources);
+        });
+      return { apiVersion, preferred: index === 0, stale: version.freshness === 'Stale', resources };
+    }),
+  );
+}
+
+/** The ways to name a kind, best first. */
+const namings: readonly ((resource: DiscoveredResource, name: string) => boolean)[] = [
+  (resource, name) => resource.kind === name,
+  (resource, name) => resource.plural === name || resource.singular === name,
+  (resource, name) => resource.shortNames.includes(name),
+  (resource, name) => `${resource.kind}List` === name,
+  (resource, name) => [resource.kind.toLowerCase(), resource.plural].includes(name.toLowerCase()),
+];
+
+function matching(resources: readonly DiscoveredResource[], name: string): DiscoveredResource[] {
+  for (const names of namings) {
+    const found = resources.filter((resource) => names(resource, name));
+    if (found.length > 0) return found;
+  }
+  return [];
+}
+
+export class Discovery {
+  private readonly resources = new Map<string, Promise<DiscoveredResource[]>>();
+  private readonly groups = new Map<'all', Promise<GroupVersion[]>>();
+
+  /** Every group and version, the core one first. */
+  async all(client: KubeClient): Promise<GroupVersion[]> {
+    const [resources, groups] = await Promise.all([this.inVersion(client, 'v1'), this.inGroups(client)]);
+    return [{ apiVersion: 'v1', preferred: true, stale: false, resources }, ...groups];
+  }
+
+  /** The kinds that answer to a name. A version without a group, such as the default `v1`, is sought in every group. */
+  async search(client: KubeClient, name: string, apiVersion: string): Promise<DiscoveredResource[]> {
+    if (groupOf(apiVersion)) return matching(await this.inVersion(client, apiVersion), name);
+    const core = apiVersion === 'v1' ? matching(await this.inVersion(client, 'v1'), name) : [];
+    if (core.length > 0) return core;
+    const groups = (await this.inGroups(client)).filter((group) => group.apiVersion.endsWith(`/${apiVersion}`));
+    const found = matching(
+      groups.flatMap((group) => group.resources),
+      name,
+    );
+    const stale = groups.find((group) => group.stale);
+    if (found.length > 0 || !stale) return found;
+    this.forget(apiVersion);
+    throw new ApiError(503, `Cannot tell whether the kind ${name} exists: the API ${stale.apiVersion} is unavailable`);
+  }
+
+  /** Forgets what could have changed about one API version, or about all. The core group never changes. */
+  forget(apiVersion?: string): void {
+    this.groups.clear();
+    for (const known of this.resources.keys()) {
+      if (known !== 'v1' && (apiVersion === undefined || known === apiVersion)) this.resources.delete(known);
+    }
+  }
+
+  private inVersion(client: KubeClient, apiVersion: string): Promise<DiscoveredResource[]> {
+    return remember(this.resources, apiVersion, () => fetchResources(client, apiVersion));
+  }
+
+  private inGroups(client: KubeClient): Promise<GroupVersion[]> {
+    return remember(this.groups, 'all', () => fetchGroups(client));
+  }
+}
+
+/** Shares one fetch among its callers. A failure is not kept. */
+export function remember<Key, T>(cache: Map<Key, Promise<T>>, key: Key, fetch: () => Promise<T>): Promise<T> {
+  const known = cache.get(key);
+  if (known) return known;
+  const fetching = fetch();
+  cache.set(key, fetching);
+  fetching.catch(() => cache.delete(key));
+  return fetching;
+}

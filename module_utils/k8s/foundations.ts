@@ -1,0 +1,56 @@
+/** Namespaces and CRDs, which other objects need before they can be written or even dry-run. */
+import type { Dict } from '../values.ts';
+import type { KubeClient } from './client.ts';
+import type { ApiResource } from './discovery.ts';
+import { isApiError } from './errors.ts';
+import { dictsAt, groupKindOf, groupOf, nameOf, textAt } from './objects.ts';
+
+export const CRD = 'CustomResourceDefinition.apiextensions.k8s.io';
+
+function kindsDefinedBy(crd: Dict): ApiResource[] {
+  return dictsAt(crd, 'spec', 'versions')
+    .filter((version) => version.served)
+    .map((version) => ({
+      apiVersion: `${textAt(crd, 'spec', 'group')}/${textAt(version, 'name')}`,
+      kind: textAt(crd, 'spec', 'names', 'kind') ?? '',
+      plural: textAt(crd, 'spec', 'names', 'plural') ?? '',
+      namespaced: textAt(crd, 'spec', 'scope') === 'Namespaced',
+    }));
+}
+
+/**
+ * Call after writing an object, or previewing the write. A real CRD's kinds are then waited for when they are needed;
+ * a previewed Namespace or CRD is remembered for the rest of the run.
+ */
+export function noteWritten({ session, context }: KubeClient, object: Dict): void {
+  const kind = groupKindOf(object);
+  if (kind === 'Namespace' && context.checkMode) session.preview.namespaces.add(nameOf(object));
+  for (const resource of kind === CRD ? kindsDefinedBy(object) : []) {
+    if (context.checkMode) session.preview.kinds.push(resource);
+    else session.definedAt.set(`${resource.kind}.${groupOf(resource.apiVersion)}`, context.clock.now());
+    session.discovery.forget(resource.apiVersion);
+  }
+}
+
+/** Call after deleting an object. */
+export function noteDeleted({ session }: KubeClient, object: Dict): void {
+  for (const resource of groupKindOf(object) === CRD ? kindsDefinedBy(object) : []) {
+    session.definedAt.delete(`${resource.kind}.${groupOf(resource.apiVersion)}`);
+    session.discovery.forget(resource.apiVersion);
+  }
+}
+
+/** In check mode, a kind that is not served but would be by now. */
+export function previewedKind(client: KubeClient, kind: string, apiVersion: string): ApiResource | undefined {
+  const name = kind.toLowerCase();
+  return (client.context.checkMode ? client.session.preview.kinds : []).find(
+    (each) => `/${each.apiVersion}`.endsWith(`/${apiVersion}`) && [each.kind.toLowerCase(), each.plural].includes(name),
+  );
+}
+
+/** Whether a dry run failed only for want of a namespace that would exist by now. */
+export function lacksPreviewedNamespace(client: KubeClient, error: unknown): boolean {
+  if (!client.context.checkMode || !isApiError(error, 404)) return false;
+  const name = textAt(error.body, 'details', 'name') ?? '';
+  return textAt(error.body, 'details', 'kind') === 'namespaces' && client.session.preview.namespaces.has(name);
+}

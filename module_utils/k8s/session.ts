@@ -1,0 +1,53 @@
+/** What a run keeps for each server and user that it talks to. */
+import { setMaxListeners } from 'node:events';
+import { compactJson } from '../json.ts';
+import type { RunContext, RunResource } from '../module.ts';
+import type { Dict } from '../values.ts';
+import { Connection } from './connection/connection.ts';
+import type { Settings } from './connection/settings.ts';
+import { type ApiResource, Discovery } from './discovery.ts';
+
+/** What check mode would have created by now, so that what depends on it can be previewed too. */
+export interface Preview {
+  readonly namespaces: Set<string>;
+  readonly kinds: ApiResource[];
+}
+
+export interface Session {
+  readonly connection: Connection;
+  readonly discovery: Discovery;
+  readonly facts: Map<'identity', Promise<string>>;
+  /** When this run last wrote the CRD of each `Kind.group`. */
+  readonly definedAt: Map<string, number>;
+  readonly preview: Preview;
+}
+
+interface Pool {
+  readonly sessions: Map<string, Session>;
+  /** By server: it does not matter which user made a CRD or a namespace. */
+  readonly servers: Map<string, Pick<Session, 'definedAt' | 'preview'>>;
+}
+
+const pool: RunResource<Pool> = {
+  create: () => ({ sessions: new Map(), servers: new Map() }),
+  async dispose({ sessions }) {
+    await Promise.all([...sessions.values()].map(({ connection }) => connection.close()));
+  },
+};
+
+export function openSession(settings: Settings, context: RunContext): Session {
+  const { sessions, servers } = context.shared(pool);
+  // Requests in flight each listen for the interrupt, and Node would warn of a leak at eleven.
+  setMaxListeners(0, context.signal);
+  const key = compactJson(settings as unknown as Dict);
+  const known = sessions.get(key);
+  if (known) return known;
+  const server = servers.get(settings.server) ?? {
+    definedAt: new Map(),
+    preview: { namespaces: new Set(), kinds: [] },
+  };
+  const session = { ...server, connection: new Connection(settings), discovery: new Discovery(), facts: new Map() };
+  servers.set(settings.server, server);
+  sessions.set(key, session);
+  return session;
+}

@@ -1,0 +1,73 @@
+/** Why a workload is not ready, as its pods tell it. */
+import { RunbookError } from '../../errors.ts';
+import type { Dict } from '../../values.ts';
+import type { KubeClient } from '../client.ts';
+import { conditionOf, dictAt, dictsAt, nameOf, namespaceOf, numberAt, textAt } from '../objects.ts';
+import { podSelectorOf } from '../selectors.ts';
+import { PODS } from '../target.ts';
+
+/** Steps that every pod goes through, which say less than any real trouble. */
+const ROUTINE = /^(ContainerCreating|PodInitializing|Pending|container \S+ is running)/;
+/** Enough pods to find the trouble, without reading thousands. */
+const PODS_READ = 100;
+
+function withMessage(reason: string, source: Dict | undefined): string {
+  const message = textAt(source, 'message')?.trim().split('\n')[0];
+  return message ? `${reason}: ${message.slice(0, 300)}` : reason;
+}
+
+function containerProblem(status: Dict): string | undefined {
+  const name = textAt(status, 'name');
+  const [held, ended] = [dictAt(status, 'state', 'waiting'), dictAt(status, 'state', 'terminated')];
+  const exit = (end: Dict): string => `container ${name} exited with code ${numberAt(end, 'exitCode')}`;
+  const reason = textAt(held, 'reason');
+  const last = dictAt(status, 'lastState', 'terminated');
+  if (reason === 'CrashLoopBackOff' && 'exitCode' in last) {
+    return `${reason}: ${exit(last)}${last.reason === 'OOMKilled' ? ' (OOMKilled)' : ''}`;
+  }
+  if (reason) return withMessage(reason, held);
+  if (ended.exitCode) return withMessage(`${textAt(ended, 'reason') ?? 'Error'}: ${exit(ended)}`, ended);
+  const unready = status.ready === false && 'running' in dictAt(status, 'state');
+  return unready ? `container ${name} is running but not ready` : undefined;
+}
+
+function mostTelling<T>(all: readonly T[], text: (each: T) => string): T | undefined {
+  return all.find((each) => !ROUTINE.test(text(each))) ?? all[0];
+}
+
+/** What holds a pod back, such as ImagePullBackOff; `undefined` for a pod that is ready or done. */
+export function podProblem(pod: Dict): string | undefined {
+  const status = dictAt(pod, 'status');
+  if (status.phase === 'Succeeded' || conditionOf(pod, 'Ready')?.status === 'True') return undefined;
+  const scheduled = conditionOf(pod, 'PodScheduled');
+  if (scheduled?.status === 'False') return withMessage(textAt(scheduled, 'reason') ?? 'Unschedulable', scheduled);
+  if (typeof status.reason === 'string') return withMessage(status.reason, status);
+  const containers = [...dictsAt(status, 'initContainerStatuses'), ...dictsAt(status, 'containerStatuses')];
+  const problems = containers.flatMap((container) => containerProblem(container) ?? []);
+  return mostTelling(problems, (problem) => problem) ?? textAt(status, 'phase') ?? 'Pending';
+}
+
+/** Names the pod that best explains a workload's delay. Gives `undefined` when none does, or pods cannot be read. */
+export async function explainPods(
+  client: KubeClient,
+  workload: Dict,
+  signal?: AbortSignal,
+): Promise<string | undefined> {
+  const labelSelector = workload.kind === 'Service' ? undefined : podSelectorOf(workload);
+  if (!labelSelector) return undefined;
+  try {
+    const pods = { resource: PODS, namespace: namespaceOf(workload) };
+    const { items } = await client.list(pods, { labelSelector, limit: PODS_READ, signal });
+    const born = (pod: Dict): string => textAt(pod, 'metadata', 'creationTimestamp') ?? '';
+    const troubled = items
+      .filter((pod) => !textAt(pod, 'metadata', 'deletionTimestamp'))
+      .sort((a, b) => born(b).localeCompare(born(a)))
+      .map((pod) => ({ name: nameOf(pod), problem: podProblem(pod) ?? '' }))
+      .filter(({ problem }) => problem);
+    const worst = mostTelling(troubled, ({ problem }) => problem);
+    return worst && `pod ${worst.name}: ${worst.problem}`;
+  } catch (error) {
+    if (error instanceof RunbookError || signal?.aborted) return undefined;
+    throw error;
+  }
+}
