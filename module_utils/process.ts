@@ -1,4 +1,5 @@
 import { accessSync, constants } from 'node:fs';
+import type { Socket } from 'node:net';
 import { delimiter, resolve } from 'node:path';
 import { type Environment, isFile } from './files.ts';
 
@@ -17,6 +18,8 @@ export interface ProcessResult {
   readonly stdout: string;
   readonly stderr: string;
 }
+
+const BACKGROUND_GRACE_MILLISECONDS = 1000;
 
 const runningGroups = new Set<number>();
 
@@ -68,7 +71,21 @@ export async function runProcess(
     options.signal?.addEventListener('abort', stop);
     return await new Promise((settle, reject) => {
       child.on('error', reject);
-      child.on('close', (code, signal) => settle({ code: signal ? -os.signals[signal] : (code ?? 1), ...output }));
+      let quiet: NodeJS.Timeout | undefined;
+      const finish = (): void => {
+        clearTimeout(quiet);
+        settle({ code: child.signalCode ? -os.signals[child.signalCode] : (child.exitCode ?? 1), ...output });
+      };
+      child.on('close', finish);
+      // Something left in the background, as by `kubectl port-forward &`, holds the pipes open but is not awaited.
+      child.on('exit', () => {
+        const leave = (): void => {
+          for (const pipe of [child.stdout, child.stderr]) (pipe as Socket).removeAllListeners('data').resume().unref();
+          finish();
+        };
+        // The immediate lets output that is already in the pipes be read first, however busy the loop was.
+        quiet = setTimeout(() => setImmediate(leave), BACKGROUND_GRACE_MILLISECONDS);
+      });
       for (const name of ['stdout', 'stderr'] as const) {
         child[name].setEncoding('utf8').on('data', (text: string) => {
           output[name] += text;

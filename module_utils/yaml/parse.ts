@@ -1,7 +1,7 @@
 import { type LoadOptions, loadAll, YAMLException } from 'js-yaml';
 import { formatPosition, type Position } from '../errors.ts';
 import { limits } from '../limits.ts';
-import type { Value } from '../values.ts';
+import type { Scalar, Value } from '../values.ts';
 import { explainYamlException, YamlError } from './errors.ts';
 import { NodeListener } from './listener.ts';
 import { SourceText } from './positions.ts';
@@ -17,6 +17,8 @@ export const INLINE_TEXT = '<string>';
 export interface YamlOptions {
   /** The file that the text is the whole of. Leave it out for text from a variable or an option. */
   readonly file?: string | undefined;
+  /** Another reading of unquoted scalars than ours, for a file that Helm will read by its own rule. */
+  readonly resolveScalar?: ((text: string) => Scalar) | undefined;
   /** Told of each repeated key. The last one wins. */
   readonly warn?: ((message: string, position: Position) => void) | undefined;
 }
@@ -43,7 +45,7 @@ function parseDocuments(written: string, options: YamlOptions, asSource: boolean
         )),
   });
   const loadOptions: LoadOptions & { maxDepth: number; maxTotalMergeKeys: number } = {
-    schema: asSource ? sourceSchema : dataSchema,
+    schema: asSource ? sourceSchema : dataSchema(options.resolveScalar),
     json: true,
     listener: listener.listen,
     maxDepth: limits.nesting,

@@ -35,26 +35,36 @@ function plainOfType(...types: string[]): (text: string) => Scalar | undefined {
   };
 }
 
-export const dataSchema: Schema = FAILSAFE_SCHEMA.extend({
-  implicit: [
-    new Type(MERGE_TAG, { kind: 'scalar', resolve: (text: string) => text === '<<' }),
-    new Type('!runbook/plain', { kind: 'scalar', construct: resolvePlainScalar }),
-  ],
-  explicit: [
-    explicit('null', () => null),
-    explicit('bool', plainOfType('boolean')),
-    explicit('int', plainOfType('number', 'bigint')),
-    explicit('float', (text) => (text === '' || Number.isNaN(Number(text)) ? undefined : makeFloat(Number(text)))),
-    explicit('timestamp', (text) => text),
-    explicit('binary', (text) => Buffer.from(text, 'base64').toString()),
-  ],
-});
+type ScalarRule = (text: string) => Scalar;
+
+const schemas = new WeakMap<ScalarRule, Schema>();
+
+export function dataSchema(resolveScalar: ScalarRule = resolvePlainScalar): Schema {
+  const schema =
+    schemas.get(resolveScalar) ??
+    FAILSAFE_SCHEMA.extend({
+      implicit: [
+        new Type(MERGE_TAG, { kind: 'scalar', resolve: (text: string) => text === '<<' }),
+        new Type('!runbook/plain', { kind: 'scalar', construct: (text: string) => resolveScalar(text) }),
+      ],
+      explicit: [
+        explicit('null', () => null),
+        explicit('bool', plainOfType('boolean')),
+        explicit('int', plainOfType('number', 'bigint')),
+        explicit('float', (text) => (text === '' || Number.isNaN(Number(text)) ? undefined : makeFloat(Number(text)))),
+        explicit('timestamp', (text) => text),
+        explicit('binary', (text) => Buffer.from(text, 'base64').toString()),
+      ],
+    });
+  schemas.set(resolveScalar, schema);
+  return schema;
+}
 
 function ansibleTag(name: string, tag: Tagged['tag'], kind: 'scalar' | 'sequence' | 'mapping'): Type {
   return new Type(name, { kind, construct: (value: SourceValue) => new Tagged(tag, value ?? '') });
 }
 
-export const sourceSchema: Schema = dataSchema.extend([
+export const sourceSchema: Schema = dataSchema().extend([
   ansibleTag('!vault', 'vault', 'scalar'),
   ansibleTag('!vault-encrypted', 'vault', 'scalar'),
   ...(['scalar', 'sequence', 'mapping'] as const).map((kind) => ansibleTag('!unsafe', 'unsafe', kind)),

@@ -1,0 +1,31 @@
+import { expect } from 'chai';
+import { findProgram, runProcess } from '../../module_utils/process.ts';
+
+const env = { PATH: process.env.PATH };
+
+describe('running a program', () => {
+  it('passes arguments and input as text', async () => {
+    const result = await runProcess('sh', ['-c', 'cat; printf %s "$0" >&2; exit 3', '$(no) "x"'], { env, input: 'é' });
+    expect(result).to.eql({ code: 3, stdout: 'é', stderr: '$(no) "x"' });
+  });
+
+  it('ends the program and its children on abort', async () => {
+    const stop = new AbortController();
+    const result = await runProcess('sh', ['-c', 'sleep 600 & echo up; wait'], {
+      env,
+      signal: stop.signal,
+      onLine: () => stop.abort(),
+    });
+    expect(result.code).to.equal(-15);
+  });
+
+  it('does not wait for what the program left in the background', async () => {
+    const { code, stdout } = await runProcess('sh', ['-c', 'sleep 600 & echo $!'], { env });
+    expect([code, process.kill(Number(stdout))]).to.eql([0, true]);
+  });
+
+  it('rejects when there is no such program', async () => {
+    expect(findProgram('runbook-no-such-program', env)).to.equal(undefined);
+    expect(await runProcess('runbook-no-such-program', [], { env }).catch((error) => error.code)).to.equal('ENOENT');
+  });
+});
