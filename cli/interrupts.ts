@@ -1,9 +1,7 @@
 import { RunbookError } from '../module_utils/errors.ts';
 import { killRunningProcesses } from '../module_utils/process.ts';
+import { EXIT } from './exit-codes.ts';
 import { outputLost } from './output.ts';
-
-/** As ansible-playbook exits on Ctrl-C. */
-export const EXIT_INTERRUPTED = 99;
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
@@ -34,8 +32,11 @@ export function watchInterrupts({ onFirst, onSecond }: InterruptHooks = {}): Int
       abort();
     } else if (Date.now() - firstAt > ECHO_WINDOW) {
       killRunningProcesses();
-      onSecond?.();
-      process.exit(EXIT_INTERRUPTED);
+      try {
+        onSecond?.();
+      } finally {
+        process.exit(EXIT.interrupted);
+      }
     }
   };
   for (const name of SIGNALS) process.on(name, onSignal);

@@ -4,6 +4,7 @@ import { toDiagnostic } from '../runner/diagnostics.ts';
 import { runbookVersion } from '../runner/emitter.ts';
 import { diagnosticLines } from '../views/diagnostic.ts';
 import { createStyle } from '../views/style.ts';
+import { EXIT } from './exit-codes.ts';
 import { outputLost, printError, useColour, write } from './output.ts';
 
 /** Each lives in cli/NAME.ts, which is loaded only when it is asked for. */
@@ -25,13 +26,10 @@ interface CommandFile {
   define(command: Command, exit: (code: number) => void): void;
 }
 
-const EXIT_ERROR = 1;
-const EXIT_BUG = 250;
-
 export async function main(argv: readonly string[]): Promise<void> {
   process.exitCode = await run(argv);
   if (process.exitCode === 0 && outputLost.aborted && errorCode(outputLost.reason) !== 'EPIPE') {
-    process.exitCode = EXIT_ERROR;
+    process.exitCode = EXIT.error;
   }
 }
 
@@ -64,6 +62,6 @@ async function run(argv: readonly string[]): Promise<number> {
   } catch (error) {
     if (error instanceof CommanderError) return error.exitCode;
     printError(diagnosticLines(toDiagnostic(error), createStyle(useColour(process.stderr)), process.cwd()).join('\n'));
-    return error instanceof RunbookError ? EXIT_ERROR : EXIT_BUG;
+    return error instanceof RunbookError ? EXIT.error : EXIT.bug;
   }
 }

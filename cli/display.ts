@@ -1,0 +1,122 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import type { Command } from 'commander';
+import { errorMessage, RunbookError } from '../module_utils/errors.ts';
+import type { ChangeSummary, RunEvent } from '../runner/events.ts';
+import { jsonLine } from '../views/json.ts';
+import { JUnitReport } from '../views/junit.ts';
+import { LiveArea } from '../views/live.ts';
+import { createStyle } from '../views/style.ts';
+import { type Screen, TextView } from '../views/text.ts';
+import { watchInterrupts } from './interrupts.ts';
+import { isTerminal, useColour, write } from './output.ts';
+import { readAnswer } from './prompt.ts';
+import { Session } from './session.ts';
+
+export interface DisplayFlags {
+  readonly json?: boolean;
+  readonly junit?: string;
+  readonly profile?: boolean;
+  readonly verbose?: number;
+}
+
+/** The flags of every command that shows a session. */
+export function addDisplayFlags(command: Command): Command {
+  return command
+    .optionsGroup('Output:')
+    .option('-v, --verbose', 'show results; -vvv adds arguments', (_: string, level: number = 0) => level + 1)
+    .option('--json', 'write one JSON event a line, and nothing else, to stdout')
+    .option('--junit <file>', 'also write the run as JUnit XML')
+    .option('--profile', 'list the slowest tasks');
+}
+
+const processScreen: Screen = {
+  out: (text) => write(process.stdout, text),
+  error: (text) => write(process.stderr, text),
+  size: () =>
+    isTerminal(process.stdout) ? { columns: process.stdout.columns || 80, rows: process.stdout.rows || 24 } : undefined,
+};
+
+/** Runs work in a session that is shown on this process's terminal, obeys its signals and asks its user. */
+export async function showSession(
+  operation: ChangeSummary['operation'],
+  flags: DisplayFlags,
+  work: (session: Session) => Promise<number>,
+): Promise<number> {
+  const cwd = process.cwd();
+  const style = createStyle(useColour(process.stdout));
+  const live =
+    !flags.json && isTerminal(process.stdout) && !process.env.CI ? new LiveArea(processScreen, style) : undefined;
+  const screen = live ?? processScreen;
+  const viewOptions = {
+    style,
+    cwd,
+    verbosity: flags.verbose ?? 0,
+    profile: flags.profile ?? false,
+    live: live !== undefined,
+  };
+  const text = flags.json ? undefined : new TextView(screen, viewOptions);
+  const junit = flags.junit === undefined ? undefined : { file: flags.junit, report: new JUnitReport(cwd) };
+  let asking: Promise<unknown> | undefined;
+
+  const listener = (event: RunEvent): void => {
+    junit?.report.handle(event);
+    live?.handle(event);
+    if (!text) screen.out(jsonLine(event));
+    else if (!(asking && event.type === 'task_progress')) text.handle(event);
+  };
+  const ask = async (question: string, echo: boolean): Promise<string | undefined> => {
+    // Hosts run side by side, but the user answers one question at a time.
+    while (asking) await asking;
+    live?.hide(true);
+    const answer = readAnswer(question, echo, interrupts.signal).finally(() => {
+      asking = undefined;
+      live?.hide(false);
+    });
+    asking = answer.catch(() => undefined);
+    return answer;
+  };
+  const saveReport = (): void => junit && writeReport(junit.file, junit.report.xml());
+  const interrupts = watchInterrupts({
+    onFirst: () =>
+      screen.error(
+        `${live ? '\r' : ''}${style.red('Stopping: waiting for what is running. Interrupt again to exit at once.')}\n`,
+      ),
+    onSecond() {
+      session.abandon();
+      saveReport();
+    },
+  });
+  const session = new Session({
+    operation,
+    listener,
+    cwd,
+    env: { ...process.env },
+    signal: interrupts.signal,
+    prompt:
+      process.stdin.isTTY && !flags.json ? (question, options) => ask(question, options?.echo ?? true) : undefined,
+    askPassword: (question) => ask(question, false),
+  });
+  let reportWritable = false;
+  try {
+    const code = await session.run(() => {
+      // A path that cannot be written is better found before anything is changed.
+      saveReport();
+      reportWritable = true;
+      return work(session);
+    });
+    if (reportWritable) saveReport();
+    return code;
+  } finally {
+    interrupts.stop();
+  }
+}
+
+function writeReport(file: string, xml: string): void {
+  try {
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, xml);
+  } catch (cause) {
+    throw new RunbookError(`Could not write the JUnit report ${file}: ${errorMessage(cause)}`, { cause });
+  }
+}

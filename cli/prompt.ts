@@ -1,0 +1,25 @@
+import { printable } from '../views/style.ts';
+import { write } from './output.ts';
+
+/** Asks on stderr and reads one line from stdin. Gives `undefined` at the end of input, and throws on an interrupt. */
+export async function readAnswer(question: string, echo: boolean, signal: AbortSignal): Promise<string | undefined> {
+  const [{ createInterface }, { Writable }] = await Promise.all([import('node:readline'), import('node:stream')]);
+  signal.throwIfAborted();
+  if (process.stdin.readableEnded) return undefined;
+  const text = printable(question);
+  const label = /\s$/.test(text) ? text : `${text}${/[:?]$/.test(text) ? '' : ':'} `;
+  const output = echo ? process.stderr : new Writable({ write: (_chunk, _encoding, done) => done() });
+  const reader = createInterface({ input: process.stdin, output, terminal: process.stdin.isTTY, signal });
+  // In raw mode Ctrl-C is only a key.
+  reader.on('SIGINT', () => process.kill(process.pid, 'SIGINT'));
+  if (!echo) write(process.stderr, label);
+  const answer = await new Promise<string | undefined>((resolve) => {
+    reader.once('line', resolve).once('close', () => resolve(undefined));
+    reader.setPrompt(label);
+    reader.prompt();
+  });
+  reader.close();
+  if (!echo || answer === undefined) write(process.stderr, '\n');
+  signal.throwIfAborted();
+  return answer;
+}
