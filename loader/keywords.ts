@@ -12,6 +12,7 @@ export const INHERITED_KEYWORDS = [
   'diff',
   'environment',
   'ignore_errors',
+  'ignore_unreachable',
   'module_defaults',
   'no_log',
   'notify',
@@ -23,7 +24,7 @@ export const INHERITED_KEYWORDS = [
 export type InheritedKeyword = (typeof INHERITED_KEYWORDS)[number];
 
 /** These only tune SSH or a change of user. Both are refused, so on a local host they mean nothing, as in Ansible. */
-const REMOTE_KEYWORDS = ['become_exe', 'become_flags', 'become_method', 'ignore_unreachable', 'port', 'remote_user'];
+const REMOTE_KEYWORDS = ['become_exe', 'become_flags', 'become_method', 'port', 'remote_user'];
 
 const COMMON = [...INHERITED_KEYWORDS, ...REMOTE_KEYWORDS, 'collections', 'debugger', 'name', 'tags', 'vars'];
 
@@ -142,3 +143,17 @@ export const STRUCTURE_OPTIONS = {
   include_role: [...ROLE_OPTIONS, 'apply'],
   meta: ['action'],
 } as const satisfies Record<string, readonly string[]>;
+
+/** Modules that work on the play itself, and so need no connection to the task's host. */
+export const PLAY_MODULES: readonly string[] = [
+  'add_host',
+  'assert',
+  'debug',
+  'fail',
+  'group_by',
+  'include_vars',
+  'pause',
+  'set_fact',
+];
+
+export const STRATEGIES: readonly string[] = ['linear', 'free', 'host_pinned'];

@@ -1,11 +1,12 @@
 /** A playbook as written: checked for shape, with templates still unrendered and a position on everything. */
 import type { Position } from '../module_utils/errors.ts';
 import type { ModuleEntry } from '../module_utils/module.ts';
-import type { Dict, Value } from '../module_utils/values.ts';
+import type { Source, SourceDict } from '../templating/source.ts';
 import type { InheritedKeyword, MetaAction } from './keywords.ts';
+import type { Site } from './site.ts';
 
-export interface Field<T = Value> {
-  readonly value: T;
+export interface Field {
+  readonly value: Source;
   readonly position: Position;
 }
 
@@ -14,12 +15,12 @@ export interface Keywords extends Readonly<Partial<Record<InheritedKeyword, Fiel
   /** Bare expressions, or booleans. All must hold. */
   readonly when: readonly Field[];
   readonly tags: readonly string[];
-  readonly vars?: Dict | undefined;
+  readonly vars?: SourceDict | undefined;
 }
 
 export interface Arguments {
   /** Options by the name written, from the mapping, `k=v` text and `args`. A free-form argument is under its option. */
-  readonly values: Dict;
+  readonly values: SourceDict;
   readonly positions: ReadonlyMap<string, Position>;
   /** Templates that give further options when the task runs, as in `args: "{{ options }}"`. */
   readonly templates: readonly Field[];
@@ -36,6 +37,7 @@ export interface IncludeAction {
   /** The target is under `file` for tasks, and `name` for a role. */
   readonly args: Arguments;
   readonly apply?: Keywords | undefined;
+  readonly site: Site;
 }
 
 export type Action =
@@ -43,7 +45,7 @@ export type Action =
   | IncludeAction
   | { readonly type: 'meta'; readonly meta: MetaAction }
   /** The check that opens a role with `meta/argument_specs.yml`. */
-  | { readonly type: 'validate_argument_spec'; readonly options: Dict; readonly entryPoint: string };
+  | { readonly type: 'validate_argument_spec'; readonly options: SourceDict; readonly entryPoint: string };
 
 export interface Loop {
   /** The lookup of a `with_` loop. */
@@ -79,7 +81,7 @@ export interface Task {
   readonly failedWhen: readonly Field[];
   readonly async?: Field | undefined;
   readonly poll?: Field | undefined;
-  readonly listen: readonly string[];
+  readonly listen: readonly Field[];
   readonly id?: string | undefined;
   /** Absent on a barrier: a task that waits for everything before it. */
   readonly dependsOn?: readonly string[] | undefined;
@@ -108,9 +110,9 @@ export interface Role {
   readonly position: Position;
   readonly keywords: Keywords;
   /** Variables written beside `role:`, which outrank `set_fact`. */
-  readonly params: Dict;
-  readonly defaults: Dict;
-  readonly vars: Dict;
+  readonly params: SourceDict;
+  readonly defaults: SourceDict;
+  readonly vars: SourceDict;
   readonly dependencies: readonly Role[];
   readonly tasks: readonly Step[];
   readonly handlers: readonly Step[];
@@ -127,7 +129,7 @@ export type Step = Task | Block | Role;
 export interface Prompt {
   readonly name: string;
   readonly prompt: string;
-  readonly default?: Value | undefined;
+  readonly default?: Source | undefined;
   readonly private: boolean;
   readonly confirm: boolean;
   readonly unsafe: boolean;
@@ -167,6 +169,7 @@ export interface Playbook {
 /** A code that starts with `unsupported-` marks valid Ansible that runbook cannot run. */
 export type ProblemCode =
   | 'syntax-error'
+  | 'duplicate-key'
   | 'file-not-found'
   | 'role-not-found'
   | 'invalid-playbook'
@@ -174,6 +177,7 @@ export type ProblemCode =
   | 'invalid-dependency'
   | 'unknown-keyword'
   | 'unknown-module'
+  | 'early-variable'
   | 'recursive-import'
   | 'unsupported-module'
   | 'unsupported-keyword'

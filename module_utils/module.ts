@@ -1,6 +1,7 @@
+import type { SecretOrigin } from './redaction.ts';
 import type { Diff, Gate } from './resources.ts';
 import type { GroupRules, Params, Spec } from './spec/types.ts';
-import type { Value } from './values.ts';
+import type { Dict, Value } from './values.ts';
 
 export interface Clock {
   /** Milliseconds since the epoch. */
@@ -28,7 +29,7 @@ export interface RunContext {
   shared<T>(resource: RunResource<T>): T;
   warn(message: string): void;
   /** Masks this text in all later output. */
-  secret(text: string): void;
+  secret(text: string, origin?: SecretOrigin): void;
 }
 
 /** The options of Ansible's `template` module that steer rendering. */
@@ -46,11 +47,39 @@ export interface TemplateOptions {
   readonly variables?: Readonly<Record<string, Value>> | undefined;
 }
 
+/** How the modules of the language itself, such as set_fact, reach the play. Changes hold once the task succeeds. */
+export interface PlayAccess {
+  /** For a module with `openOptions`: the options that are not in its spec. */
+  readonly otherOptions: Dict;
+  /** Gives `undefined` for something undefined. Refuses text that no author wrote. */
+  evaluate(expression: string): Promise<Value | undefined>;
+  /** Judges one item of an option that is listed in `conditions`. */
+  holds(condition: Value): Promise<boolean>;
+  /** Makes variables of `otherOptions`. */
+  setVariables(options: { readonly cacheable: boolean }): void;
+  /** Loads files of variables, and gives them as they are written. */
+  includeVariables(
+    files: readonly string[],
+    options: { readonly name?: string | undefined; readonly merge: boolean },
+  ): Dict;
+  /** These two tell whether the inventory changed. */
+  addHost(name: string, groups: readonly string[], variables: Dict): boolean;
+  joinGroup(name: string, parents: readonly string[]): boolean;
+  /** The state of a task started with `poll: 0`, or `undefined` for an unknown id. */
+  job(id: string, options: { readonly forget: boolean }): Dict | undefined;
+  /** Has the result shown even without -v. */
+  showResult(): void;
+}
+
 export interface ModuleContext extends RunContext, Gate {
+  /** @internal */
+  readonly play: PlayAccess;
   readonly diffMode: boolean;
   readonly verbosity: number;
   /** Looks in Ansible's search order (role, task file, playbook). Throws, naming the places, when it is in none. */
-  findFile(name: string, folder: 'files' | 'templates'): string;
+  findFile(name: string, folder: 'files' | 'templates' | 'vars'): string;
+  /** A file's bytes, decrypted if it is a vault file. */
+  readFile(path: string): Buffer;
   /** Renders a template file with the task's variables. */
   renderFile(path: string, options?: TemplateOptions): Promise<string>;
   /** Says what the task as a whole is doing: why it waits, or how far through a list it is. */
@@ -76,6 +105,10 @@ export interface ModuleDefinition<S extends Spec = Spec> extends GroupRules {
   readonly checkMode: 'full' | 'partial' | 'none';
   /** The option that receives a free-form argument, as in `command: ls -l`. */
   readonly freeForm?: string;
+  /** Takes options of any name, as set_fact does. */
+  readonly openOptions?: boolean;
+  /** Options that hold conditions. They arrive as written, for `context.play.holds`. */
+  readonly conditions?: readonly string[];
   run(params: Params<S>, context: ModuleContext): Promise<ModuleResult> | ModuleResult;
 }
 

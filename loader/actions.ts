@@ -1,0 +1,170 @@
+/** Finds what a task does: its module, and the arguments in all their spellings. */
+import { join } from 'node:path';
+import type { Position } from '../module_utils/errors.ts';
+import { isFile } from '../module_utils/files.ts';
+import type { ModuleEntry } from '../module_utils/module.ts';
+import { didYouMean } from '../module_utils/suggest.ts';
+import { dictSet } from '../module_utils/values.ts';
+import { assembled, Deferred, type Source, type SourceDict, Template, trustText } from '../templating/source.ts';
+import { isMapping } from './data.ts';
+import type { Entry } from './entry.ts';
+import { parseKeyValues } from './key-values.ts';
+import { HANDLER_KEYWORDS, STRUCTURE_OPTIONS } from './keywords.ts';
+import type { Arguments, Field } from './playbook.ts';
+import { report, reportError, type Site } from './site.ts';
+
+export type Structure = keyof typeof STRUCTURE_OPTIONS;
+
+export interface WrittenAction {
+  readonly name: string;
+  readonly target: Structure | ModuleEntry;
+  readonly args: Arguments;
+  /** The mapping that holds the arguments, if they are one. */
+  readonly mapping: Entry | undefined;
+}
+
+const FREE_FORM: Readonly<Partial<Record<Structure, string>>> = {
+  import_tasks: 'file',
+  include_tasks: 'file',
+  meta: 'action',
+};
+
+/** In a command line, only these words are options. */
+const COMMAND_OPTIONS = ['chdir', 'creates', 'executable', 'removes', 'stdin', 'stdin_add_newline', 'strip_empty_ends'];
+
+/** The rest of ansible.builtin, which manages hosts. */
+const HOST_MODULES = `apt apt_key apt_repository assemble cron deb822_repository debconf dnf dnf5 dpkg_selections expect
+  gather_facts getent git group hostname iptables known_hosts mount_facts package package_facts ping pip raw reboot rpm_key
+  script service service_facts set_stats subversion systemd systemd_service sysvinit user validate_argument_spec
+  wait_for_connection yum yum_repository`;
+
+function resolveAction(name: string, site: Site): Structure | ModuleEntry | undefined {
+  const short = name.replace(/^ansible\.(?:builtin|legacy)\./, '');
+  return Object.hasOwn(STRUCTURE_OPTIONS, short) ? (short as Structure) : site.loading.options.registry.find(name);
+}
+
+function reportMissingModule(name: string, site: Site, position: Position): undefined {
+  const { entries } = site.loading.options.registry;
+  const python = [site.role?.path ?? site.playFolder, site.playFolder]
+    .flatMap((folder) => ['library', 'action_plugins'].map((kind) => join(folder, kind, `${name}.py`)))
+    .find(isFile);
+  if (python !== undefined) {
+    const hint = `Write it in TypeScript: runbook new module ${name}`;
+    return report(site, 'unsupported-plugin', `runbook cannot run the Python module ${python}`, position, hint);
+  }
+  const short = name.replace(/^(?:ansible\.builtin|ansible\.legacy|kubernetes\.core)\./, '');
+  if (short === 'include') {
+    return report(site, 'unknown-module', "Ansible has removed 'include'", position, 'Use include_tasks.');
+  }
+  const isElsewhere = short.includes('.') || HOST_MODULES.split(/\s+/).includes(short);
+  const names = [...entries.map((module) => module.name), ...Object.keys(STRUCTURE_OPTIONS), ...HANDLER_KEYWORDS];
+  const hint = isElsewhere ? undefined : didYouMean(short, names);
+  if (hint) return report(site, 'unknown-module', `There is no module '${name}'`, position, hint);
+  const message = `runbook does not have the module '${name}'`;
+  return report(site, 'unsupported-module', message, position, '`runbook doc` lists the modules.');
+}
+
+class ArgumentCollector implements Arguments {
+  readonly values: SourceDict = {};
+  readonly positions = new Map<string, Position>();
+  readonly templates: Field[] = [];
+
+  set(key: string, { value, position }: Field): void {
+    dictSet<Source>(this.values, key, value);
+    this.positions.set(key, position);
+  }
+
+  addMapping(mapping: Entry, except?: string): void {
+    for (const key of mapping.keys.filter((each) => each !== except)) {
+      this.set(key, mapping.field(key) ?? { value: null, position: mapping.atKey(key) });
+    }
+  }
+}
+
+async function freeFormOption(target: Structure | ModuleEntry): Promise<string | undefined> {
+  return typeof target === 'string' ? FREE_FORM[target] : (await target.load()).freeForm;
+}
+
+/** Adds `a=1 b=2`, a free-form argument, or a template that gives all the options. */
+async function addLine(
+  args: ArgumentCollector,
+  line: Field,
+  target: Structure | ModuleEntry,
+  site: Site,
+): Promise<void> {
+  const { value, position } = line;
+  const freeForm = await freeFormOption(target);
+  const text = value instanceof Template ? value.text : value;
+  if (typeof text !== 'string') {
+    if (freeForm !== undefined && (value instanceof Deferred || typeof value !== 'object')) args.set(freeForm, line);
+    else report(site, 'invalid-arguments', "A task's arguments must be a mapping or one line of text", position);
+    return;
+  }
+  // A string with braces that is not a Template was marked !unsafe, and its parts must stay so.
+  const part = (piece: string): Field => ({
+    value: value instanceof Template || !/\{[{%#]/.test(text) ? trustText(piece, position) : piece,
+    position,
+  });
+  const { options, rest } = parseKeyValues(text, freeForm === 'cmd' ? COMMAND_OPTIONS : undefined);
+  for (const [key, option] of Object.entries(options)) args.set(key, part(option));
+  if (rest.trim() === '') return;
+  if (freeForm !== undefined) args.set(freeForm, part(freeForm === 'cmd' ? rest : rest.trim()));
+  else if (/^\{[{%]/.test(rest.trim())) args.templates.push(part(rest.trim()));
+  else report(site, 'invalid-arguments', `Expected key=value, but found '${rest.trim()}'`, position);
+}
+
+/** The one key that is not a keyword. */
+function findActionKey(entry: Entry): string | undefined {
+  const candidates = entry.keys.filter(
+    (key) => key === 'action' || key === 'local_action' || !(HANDLER_KEYWORDS.includes(key) || key.startsWith('with_')),
+  );
+  if (candidates.length === 0) return report(entry.site, 'invalid-playbook', 'This task has no module', entry.position);
+  if (candidates.length === 1) return candidates[0];
+  const known = candidates.filter((key) => HANDLER_KEYWORDS.includes(key) || resolveAction(key, entry.site));
+  if (known.length > 1) {
+    const hint = "A task has one module. Start the next task with '- '.";
+    return entry.invalid(known[1] ?? '', `conflicting action statements: ${known.join(', ')}`, hint);
+  }
+  const key = known[0] ?? candidates.find((each) => !didYouMean(each, HANDLER_KEYWORDS)) ?? candidates[0];
+  entry.allowOnly(
+    HANDLER_KEYWORDS,
+    'a Task',
+    candidates.filter((each) => each !== key),
+  );
+  return key;
+}
+
+export async function readAction(entry: Entry): Promise<WrittenAction | undefined> {
+  const { site } = entry;
+  const key = findActionKey(entry);
+  if (key === undefined) return undefined;
+  const mapping = isMapping(entry.raw(key)) ? entry.child(key) : undefined;
+  let name = key;
+  let line = mapping ? undefined : entry.field(key);
+  const indirect = key === 'action' || key === 'local_action';
+  if (indirect) {
+    const [, first = '', rest = ''] =
+      /^\s*(\S*)\s*(.*)$/s.exec((mapping?.text('module') ?? entry.text(key)) || '') ?? [];
+    if (first.includes('{')) {
+      return report(site, 'unsupported-keyword', "runbook needs a module's name to be written out", entry.at(key));
+    }
+    name = first;
+    line = { value: trustText(rest, entry.at(key)), position: entry.at(key) };
+  }
+  const target = resolveAction(name, site);
+  if (!target) return reportMissingModule(name, site, entry.atKey(key));
+
+  const args = new ArgumentCollector();
+  const extra = entry.field('args');
+  const extraMapping = extra && !(extra.value instanceof Template) ? entry.child('args') : undefined;
+  if (extraMapping) args.addMapping(extraMapping);
+  else if (extra) args.templates.push(extra);
+  try {
+    if (line) await addLine(args, line, target, site);
+  } catch (error) {
+    return reportError(site, 'invalid-arguments', error, entry.at(key));
+  }
+  if (mapping) args.addMapping(mapping, indirect ? 'module' : undefined);
+  assembled(args.values);
+  return { name, target, args, mapping: mapping ?? extraMapping };
+}

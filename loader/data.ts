@@ -1,0 +1,75 @@
+/** From a user's YAML file to data whose templates may be rendered. */
+import { type Position, RunbookError } from '../module_utils/errors.ts';
+import { readText } from '../module_utils/files.ts';
+import { pythonType } from '../module_utils/python/repr.ts';
+import { dictEntries, dictFrom, isDict, type Value } from '../module_utils/values.ts';
+import { parseSource, positionOf, type SourceValue, Tagged, type YamlOptions } from '../module_utils/yaml/parse.ts';
+import { Deferred, type Source, type SourceDict, Template, trust } from '../templating/source.ts';
+import { isVaultText, Vault } from './vault.ts';
+
+export function isMapping<T extends Source | SourceValue | undefined>(
+  value: T,
+): value is Extract<T, { [key: string]: unknown }> {
+  return isDict(value);
+}
+
+export function startOf(file: string): Position {
+  return { file, line: 1, column: 1 };
+}
+
+function maskValues(value: SourceValue, vault: Vault): void {
+  if (typeof value === 'string') vault.secret(value);
+  else if (value instanceof Tagged) maskValues(value.value, vault);
+  else if (Array.isArray(value) || isDict(value)) for (const item of Object.values(value)) maskValues(item, vault);
+}
+
+/** Parses a file, decrypting it if need be. With no vault at all, as for lint, an encrypted file reads as empty. */
+export function readYaml(file: string, vault: Vault | undefined, warn?: YamlOptions['warn']): SourceValue {
+  const text = readText(file);
+  if (!isVaultText(text)) return parseSource(text, { file, warn });
+  if (!vault) return null;
+  const value = parseSource(vault.decrypt(text, startOf(file)), { file, warn });
+  maskValues(value, vault);
+  return value;
+}
+
+function untrusted(value: SourceValue): Value {
+  if (value instanceof Tagged) return untrusted(value.value);
+  if (Array.isArray(value)) return value.map(untrusted);
+  return isMapping(value) ? dictFrom(dictEntries(value).map(([key, item]) => [key, untrusted(item)])) : value;
+}
+
+/** Marks what an author wrote as fit to render. A `!vault` value is decrypted when it is first read. */
+export function trustData(value: SourceValue, vault: Vault | undefined, position?: Position): Source {
+  return trust(value, {
+    position,
+    positionOf,
+    convert(node, where) {
+      if (!(node instanceof Tagged)) return undefined;
+      const inner = untrusted(node.value);
+      if (node.tag === 'unsafe' || typeof inner !== 'string') return inner;
+      return new Deferred(() => (vault ?? new Vault()).decrypt(inner.trimStart(), where));
+    },
+  });
+}
+
+export function readVars(file: string, vault: Vault | undefined, warn?: YamlOptions['warn']): SourceDict {
+  const value = trustData(readYaml(file, vault, warn) ?? {}, vault, startOf(file));
+  if (isMapping(value)) return value;
+  throw new RunbookError(`A file of variables must hold a mapping, not a ${pythonType(value)}`, {
+    position: startOf(file),
+  });
+}
+
+/** The data as its author wrote it, with templates as text and encrypted values left out. */
+export function asWritten(source: Source | undefined): Value {
+  if (source instanceof Template) return source.text;
+  if (source instanceof Deferred) return '!vault';
+  if (Array.isArray(source)) return source.map(asWritten);
+  if (isMapping(source)) return dictFrom(dictEntries(source).map(([key, item]) => [key, asWritten(item)]));
+  return (source ?? null) as Value;
+}
+
+export function isVariableName(name: string): boolean {
+  return /^[A-Za-z_]\w*$/.test(name) && !['true', 'false', 'none', 'True', 'False', 'None', 'not'].includes(name);
+}

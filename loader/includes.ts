@@ -1,0 +1,45 @@
+/** Loads what a dynamic include names. */
+import { compactJson } from '../module_utils/json.ts';
+import { pythonStr } from '../module_utils/python/repr.ts';
+import type { Dict } from '../module_utils/values.ts';
+import type { IncludeAction, Problem, Step, Task } from './playbook.ts';
+import { loadRole, roleRequest } from './roles.ts';
+import { findTaskFile } from './search.ts';
+import { reportError, type Site } from './site.ts';
+import { readTaskFile } from './tasks.ts';
+
+export interface Included {
+  /** The file's path, or the role's name. */
+  readonly target: string;
+  /** The same list each time that the same thing is included from the same kind of place. */
+  readonly steps: readonly Step[];
+  readonly problems: readonly Problem[];
+}
+
+/** `options` are the include's arguments, rendered. */
+export async function loadInclude(task: Task, action: IncludeAction, options: Dict): Promise<Included> {
+  const site: Site = { ...action.site, problems: [], importing: [] };
+  const { loading, problems } = site;
+  const { position } = task;
+  let target = '';
+  try {
+    const request = action.type === 'include_role' ? roleRequest(options, 'include_role') : undefined;
+    target = request?.name ?? findTaskFile(pythonStr(options.file), site);
+    const place = [site.playFolder, site.role?.path, site.collections, site.folders.toSorted(), site.inHandlers];
+    const key = compactJson([request ?? target, place]);
+    const known = loading.includes.get(key);
+    if (known) return { target, steps: known, problems };
+
+    const { templatedImports } = loading;
+    loading.steps = 0;
+    const steps = request
+      ? [(await loadRole({ ...request, keywords: { when: [], tags: [] }, position }, site)) ?? []].flat()
+      : await readTaskFile(target, site, position);
+    const isSound = problems.every(({ severity }) => severity !== 'error');
+    if (isSound && loading.templatedImports === templatedImports) loading.includes.set(key, steps);
+    return { target, steps, problems };
+  } catch (error) {
+    reportError(site, 'file-not-found', error, position);
+    return { target, steps: [], problems };
+  }
+}

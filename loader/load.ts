@@ -1,0 +1,80 @@
+import { formatPosition } from '../module_utils/errors.ts';
+import { compactJson } from '../module_utils/json.ts';
+import type { Dict } from '../module_utils/values.ts';
+import { needsRendering } from '../templating/source.ts';
+import { startOf } from './data.ts';
+import { loadInclude } from './includes.ts';
+import type { Playbook, Problem, ProblemCode, Step } from './playbook.ts';
+import { findPlaybook, readPlaybook } from './plays.ts';
+import type { LoadOptions, Site } from './site.ts';
+import { checkPlugins } from './support.ts';
+import { stepsOf, walkTasks } from './walk.ts';
+
+export type { LoadOptions } from './site.ts';
+
+export interface Project {
+  readonly options: LoadOptions;
+  readonly playbooks: readonly Playbook[];
+  /** What the dynamic includes with fixed names hold. */
+  readonly included: readonly (readonly Step[])[];
+  /** All of them, by file and line. A project with an error must not be run. */
+  readonly problems: readonly Problem[];
+}
+
+/** What an include names may be made, or be given its variables, by the time that it runs. */
+const MAY_PASS: readonly ProblemCode[] = ['file-not-found', 'role-not-found', 'early-variable'];
+
+async function followIncludes(start: readonly Step[], problems: Problem[]): Promise<(readonly Step[])[]> {
+  const lists = new Set([start]);
+  const followed = new Set<string>();
+  for (const list of lists) {
+    for (const task of walkTasks(list)) {
+      const { action } = task;
+      if (action.type !== 'include_tasks' && action.type !== 'include_role') continue;
+      const { apply: _apply, ...options } = action.args.values;
+      if (action.args.templates.length > 0 || Object.values(options).some(needsRendering)) continue;
+      const key = compactJson([task.position, action.site.playFolder, action.site.role?.path]);
+      if (followed.has(key)) continue;
+      followed.add(key);
+      const included = await loadInclude(task, action, options as Dict);
+      lists.add(included.steps);
+      for (const problem of included.problems) {
+        problems.push(MAY_PASS.includes(problem.code) ? { ...problem, severity: 'warning' } : problem);
+      }
+    }
+  }
+  return [...lists].slice(1);
+}
+
+function inOrder(problems: readonly Problem[]): Problem[] {
+  const files = [...new Set(problems.map(({ position }) => position.file))];
+  const distinct = new Map(
+    problems.map((problem) => [`${formatPosition(problem.position)} ${problem.message}`, problem]),
+  );
+  return [...distinct.values()].sort(
+    ({ position: a }, { position: b }) => files.indexOf(a.file) - files.indexOf(b.file) || a.line - b.line,
+  );
+}
+
+/** Reads playbooks with all that they import or include by a fixed name. Faults are collected, never thrown. */
+export async function loadPlaybooks(files: readonly string[], options: LoadOptions): Promise<Project> {
+  const site: Site = {
+    loading: { options, files: new Map(), includes: new Map(), templatedImports: 0, steps: 0 },
+    problems: [],
+    playFolder: options.cwd,
+    collections: [],
+    folders: [],
+    importing: [],
+    variables: [],
+    inHandlers: false,
+  };
+  const playbooks: Playbook[] = [];
+  for (const name of files) {
+    const file = findPlaybook(name, site);
+    playbooks.push({ file, plays: await readPlaybook(file, site, startOf(file)) });
+  }
+  const plays = playbooks.flatMap((playbook) => playbook.plays);
+  const included = await followIncludes(plays.flatMap(stepsOf), site.problems);
+  const problems = inOrder([...site.problems, ...checkPlugins(plays, included, options)]);
+  return { options, playbooks, included, problems };
+}

@@ -1,0 +1,148 @@
+/** Reads a playbook's plays, and the playbooks that it imports. */
+import { dirname, join, resolve } from 'node:path';
+import type { Position } from '../module_utils/errors.ts';
+import { isFile } from '../module_utils/files.ts';
+import { pythonStr, pythonType } from '../module_utils/python/repr.ts';
+import { assembled, needsRendering, type SourceDict } from '../templating/source.ts';
+import { isMapping, startOf } from './data.ts';
+import { Entry, listItems } from './entry.ts';
+import { readKeywords } from './inherited.ts';
+import { PLAY_KEYWORDS, STRATEGIES } from './keywords.ts';
+import type { Keywords, Play, Prompt, Step } from './playbook.ts';
+import { readRoles } from './roles.ts';
+import { collectionFolders } from './search.ts';
+import { readFile, report, type Site } from './site.ts';
+import { renderEarly } from './static-values.ts';
+import { enterImport, readSteps } from './tasks.ts';
+import { earlyVarsFiles } from './vars-files.ts';
+
+const PROMPT_KEYWORDS = ['name', 'prompt', 'default', 'private', 'confirm', 'unsafe', 'encrypt', 'salt', 'salt_size'];
+
+function readPrompts(play: Entry): Prompt[] {
+  const written = play.raw('vars_prompt');
+  const items = listItems(isMapping(written) ? [written] : written, 'prompts', play.site, play.at('vars_prompt'));
+  return items.flatMap(({ value, position }) => {
+    const entry = new Entry(isMapping(value) ? value : {}, play.site, position);
+    entry.allowOnly(PROMPT_KEYWORDS, 'vars_prompt');
+    if (entry.has('encrypt')) {
+      const message = "runbook does not support 'encrypt' in vars_prompt";
+      report(play.site, 'unsupported-keyword', message, entry.atKey('encrypt'));
+    }
+    const name = entry.text('name');
+    if (name === undefined) return report(play.site, 'invalid-playbook', "A prompt needs a 'name'", position) ?? [];
+    return {
+      name,
+      prompt: entry.text('prompt') ?? name,
+      default: entry.field('default')?.value,
+      private: entry.raw('private') !== false,
+      confirm: entry.raw('confirm') === true,
+      unsafe: entry.raw('unsafe') === true,
+      position,
+    };
+  });
+}
+
+function checkPlay(entry: Entry): void {
+  const { site } = entry;
+  entry.allowOnly(PLAY_KEYWORDS, 'a Play');
+  if (entry.has('fact_path')) {
+    report(site, 'unsupported-keyword', 'runbook does not read local fact files', entry.atKey('fact_path'));
+  }
+  const strategy = entry.field('strategy');
+  const name = strategy && !needsRendering(strategy.value) ? entry.text('strategy') : undefined;
+  if (name !== undefined && !STRATEGIES.includes(name.replace('ansible.builtin.', ''))) {
+    const hint = `The strategies are ${STRATEGIES.join(', ')}.`;
+    report(site, 'unsupported-keyword', `runbook does not have the strategy '${name}'`, entry.at('strategy'), hint);
+  }
+}
+
+async function readPlay(entry: Entry): Promise<Play | undefined> {
+  const hosts = entry.field('hosts');
+  if (!hosts && !['tasks', 'roles'].some((key) => entry.has(key))) {
+    const hint = 'A playbook is a list of plays, each with `hosts` and `tasks`. Is this a file of tasks?';
+    return report(entry.site, 'invalid-playbook', "This play has no 'hosts'", entry.position, hint);
+  }
+  if (!hosts)
+    report(entry.site, 'invalid-playbook', "This play has no 'hosts'", entry.position, 'Add `hosts: localhost`.');
+  checkPlay(entry);
+  const { keywords, site: withVars } = await readKeywords(entry);
+  const varsFiles = entry.fields('vars_files');
+  const site = { ...withVars, variables: [...(await earlyVarsFiles(varsFiles, withVars)), ...withVars.variables] };
+  const roles = await readRoles(entry.raw('roles'), site, entry.at('roles'));
+  const variables = [...roles.map(({ vars }) => vars), ...site.variables, ...roles.map(({ defaults }) => defaults)];
+  const steps = (key: string): Promise<Step[]> =>
+    readSteps(entry.raw(key), { ...site, variables, inHandlers: key === 'handlers' }, entry.at(key));
+  return {
+    name: entry.text('name'),
+    position: entry.position,
+    folder: site.playFolder,
+    hosts: hosts ?? { value: [], position: entry.position },
+    keywords,
+    varsFiles,
+    prompts: readPrompts(entry),
+    gatherFacts: entry.field('gather_facts'),
+    gatherSubset: entry.field('gather_subset'),
+    serial: entry.field('serial'),
+    order: entry.field('order'),
+    strategy: entry.field('strategy'),
+    maxFailPercentage: entry.field('max_fail_percentage'),
+    forceHandlers: entry.field('force_handlers'),
+    preTasks: await steps('pre_tasks'),
+    roles,
+    tasks: await steps('tasks'),
+    postTasks: await steps('post_tasks'),
+    handlers: await steps('handlers'),
+  };
+}
+
+/** A path, or the name of a playbook inside a collection. */
+export function findPlaybook(name: string, site: Site): string {
+  const [, collection, short = ''] = /^(\w+\.\w+)\.(\w+)$/.exec(name) ?? [];
+  const folders = collection
+    ? collectionFolders(collection, site.playFolder, site.loading.options.collectionsPath)
+    : [];
+  const inCollections = folders.flatMap((folder) =>
+    ['yml', 'yaml'].map((end) => join(folder, 'playbooks', `${short}.${end}`)),
+  );
+  const path = resolve(site.playFolder, name);
+  return [path, ...inCollections].find(isFile) ?? path;
+}
+
+function underImport(play: Play, { when, tags, vars }: Keywords): Play {
+  const own = play.keywords;
+  const merged: SourceDict = assembled({ ...own.vars, ...vars });
+  return { ...play, keywords: { ...own, when: [...when, ...own.when], tags: [...tags, ...own.tags], vars: merged } };
+}
+
+async function readImport(entry: Entry, key: string): Promise<Play[]> {
+  entry.allowOnly([key, 'name', 'vars', 'tags', 'when'], 'import_playbook');
+  const { keywords, site } = await readKeywords(entry);
+  const written = entry.field(key);
+  if (!written) return entry.invalid(key, 'import_playbook needs the name of a file') ?? [];
+  const name = await renderEarly(written, site);
+  if (name === undefined) return [];
+  const plays = await readPlaybook(findPlaybook(pythonStr(name), site), site, written.position);
+  return plays.map((play) => underImport(play, keywords));
+}
+
+export async function readPlaybook(file: string, outside: Site, usedAt: Position): Promise<Play[]> {
+  if (!isFile(file)) return report(outside, 'file-not-found', `The playbook ${file} could not be found`, usedAt) ?? [];
+  const entered = enterImport(outside, file, usedAt);
+  const document = entered && readFile(outside, file, usedAt);
+  if (!entered || document === undefined) return [];
+  if (document === null || (Array.isArray(document) && document.length === 0)) {
+    report(outside, 'invalid-playbook', 'The playbook is empty', startOf(file));
+  }
+  const site = { ...entered, playFolder: dirname(file), folders: [dirname(file)] };
+  const plays: Play[] = [];
+  for (const { value, position } of listItems(document, 'plays', site, startOf(file))) {
+    if (!isMapping(value)) {
+      report(site, 'invalid-playbook', `A play must be a mapping, not a ${pythonType(value)}`, position);
+      continue;
+    }
+    const entry = new Entry(value, site, position);
+    const key = entry.keys.find((each) => /^(?:ansible\.(?:builtin|legacy)\.)?import_playbook$/.test(each));
+    plays.push(...(key === undefined ? [(await readPlay(entry)) ?? []].flat() : await readImport(entry, key)));
+  }
+  return plays;
+}

@@ -1,0 +1,192 @@
+/** Reads a role: its variables, metadata, dependencies, tasks and handlers. */
+import { basename, isAbsolute, join } from 'node:path';
+import { type Position, RunbookError } from '../module_utils/errors.ts';
+import { isFile } from '../module_utils/files.ts';
+import { compactJson } from '../module_utils/json.ts';
+import { pythonStr, pythonType } from '../module_utils/python/repr.ts';
+import { toBoolean } from '../module_utils/spec/convert.ts';
+import { type Dict, dictFrom } from '../module_utils/values.ts';
+import type { SourceValue } from '../module_utils/yaml/parse.ts';
+import { assembled, type SourceDict } from '../templating/source.ts';
+import { asWritten, isMapping, startOf, trustData } from './data.ts';
+import { Entry, listItems } from './entry.ts';
+import { readKeywords } from './inherited.ts';
+import { findVarsFiles } from './inventory/vars-files.ts';
+import { ROLE_KEYWORDS } from './keywords.ts';
+import type { Keywords, Role, Step, Task } from './playbook.ts';
+import { findRole } from './search.ts';
+import { readFile, report, reportError, type Site, takeStep } from './site.ts';
+import { renderEarly } from './static-values.ts';
+import { enterImport, readTaskFile } from './tasks.ts';
+
+const PARTS = ['tasks', 'handlers', 'vars', 'defaults'] as const;
+
+type Part = (typeof PARTS)[number];
+
+export interface RoleRequest {
+  readonly name: string;
+  readonly usedBy: Role['usedBy'];
+  readonly position: Position;
+  readonly keywords: Keywords;
+  readonly params?: SourceDict;
+  /** The file to read in place of `main`. */
+  readonly from?: Readonly<Partial<Record<Part, string>>>;
+  readonly allowDuplicates?: boolean;
+  readonly public?: boolean;
+  readonly validate?: boolean;
+}
+
+/** What the options of `import_role` or `include_role` ask for. */
+export function roleRequest(options: Dict, usedBy: Role['usedBy']): Omit<RoleRequest, 'position' | 'keywords'> {
+  const name = options.name ?? options.role;
+  if (!name) throw new RunbookError(`${usedBy} needs 'name'`);
+  const files = PARTS.filter((part) => options[`${part}_from`]).map((part) => [
+    part,
+    pythonStr(options[`${part}_from`]),
+  ]);
+  return {
+    name: pythonStr(name),
+    usedBy,
+    from: Object.fromEntries(files),
+    allowDuplicates: toBoolean(options.allow_duplicates ?? true),
+    public: toBoolean(options.public ?? usedBy === 'import_role'),
+    validate: toBoolean(options.rolespec_validate ?? true),
+  };
+}
+
+function findYamlFile(folder: string, name: string): string | undefined {
+  const stem = isAbsolute(name) ? name : join(folder, name);
+  return ['.yml', '.yaml', '.json', ''].map((extension) => stem + extension).find(isFile);
+}
+
+function partFiles(part: Part, path: string, request: RoleRequest, site: Site): string[] {
+  const name = request.from?.[part];
+  const folder = join(path, part);
+  const file = findYamlFile(folder, name ?? 'main');
+  if (file !== undefined) return [file];
+  const files = part === 'vars' || part === 'defaults' ? findVarsFiles(folder, name ?? 'main') : [];
+  if (name !== undefined && files.length === 0) {
+    report(site, 'file-not-found', `Could not find specified file in role: ${part}/${name}`, request.position);
+  }
+  return files;
+}
+
+function readMapping(file: string | undefined, site: Site, usedAt: Position): Entry | undefined {
+  if (file === undefined) return undefined;
+  const value = readFile(site, file, usedAt) ?? {};
+  if (isMapping(value)) return new Entry(value, site, startOf(file));
+  return report(site, 'invalid-playbook', `This file must hold a mapping, not a ${pythonType(value)}`, startOf(file));
+}
+
+function readVariables(files: readonly string[], site: Site, usedAt: Position): SourceDict {
+  const entries = files.flatMap((file) => readMapping(file, site, usedAt) ?? []);
+  return dictFrom(entries.flatMap((entry) => entry.keys.map((key) => [key, entry.field(key)?.value ?? null] as const)));
+}
+
+function validationTask(specs: Entry | undefined, request: RoleRequest): Task[] {
+  const entryPoint = request.from?.tasks?.replace(/\.ya?ml$/, '') ?? 'main';
+  const spec = request.validate === false ? undefined : specs?.child('argument_specs')?.child(entryPoint);
+  if (!spec) return [];
+  const description = spec.text('short_description');
+  const options = spec.child('options') && (spec.field('options')?.value as SourceDict);
+  return [
+    {
+      kind: 'task',
+      name: `Validating arguments against arg spec '${entryPoint}'${description ? ` - ${description}` : ''}`,
+      position: spec.position,
+      keywords: { when: [], tags: ['always'] },
+      action: { type: 'validate_argument_spec', options: options ?? {}, entryPoint },
+      actionName: 'validate_argument_spec',
+      loopControl: { break_when: [] },
+      until: [],
+      changedWhen: [],
+      failedWhen: [],
+      listen: [],
+    },
+  ];
+}
+
+function identityOf(path: string, { keywords, params, from, usedBy }: RoleRequest): string {
+  const conditions = keywords.when.map(({ value }) => value);
+  const settings = asWritten([params ?? {}, keywords.vars ?? {}, conditions]);
+  return compactJson([path, settings, keywords.tags, from ?? {}, usedBy === 'roles']);
+}
+
+/** Gives `undefined` after reporting a problem. */
+export async function loadRole(request: RoleRequest, outside: Site): Promise<Role | undefined> {
+  const { position } = request;
+  let found: ReturnType<typeof findRole>;
+  try {
+    found = findRole(request.name, outside);
+  } catch (error) {
+    return reportError(outside, 'role-not-found', error, position);
+  }
+  const { path, collection } = found;
+  const entered = enterImport(outside, join(path, request.from?.tasks ?? ''), position);
+  if (!entered) return undefined;
+  const files = (part: Part): string[] => partFiles(part, path, request, outside);
+  const meta = readMapping(findYamlFile(join(path, 'meta'), 'main'), outside, position);
+  const specs = readMapping(findYamlFile(join(path, 'meta'), 'argument_specs'), outside, position) ?? meta;
+  const defaults = readVariables(files('defaults'), outside, position);
+  const vars = readVariables(files('vars'), outside, position);
+  const { params = {}, keywords } = request;
+  const name = collection === undefined ? request.name : `${collection}.${basename(path)}`;
+  const site: Site = {
+    ...entered,
+    role: { name, path, collection },
+    collections: [...(collection === undefined ? [] : [collection]), ...(meta?.texts('collections') ?? [])],
+    folders: [],
+    variables: [params, keywords.vars ?? {}, vars, ...outside.variables, defaults],
+    inHandlers: false,
+  };
+  const steps = async (part: Part, where: Site): Promise<Step[]> => {
+    const [file] = files(part);
+    return file === undefined ? [] : readTaskFile(file, where, position);
+  };
+  return {
+    kind: 'role',
+    name,
+    path,
+    collection,
+    position,
+    keywords,
+    params,
+    defaults,
+    vars,
+    dependencies: meta ? await readRoles(meta.raw('dependencies'), site, meta.at('dependencies')) : [],
+    tasks: [...validationTask(specs, request), ...(await steps('tasks', site))],
+    handlers: await steps('handlers', { ...site, inHandlers: true }),
+    usedBy: request.usedBy,
+    identity: identityOf(path, request),
+    allowDuplicates: request.allowDuplicates ?? meta?.raw('allow_duplicates') === true,
+    public: request.public ?? true,
+  };
+}
+
+async function readRoleEntry(value: SourceValue, site: Site, position: Position): Promise<Role | undefined> {
+  const entry = new Entry(isMapping(value) ? value : { role: value }, site, position);
+  const written = entry.field('role') ?? entry.field('name');
+  if (!written) return report(site, 'invalid-playbook', 'role definitions must contain a role name', position);
+  const { keywords, site: inside } = await readKeywords(entry);
+  const name = await renderEarly(written, inside);
+  if (name === undefined) return undefined;
+  const { vault } = site.loading.options;
+  const params = entry.keys
+    .filter((key) => !ROLE_KEYWORDS.includes(key))
+    .map((key) => [key, trustData(entry.raw(key) ?? null, vault, entry.at(key))] as const);
+  return loadRole(
+    { name: pythonStr(name), usedBy: 'roles', position, keywords, params: assembled(dictFrom(params)) },
+    inside,
+  );
+}
+
+/** A play's `roles`, or a role's `dependencies`. */
+export async function readRoles(list: SourceValue | undefined, site: Site, position: Position): Promise<Role[]> {
+  const roles: Role[] = [];
+  for (const item of listItems(list, 'roles', site, position)) {
+    if (!takeStep(site, item.position)) break;
+    const role = await readRoleEntry(item.value, site, item.position);
+    if (role) roles.push(role);
+  }
+  return roles;
+}

@@ -1,0 +1,85 @@
+import { type Position, RunbookError } from '../module_utils/errors.ts';
+import type { Environment } from '../module_utils/files.ts';
+import type { ModuleRegistry } from '../module_utils/module.ts';
+import type { SourceValue } from '../module_utils/yaml/parse.ts';
+import type { Plugins } from '../templating/environment.ts';
+import type { SourceDict } from '../templating/source.ts';
+import { readYaml } from './data.ts';
+import type { Problem, ProblemCode, Role, Step } from './playbook.ts';
+import type { Vault } from './vault.ts';
+
+export interface LoadOptions {
+  readonly registry: ModuleRegistry;
+  readonly cwd: string;
+  readonly rolesPath: readonly string[];
+  readonly collectionsPath: readonly string[];
+  /** Without one, encrypted files read as empty. */
+  readonly vault?: Vault | undefined;
+  /** The user's own filters, tests and lookups. */
+  readonly plugins?: Plugins | undefined;
+  /** These and `env` are for templates in the name of an import. */
+  readonly extraVars?: SourceDict | undefined;
+  readonly env?: Environment | undefined;
+}
+
+/** What all the files of one project share. */
+export interface Loading {
+  readonly options: LoadOptions;
+  readonly files: Map<string, SourceValue>;
+  readonly includes: Map<string, readonly Step[]>;
+  /** How many imports had a template for a name. What such an import loads cannot be kept for another include. */
+  templatedImports: number;
+  steps: number;
+}
+
+/** Where in a project something is being read, which decides what its relative names mean. */
+export interface Site {
+  readonly loading: Loading;
+  readonly problems: Problem[];
+  readonly playFolder: string;
+  readonly role?: Pick<Role, 'name' | 'path' | 'collection'> | undefined;
+  readonly collections: readonly string[];
+  /** The folders of this file and of those that led to it, nearest first. */
+  readonly folders: readonly string[];
+  /** The files and roles being imported, outermost first. */
+  readonly importing: readonly string[];
+  /** The variables known before the run, strongest first. */
+  readonly variables: readonly SourceDict[];
+  readonly inHandlers: boolean;
+}
+
+export function report(site: Site, code: ProblemCode, message: string, position: Position, hint?: string): undefined {
+  site.problems.push({ code, severity: 'error', message, position, hint });
+}
+
+export function reportError(site: Site, code: ProblemCode, error: unknown, position: Position): undefined {
+  if (!(error instanceof RunbookError)) throw error;
+  report(site, code, error.message, error.position ?? position, error.hint);
+}
+
+/** A file's YAML, parsed once. Gives `undefined` after reporting why it cannot be read. */
+export function readFile(site: Site, file: string, usedAt: Position): SourceValue | undefined {
+  const { files, options } = site.loading;
+  try {
+    if (!files.has(file)) {
+      const value = readYaml(file, options.vault, (message, position) =>
+        site.problems.push({ code: 'duplicate-key', severity: 'warning', message, position }),
+      );
+      files.set(file, value);
+    }
+    return files.get(file);
+  } catch (error) {
+    return reportError(site, 'syntax-error', error, usedAt);
+  }
+}
+
+/** Bounds what imports of imports can multiply to. */
+const MOST_STEPS = 50_000;
+
+/** Counts one more task, block or role. Tells whether it is within the limit. */
+export function takeStep(site: Site, position: Position): boolean {
+  if (++site.loading.steps === MOST_STEPS + 1) {
+    report(site, 'invalid-playbook', `The playbook has more than the limit of ${MOST_STEPS} tasks`, position);
+  }
+  return site.loading.steps <= MOST_STEPS;
+}

@@ -1,0 +1,132 @@
+/** Finds the filters, tests, lookups and Python plugins that a project needs and runbook does not have. */
+import { readdirSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { type Position, RunbookError } from '../module_utils/errors.ts';
+import { isFolder, readText } from '../module_utils/files.ts';
+import { inspect, needsRendering, type Source, Template } from '../templating/index.ts';
+import { isMapping, startOf } from './data.ts';
+import type { Field, Keywords, Play, Problem, Step, Task } from './playbook.ts';
+import { findFile } from './search.ts';
+import type { LoadOptions } from './site.ts';
+import { stepsOf, walkSteps } from './walk.ts';
+
+/** Text without one of these calls no plugin, and need not be parsed. */
+const MAY_CALL_PLUGIN = /\||\bis\b|\bfilter\b|(?:lookup|query|\bq)\s*\(/;
+
+function pythonFiles(folder: string): string[] {
+  const names = isFolder(folder) ? readdirSync(folder) : [];
+  return names.filter((name) => /^[^_].*\.py$/.test(name)).map((name) => join(folder, name));
+}
+
+class PluginCheck {
+  readonly problems: Problem[] = [];
+  /** Of what is being checked. */
+  severity: Problem['severity'] = 'error';
+  folders: readonly string[] = [];
+  readonly #options: LoadOptions;
+
+  constructor(options: LoadOptions) {
+    this.#options = options;
+  }
+
+  text(text: string, form: 'template' | 'condition' | 'file', position: Position): void {
+    if (!MAY_CALL_PLUGIN.test(text)) return;
+    for (const { kind, name, known, nearest, line } of inspect(text, form, { plugins: this.#options.plugins })
+      .references) {
+      if (known || kind === 'variable') continue;
+      const [python] = this.folders.flatMap((folder) => pythonFiles(join(folder, `${kind}_plugins`)));
+      const ownPlugin = python && `Python plugins such as ${python} cannot run; write it in TypeScript.`;
+      this.problems.push({
+        code: `unsupported-${kind}`,
+        severity: this.severity,
+        message: `runbook does not have the ${kind} '${name}'`,
+        position: form === 'file' ? { ...position, line } : position,
+        hint: ownPlugin ?? (nearest && `Did you mean '${nearest}'?`),
+      });
+    }
+  }
+
+  data(source: Source | undefined): void {
+    if (source instanceof Template) {
+      if (source.position) this.text(source.text, 'template', source.position);
+    } else if ((Array.isArray(source) || isMapping(source)) && needsRendering(source)) {
+      for (const item of Object.values(source)) this.data(item);
+    }
+  }
+
+  conditions(fields: readonly Field[]): void {
+    for (const { value, position } of fields) {
+      if (typeof value === 'string') this.text(value, 'condition', position);
+      else this.data(value);
+    }
+  }
+
+  keywords({ when, vars, environment, module_defaults }: Keywords): void {
+    this.conditions(when);
+    for (const source of [vars, environment?.value, module_defaults?.value]) this.data(source);
+  }
+
+  templateFile(name: Source | undefined): void {
+    if (typeof name !== 'string') return;
+    try {
+      const file = findFile(name, 'templates', this.folders, this.#options.env ?? {});
+      this.text(readText(file), 'file', startOf(file));
+    } catch (error) {
+      // An earlier task may write it.
+      if (!(error instanceof RunbookError)) throw error;
+    }
+  }
+
+  task({ action, loop, until, changedWhen, failedWhen, position }: Task): void {
+    this.conditions([...until, ...changedWhen, ...failedWhen]);
+    this.data(loop?.source.value);
+    if (!('args' in action)) return;
+    const { values, positions, templates } = action.args;
+    for (const source of [values, ...templates.map(({ value }) => value)]) this.data(source);
+    if (action.type !== 'module') return;
+    if (action.module.name === 'assert') {
+      const that = Array.isArray(values.that) ? values.that : [values.that ?? null];
+      this.conditions(that.map((value) => ({ value, position: positions.get('that') ?? position })));
+    }
+    this.templateFile(action.module.name === 'template' ? values.src : values.template);
+  }
+
+  /** Ansible runs these without being asked, and tasks may rely on what they set. */
+  varsPlugins(folder: string): void {
+    for (const file of pythonFiles(join(folder, 'vars_plugins'))) {
+      const message = 'runbook cannot run Python vars plugins';
+      this.problems.push({ code: 'unsupported-plugin', severity: 'error', message, position: startOf(file) });
+    }
+  }
+}
+
+/** A task that is allowed to fail may be probing for the plugin. */
+function mayFail(step: Step): boolean {
+  return step.keywords.ignore_errors !== undefined || (step.kind === 'block' && step.rescue.length > 0);
+}
+
+export function checkPlugins(
+  plays: readonly Play[],
+  included: readonly (readonly Step[])[],
+  options: LoadOptions,
+): Problem[] {
+  const check = new PluginCheck(options);
+  const playFolders = [...new Set(plays.map(({ folder }) => folder))];
+  for (const folder of playFolders) check.varsPlugins(folder);
+  check.folders = playFolders;
+  for (const play of plays) check.keywords(play.keywords);
+  walkSteps([...plays.flatMap(stepsOf), ...included.flat()], (step, parents) => {
+    const { file } = step.position;
+    const rolePath = step.kind === 'role' ? step.path : /^(.*)\/(?:tasks|handlers)\//.exec(file)?.[1];
+    check.folders = [rolePath ?? dirname(file), dirname(file), ...playFolders];
+    check.severity = mayFail(step) || parents.some(mayFail) ? 'warning' : 'error';
+    check.keywords(step.keywords);
+    if (step.kind === 'task') check.task(step);
+    if (step.kind !== 'role') return;
+    check.varsPlugins(step.path);
+    // A role's variable may be overridden, or never read.
+    check.severity = 'warning';
+    for (const source of [...Object.values(step.defaults), ...Object.values(step.vars)]) check.data(source);
+  });
+  return check.problems;
+}

@@ -1,0 +1,53 @@
+import type { Inventory } from '../loader/inventory/index.ts';
+import type { Environment } from '../module_utils/files.ts';
+import type { Clock, ModuleContext, RunContext } from '../module_utils/module.ts';
+import type { Source, SourceDict } from '../templating/index.ts';
+import type { Emit, HostStats } from './events.ts';
+import type { Ledger } from './ledger.ts';
+
+/** What chooses the hosts and tasks of a run. */
+export interface Selection {
+  readonly inventory: Inventory<Source>;
+  readonly extraVars?: SourceDict | undefined;
+  readonly tags?: readonly string[] | undefined;
+  readonly skipTags?: readonly string[] | undefined;
+  readonly limit?: string | undefined;
+  readonly env: Environment;
+}
+
+/** The registry, vault and plugins are those that the project was loaded with. */
+export interface RunOptions extends Selection {
+  readonly emit: Emit;
+  readonly secret: RunContext['secret'];
+  readonly startAtTask?: string | undefined;
+  /** How many tasks may run at once, over hosts and `depends_on`. */
+  readonly forks?: number | undefined;
+  readonly check?: boolean | undefined;
+  readonly diff?: boolean | undefined;
+  /** Check mode that no task can opt out of, and where a task that needs the outcome of a write is unknown. */
+  readonly plan?: boolean | undefined;
+  readonly forceHandlers?: boolean | undefined;
+  /** For hosts whose inventory and play name no connection. */
+  readonly connection?: string | undefined;
+  readonly verbosity?: number | undefined;
+  /** For `ansible_config_file`. */
+  readonly configFile?: string | undefined;
+  /** On abort nothing new starts, and running tasks settle. */
+  readonly signal?: AbortSignal | undefined;
+  readonly clock?: Clock | undefined;
+  readonly prompt?: ModuleContext['prompt'] | undefined;
+  readonly ledger?: Ledger | undefined;
+  /** Counted into as the run goes, for a caller that may have to report before the end. */
+  readonly stats?: Map<string, HostStats> | undefined;
+}
+
+export interface RunResult {
+  readonly stats: ReadonlyMap<string, HostStats>;
+  /** A task failed and was neither ignored nor rescued. */
+  readonly failed: boolean;
+  /** A host needs SSH, a change of user was needed, or a play could not start. The reason has been emitted. */
+  readonly refused: boolean;
+  readonly interrupted: boolean;
+  /** In a plan, how many tasks could not be foreseen. */
+  readonly unknown: number;
+}
