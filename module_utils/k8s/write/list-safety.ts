@@ -1,0 +1,66 @@
+/** Keeps a patch from losing list items that the definition does not mention. */
+import { type Dict, dictFrom, dictGet, isDict, type Value } from '../../values.ts';
+import { dictAt } from '../objects.ts';
+import {
+  identityOf,
+  keyedItems,
+  matcher,
+  type Shape,
+  serverKeyOf,
+  shapeAt,
+  shapeOf,
+  unmentioned,
+} from './keyed-lists.ts';
+import { mergePatch } from './three-way.ts';
+
+function protectList(wanted: Dict[], live: Dict[], shape: Shape | undefined): Value {
+  const findLive = matcher(live, shape);
+  const others = unmentioned(live, shape, wanted);
+  const keys = [...wanted, ...others].map((item) => serverKeyOf(item, shape));
+  const ambiguous = new Set(keys).size < keys.length && !shape?.fields && !wanted.some((item) => '$patch' in item);
+  if (!ambiguous) return wanted.map((item) => protect(item, findLive(item) ?? {}, shape));
+  const merged = wanted.map((item) => (shape?.byProtocol ? mergePatch(findLive(item), item) : item));
+  for (const item of others) merged.splice(live.indexOf(item), 0, item);
+  return [...merged, { $patch: 'replace' }];
+}
+
+function protect(patch: Dict, live: Dict, shape: Shape | undefined): Dict {
+  if (!shape?.fields || '$patch' in patch) return patch;
+  return dictFrom(
+    Object.entries(patch).map(([key, value]) => {
+      const inner = shapeAt(shape, key);
+      const [wanted, present] = [keyedItems(value, inner), keyedItems(dictGet(live, key), inner)];
+      if (wanted && present) return [key, protectList(wanted, present, inner)];
+      return [key, isDict(value) ? protect(value, dictAt(live, key), inner) : value];
+    }),
+  );
+}
+
+/**
+ * A strategic merge folds together items with one key, such as TCP 53 and UDP 53. Lists that have such items are
+ * merged here, and sent whole.
+ */
+export function protectRepeatedKeys(patch: Dict, live: Dict): Dict {
+  return protect(patch, live, shapeOf(live));
+}
+
+function lostUnder(path: string, before: Dict, after: Dict, shape: Shape | undefined): string[] {
+  return Object.entries(shape?.fields ?? {}).flatMap(([field, inner]) => {
+    const here = path ? `${path}.${field}` : field;
+    if (!inner.key) return lostUnder(here, dictAt(before, field), dictAt(after, field), inner);
+    const kept = keyedItems(after[field], inner) ?? [];
+    const findKept = matcher(kept, inner);
+    return (keyedItems(before[field], inner) ?? []).flatMap((item) => {
+      const label = `${here}[${identityOf(item, inner)}]`;
+      const now = findKept(item);
+      if (now) return lostUnder(label, item, now, inner);
+      // A named port that has a new number was changed, not lost.
+      return item.name !== undefined && kept.some(({ name }) => name === item.name) ? [] : [label];
+    });
+  });
+}
+
+/** The containers, ports and other keyed items that are in one object and not the next. */
+export function lostItems(before: Dict, after: Dict): string[] {
+  return lostUnder('', before, after, shapeOf(before));
+}
