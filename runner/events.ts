@@ -64,7 +64,7 @@ interface ResourceHook {
 
 interface ApplyHook extends ResourceHook {
   readonly action: Action;
-  /** At the start, why it changes; later, why it waits. */
+  /** At the start and the end, why it changes; in between, why it waits. */
   readonly reason?: string | undefined;
 }
 

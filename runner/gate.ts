@@ -113,12 +113,12 @@ async function apply<T>(change: Change, write: (operation: Operation) => Promise
   try {
     result = await write(operation);
   } catch (error) {
-    emit({ type: 'apply_errored', task, hook: { ...timedHook(), written } });
+    emit({ type: 'apply_errored', task, hook: { ...timedHook(), reason, written } });
     throw error;
   } finally {
     ended = true;
   }
-  emit({ type: 'apply_complete', task, hook: { ...timedHook(), diff: describe(change, options).diff } });
+  emit({ type: 'apply_complete', task, hook: { ...timedHook(), reason, diff: describe(change, options).diff } });
   await ledger?.afterChange(taskKey, change);
   return result;
 }

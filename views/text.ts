@@ -96,9 +96,10 @@ export class TextView {
         if (!live) this.#note(event.task, event['@message']);
         return;
       case 'apply_complete': {
-        const { resource, action, elapsed_seconds, id_key, id_value, diff } = event.hook;
+        const { resource, action, elapsed_seconds, id_key, id_value, reason, diff } = event.hook;
+        const why = live && reason ? ` (${reason})` : '';
         const finalName = id_key === 'name' ? ` [name=${id_value}]` : '';
-        this.#note(event.task, `${resource.addr}: ${ended(action, 'complete', elapsed_seconds)}${finalName}`);
+        this.#note(event.task, `${resource.addr}: ${ended(action, 'complete', elapsed_seconds)}${finalName}${why}`);
         return this.#diff(diff, resource.addr, event.task);
       }
       case 'apply_errored':
