@@ -1,0 +1,45 @@
+import { runProcess } from '../module_utils/process.ts';
+import { toolPath } from '../tests/support/tools.ts';
+
+export interface Command {
+  readonly argv: readonly string[];
+  readonly env: Readonly<Record<string, string>>;
+}
+
+export interface Sample {
+  readonly seconds: number;
+  readonly megabytes: number;
+  readonly output: string;
+}
+
+// Node cannot read a child's peak memory, so the Python beside Ansible starts and times each process.
+const TIMER = `
+import os, sys, time
+start = time.perf_counter()
+_, status, usage = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ), 0)
+print(f"\\n{time.perf_counter() - start} {usage.ru_maxrss}", file=sys.stderr)
+sys.exit(os.waitstatus_to_exitcode(status))`;
+
+export async function runOnce({ argv, env }: Command): Promise<Sample> {
+  const python = await toolPath('ansible', 'python');
+  const { code, stdout, stderr } = await runProcess(python, ['-c', TIMER, ...argv], { env, cwd: env.HOME });
+  if (code !== 0)
+    throw new Error(`${argv.join(' ')} exited with ${code}:\n${stdout.slice(-2000)}${stderr.slice(-2000)}`);
+  const [seconds = 0, kilobytes = 0] = (stderr.trim().split('\n').at(-1) ?? '').split(' ').map(Number);
+  return { seconds, megabytes: kilobytes / 1024, output: stdout };
+}
+
+export function median(values: readonly number[]): number {
+  return values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)] ?? Number.NaN;
+}
+
+/** The median time and the highest peak memory of several runs. */
+export async function measure(runs: number, run: () => Promise<Sample>): Promise<Sample> {
+  const samples: Sample[] = [];
+  while (samples.length < runs) samples.push(await run());
+  return {
+    seconds: median(samples.map(({ seconds }) => seconds)),
+    megabytes: Math.max(...samples.map(({ megabytes }) => megabytes)),
+    output: samples.at(-1)?.output ?? '',
+  };
+}
