@@ -2,7 +2,7 @@ import { RunbookError } from '../module_utils/errors.ts';
 import type { Environment } from '../module_utils/files.ts';
 import type { Clock, ModuleContext } from '../module_utils/module.ts';
 import type { SecretSink } from '../module_utils/redaction.ts';
-import { systemClock } from '../runner/clock.ts';
+import { systemClock } from '../module_utils/clock.ts';
 import { toDiagnostic } from '../runner/diagnostics.ts';
 import { Emitter, type Listener } from '../runner/emitter.ts';
 import type { ChangeSummary, Emit, HostStats } from '../runner/events.ts';
