@@ -15,12 +15,15 @@ const MAX_BODY_BYTES = 128 * 1024 * 1024;
 /** No usable answer came. `reason` says why without naming the address, and `cause` is the system's error. */
 export class HttpError extends RunbookError {
   readonly reason: string;
+  /** The server's certificate was not accepted. */
+  readonly untrusted: boolean;
 
   constructor(url: string, reason: string, cause?: unknown) {
     const untrusted = /CERT|SELF_SIGNED|UNABLE_TO_VERIFY/.test(errorCode(cause) ?? '');
     const hint = untrusted ? "Name the server's certificate authority in ca_path or SSL_CERT_FILE." : undefined;
     super(`Cannot fetch ${url}: ${reason}`, { cause, hint });
     this.reason = reason;
+    this.untrusted = untrusted;
   }
 }
 

@@ -29,7 +29,7 @@ export function routes(folder = ''): RequestListener {
   return async (request: IncomingMessage, response: ServerResponse) => {
     const url = new URL(request.url ?? '', 'http://localhost');
     const [, route, ...rest] = url.pathname.split('/');
-    const body = await text(request);
+    const body = await text(request).catch(() => '');
     const reply = (status: number, content: string | Buffer = '', headers = {}) => {
       response.writeHead(status, {
         'Content-Type': 'text/plain',
