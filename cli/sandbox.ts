@@ -4,7 +4,8 @@ import { RunbookError } from '../module_utils/errors.ts';
 import { DEFAULT_NAME, helmFolder, namesAnotherCluster } from '../sandbox/index.ts';
 import { bringDown, bringUp, findSandbox } from '../sandbox/kept.ts';
 import type { Setup } from '../sandbox/setup.ts';
-import { EXIT_INTERRUPTED, watchInterrupts } from './interrupts.ts';
+import { EXIT } from './exit-codes.ts';
+import { watchInterrupts } from './interrupts.ts';
 import { print, printError } from './output.ts';
 
 function commandFor(verb: string, name: string): string {
@@ -54,7 +55,7 @@ export function define(command: Command, exit: (code: number) => void): void {
           await run(name, { env: process.env, signal: interrupts.signal, progress: printError });
         } catch (error) {
           if (!interrupts.signal.aborted) throw error;
-          exit(EXIT_INTERRUPTED);
+          exit(EXIT.interrupted);
         } finally {
           interrupts.stop();
         }
