@@ -1,0 +1,184 @@
+import { resolve } from 'node:path';
+import { errorMessage, ModuleError } from '../errors.ts';
+import { type Environment, isFile } from '../files.ts';
+import type { RunContext, RunResource } from '../module.ts';
+import { findProgram, runProcess } from '../process.ts';
+import { Scratch } from './scratch.ts';
+
+/** `true` is a bare flag, a list repeats the flag, and `false` or `undefined` leaves it out. */
+export type Flags = Readonly<Record<string, string | number | boolean | readonly string[] | undefined>>;
+
+export interface Invocation {
+  /** The words that we choose, such as `repo add`. */
+  readonly verb: string;
+  /** The user's words: names, charts, URLs. */
+  readonly operands?: readonly string[];
+  readonly flags?: Flags;
+  readonly input?: string | undefined;
+  readonly env?: Environment;
+  readonly signal?: AbortSignal;
+}
+
+export interface Outcome {
+  readonly command: string;
+  readonly rc: number;
+  readonly stdout: string;
+  readonly stderr: string;
+}
+
+export interface HelmVersion {
+  readonly text: string;
+  readonly major: number;
+  readonly minor: number;
+}
+
+/** The minor release of Helm 3 that brought each flag. */
+const FLAG_SINCE: Readonly<Record<string, number>> = {
+  'plain-http': 13,
+  'reset-then-reuse-values': 14,
+  'skip-schema-validation': 16,
+  'take-ownership': 17,
+};
+
+const INSTALL_HINT = 'Install Helm 3 or 4 (https://helm.sh/docs/intro/install/) on PATH, or name it in binary_path.';
+
+const versions: RunResource<Map<string, Promise<HelmVersion>>> = { create: () => new Map() };
+
+/** The one door to the `helm` binary. Nothing is looked up, started or written until a command needs it. */
+export class Helm {
+  readonly scratch = new Scratch();
+  readonly #context: RunContext;
+  readonly #binaryPath: string | undefined;
+
+  constructor(context: RunContext, binaryPath: string | undefined) {
+    this.#context = context;
+    // A bare name is for PATH to find.
+    this.#binaryPath = binaryPath?.includes('/') ? resolve(context.cwd, binaryPath) : binaryPath;
+    if (this.#binaryPath !== undefined) this.#program();
+  }
+
+  /** The command as a shell would take it. */
+  describe(invocation?: Invocation): string {
+    const words = [this.#find() ?? 'helm', ...(invocation ? argumentsOf(invocation) : [])];
+    return words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'"'"'`)}'`)).join(' ');
+  }
+
+  version(): Promise<HelmVersion> {
+    const known = this.#context.shared(versions);
+    const program = this.#program();
+    const version = known.get(program) ?? this.#askVersion();
+    known.set(program, version);
+    return version;
+  }
+
+  /** Runs a command, whatever its exit code. An interrupt reaches helm, which is then waited for. */
+  async attempt(invocation: Invocation): Promise<Outcome> {
+    const program = this.#program();
+    await this.#requireFlags(invocation.flags ?? {});
+    const { env, cwd, signal } = this.#context;
+    try {
+      const { code, stdout, stderr } = await runProcess(program, argumentsOf(invocation), {
+        env: { ...env, ...invocation.env },
+        cwd,
+        input: invocation.input,
+        signal: invocation.signal ?? signal,
+      });
+      return { command: this.describe(invocation), rc: code, stdout, stderr };
+    } catch (cause) {
+      if (signal.aborted) throw cause;
+      throw new ModuleError(`Could not run ${program}: ${errorMessage(cause)}`, { cause, hint: INSTALL_HINT });
+    }
+  }
+
+  async run(invocation: Invocation): Promise<Outcome> {
+    const outcome = await this.attempt(invocation);
+    if (outcome.rc !== 0) throw helmFailure(outcome);
+    return outcome;
+  }
+
+  #find(): string | undefined {
+    const name = this.#binaryPath ?? 'helm';
+    if (name.includes('/')) return isFile(name) ? name : undefined;
+    return findProgram(name, this.#context.env);
+  }
+
+  #program(): string {
+    const program = this.#find();
+    if (program !== undefined) return program;
+    throw new ModuleError(
+      this.#binaryPath === undefined
+        ? 'Failed to find required executable "helm" on PATH'
+        : `Could not run helm at ${this.#binaryPath}: No such file or directory`,
+      { hint: INSTALL_HINT },
+    );
+  }
+
+  async #askVersion(): Promise<HelmVersion> {
+    const { stdout } = await this.run({ verb: 'version' });
+    const [text = stdout.trim(), major, minor] = /(\d+)\.(\d+)(?:\.\d+)?/.exec(stdout) ?? [];
+    if (major !== '3' && major !== '4') {
+      throw new ModuleError(`Helm version must be >=3.0.0,<5.0.0, current version is ${text}`, { hint: INSTALL_HINT });
+    }
+    return { text, major: Number(major), minor: Number(minor) };
+  }
+
+  async #requireFlags(flags: Flags): Promise<void> {
+    for (const [flag, since] of Object.entries(FLAG_SINCE)) {
+      if (!flags[flag]) continue;
+      const { text, major, minor } = await this.version();
+      if (major === 3 && minor < since) {
+        const option = flag.replaceAll('-', '_');
+        throw new ModuleError(`${option} requires helm >= 3.${since}.0, current version is ${text}`);
+      }
+    }
+  }
+}
+
+function argumentsOf({ verb, operands = [], flags = {} }: Invocation): string[] {
+  const options = Object.entries(flags).flatMap(([name, value]) => {
+    if (value === undefined || value === false) return [];
+    return value === true ? [`--${name}`] : [value].flat().map((item) => `--${name}=${item}`);
+  });
+  const words = verb.split(' ');
+  return operands.some((operand) => operand.startsWith('-'))
+    ? [...words, ...options, '--', ...operands]
+    : [...words, ...operands, ...options];
+}
+
+/** `more` joins the registered result, and `explanation` follows helm's own words. */
+export function helmFailure(
+  outcome: Outcome,
+  details: {
+    readonly more?: Readonly<Record<string, unknown>>;
+    readonly explanation?: string;
+    readonly hint?: string;
+  } = {},
+): ModuleError {
+  const { rc, stdout, stderr } = outcome;
+  const message = `Failure when executing Helm command. Exited ${rc}.\nstdout: ${stdout}\nstderr: ${stderr}`;
+  return new ModuleError(message + (details.explanation ?? ''), {
+    result: { ...outcome, ...details.more },
+    hint: details.hint,
+  });
+}
+
+/** Gives `use` a door to helm, and removes its temporary files afterwards. */
+export async function withHelm<T>(
+  params: { readonly binary_path?: string | undefined },
+  context: RunContext,
+  use: (helm: Helm) => Promise<T>,
+): Promise<T> {
+  const helm = new Helm(context, params.binary_path);
+  try {
+    return await use(helm);
+  } finally {
+    helm.scratch.remove();
+  }
+}
+
+/** In check mode, the command that would have run. */
+export async function runUnlessChecking(helm: Helm, invocation: Invocation, context: RunContext): Promise<Outcome> {
+  return context.checkMode
+    ? { command: helm.describe(invocation), rc: 0, stdout: '', stderr: '' }
+    : helm.run(invocation);
+}

@@ -1,0 +1,61 @@
+import { dictsAt, groupKindOf, nameOf, namespaceOf, textAt } from '../k8s/objects.ts';
+import { toManifests } from '../manifests.ts';
+import type { RunContext } from '../module.ts';
+import { learnSecret, maskSecretDiff } from '../redaction.ts';
+import type { Diff } from '../resources.ts';
+import { type Dict, isDict } from '../values.ts';
+import { parseHelmYaml } from './go-yaml.ts';
+import type { Release } from './release.ts';
+import { canonical } from './tree.ts';
+
+export function parseManifest(text: string): Dict[] {
+  return toManifests(parseHelmYaml(text).filter(isDict));
+}
+
+const parsed = new WeakMap<Release, Dict[]>();
+
+/** The objects of a release, without its hooks. One that names no namespace is in the release's, if its kind has any. */
+export function objectsOf(release: Release): Dict[] {
+  const objects = parsed.get(release) ?? parseManifest(release.manifest);
+  parsed.set(release, objects);
+  return objects;
+}
+
+export function hooksOf(release: Release): Dict[] {
+  return dictsAt(release.payload, 'hooks').flatMap((hook) => parseManifest(textAt(hook, 'manifest') ?? ''));
+}
+
+/** The objects of a release that is installed; none for one that is not. */
+export function deployedObjects(release: Release | undefined): Dict[] {
+  return release && release.status !== 'uninstalled' ? objectsOf(release) : [];
+}
+
+/** Helm's errors and a chart's notes may quote what its Secrets hold. */
+export function learnSecrets(release: Release | undefined, context: RunContext): void {
+  for (const object of release ? objectsOf(release) : []) learnSecret(object, context, 'read');
+}
+
+/** Keyed as `Kind/name`, with the namespace or the API group where that is needed to tell two apart. */
+export function byAddress(objects: readonly Dict[], namespace: string): Map<string, Dict> {
+  const found = new Map<string, Dict>();
+  for (const object of objects) {
+    const elsewhere = namespaceOf(object) === namespace ? undefined : namespaceOf(object);
+    const address = (kind: string | undefined): string => [kind, elsewhere, nameOf(object)].filter(Boolean).join('/');
+    const short = address(textAt(object, 'kind'));
+    found.set(found.has(short) ? address(groupKindOf(object)) : short, object);
+  }
+  return found;
+}
+
+/** The objects that differ, by address, with Secrets masked. */
+export function diffObjects(before: readonly Dict[], after: readonly Dict[], namespace: string): Diff {
+  const [old, current] = [byAddress(before, namespace), byAddress(after, namespace)];
+  const diff: { before: Dict; after: Dict } = { before: {}, after: {} };
+  for (const address of new Set([...old.keys(), ...current.keys()])) {
+    if (canonical(old.get(address)) === canonical(current.get(address))) continue;
+    const masked = maskSecretDiff(old.get(address), current.get(address));
+    if (masked.before) diff.before[address] = masked.before;
+    if (masked.after) diff.after[address] = masked.after;
+  }
+  return diff;
+}
