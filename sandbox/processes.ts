@@ -69,6 +69,7 @@ export class Processes {
 
   /** Their data is about to be removed, so there is nothing to shut down gracefully. */
   async killAll(): Promise<void> {
-    await Promise.all([...this.running].map((child) => child.kill('SIGKILL') && once(child, 'close')));
+    const killed = [...this.running].filter((child) => child.kill('SIGKILL'));
+    await Promise.all(killed.map((child) => once(child, 'close')));
   }
 }

@@ -12,7 +12,7 @@ import { tempFolder } from '../support/folders.ts';
 import { listen } from '../support/http-server.ts';
 
 const arch = process.arch.replace('x64', 'amd64');
-const sha256 = (bytes: string | Buffer) => createHash('sha256').update(bytes).digest('hex');
+const sha256 = (bytes: string | Uint8Array) => createHash('sha256').update(bytes).digest('hex');
 const failure = (work: Promise<unknown>) =>
   work.then(
     () => expect.fail('it succeeded'),
@@ -33,7 +33,7 @@ function programs(scripts: Record<string, string>): string {
 
 describe("installing the sandbox's programs", () => {
   let server;
-  let published: Record<string, string | Buffer>;
+  let published: Record<string, string | Uint8Array>;
   let requests: string[];
   let setup;
   const local = (tool: Tool): Tool => ({ ...tool, release: { ...tool.release, origin: server.url } });
