@@ -212,7 +212,8 @@ function converge(job: Job): ModuleResult {
   const isLink = state === 'link' || state === 'hard';
   if (params.recurse && state !== 'directory') throw new ModuleError("recurse option requires state to be 'directory'");
   if (params.src && !isLink) throw new ModuleError("src option requires state to be 'link' or 'hard'");
-  const src = isLink ? ensureLink(job, state) : void steps[state](job);
+  const src = isLink ? ensureLink(job, state) : undefined;
+  if (!isLink) steps[state](job);
   const followed = (state === 'file' || state === 'directory') && target(job) !== path;
   const shown = followed ? target(job) : params.path;
   const diff = { before: { path: shown, ...changes.before }, after: { path: shown, ...changes.after } };

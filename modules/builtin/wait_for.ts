@@ -39,7 +39,7 @@ interface Condition {
   /** Completes "waiting for". */
   readonly subject: string;
   /** False until it holds; then the match, if there is a pattern. */
-  check(millisecondsLeft: number): Promise<RegexMatch | boolean>;
+  readonly check: (millisecondsLeft: number) => Promise<RegexMatch | boolean>;
 }
 
 function faultIn({ port, path, state, exclude_hosts, active_connection_states }: WaitParams): string | undefined {

@@ -23,7 +23,7 @@ function normaliseValue(value: any, names: Record<string, string>, key = ''): an
     const entries = Object.entries(value).filter(([name]) => name !== 'managedFields');
     return Object.fromEntries(entries.map(([name, item]) => [text(name), normaliseValue(item, names, name)]));
   }
-  if (unrepeatable.test(key) || (/uid$/.test(key) && uuid.test(value))) return `<${typeOf(value)}>`;
+  if (unrepeatable.test(key) || (key.endsWith('uid') && uuid.test(value))) return `<${typeOf(value)}>`;
   return typeof value === 'string' ? text(value) : value;
 }
 

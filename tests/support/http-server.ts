@@ -30,7 +30,7 @@ export function routes(folder = ''): RequestListener {
     const url = new URL(request.url ?? '', 'http://localhost');
     const [, route, ...rest] = url.pathname.split('/');
     const body = await text(request).catch(() => '');
-    const reply = (status: number, content: string | Buffer = '', headers = {}) => {
+    const reply = (status: number, content: string | Uint8Array = '', headers = {}) => {
       response.writeHead(status, {
         'Content-Type': 'text/plain',
         'Content-Length': Buffer.byteLength(content),
@@ -41,7 +41,12 @@ export function routes(folder = ''): RequestListener {
     const file = join(folder, ...rest.map(decodeURIComponent));
     if (route === 'echo') {
       const headers = Object.entries(request.headers).filter(([name]) => !incidental.includes(name));
-      const echo = { method: request.method, query: url.search, headers: Object.fromEntries(headers.sort()), body };
+      const echo = {
+        method: request.method,
+        query: url.search,
+        headers: Object.fromEntries(headers.sort(([one], [other]) => one.localeCompare(other))),
+        body,
+      };
       reply(200, JSON.stringify(echo), { 'Content-Type': 'application/json' });
     } else if (route === 'status') {
       reply(Number(rest[0]), '{"problem": "as asked"}', { 'Content-Type': 'application/problem+json' });
