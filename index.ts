@@ -1,0 +1,50 @@
+/** The library. Each export is a lasting promise, so there are few. */
+import { EventEmitter, on } from 'node:events';
+import { resolve } from 'node:path';
+import type { PlayOptions } from './cli/play-options.ts';
+import type { Environment } from './module_utils/files.ts';
+import type { RunEvent } from './runner/events.ts';
+
+export * from './loader/plugins/api.ts';
+export type { Diagnostic, EventOf, HostStats, RunEvent, TaskRef } from './runner/events.ts';
+
+export interface PlayRequest extends Omit<PlayOptions, 'playbooks'> {
+  /** Where relative paths start. The process's folder by default. */
+  readonly cwd?: string | undefined;
+  /** The whole environment of the run. The process's by default. */
+  readonly env?: Environment | undefined;
+  /** Aborting is as the first Ctrl-C: the stream goes on to its `recap`. */
+  readonly signal?: AbortSignal | undefined;
+}
+
+/**
+ * Runs playbooks and yields the events that `--json` would print, ending in `recap`, which holds the exit code. It
+ * prints nothing, and a failure is an event, not a throw. Leaving the loop early interrupts the run and waits for it.
+ */
+export async function* play(
+  playbooks: string | readonly string[],
+  request: PlayRequest = {},
+): AsyncGenerator<RunEvent, void, undefined> {
+  const [{ Session }, { playPlaybooks }] = await Promise.all([import('./cli/session.ts'), import('./cli/playing.ts')]);
+  const left = new AbortController();
+  const channel = new EventEmitter();
+  const events = on(channel, 'event') as AsyncIterable<[RunEvent]>;
+  const session = new Session({
+    operation: request.check ? 'plan' : 'apply',
+    // The copy reads the result now, before a later task can change it.
+    listener: (event) => channel.emit('event', { ...event }),
+    cwd: resolve(request.cwd ?? '.'),
+    env: { ...(request.env ?? process.env) },
+    signal: request.signal ? AbortSignal.any([request.signal, left.signal]) : left.signal,
+  });
+  const finished = session.run(() => playPlaybooks(session, { ...request, playbooks: [playbooks].flat() }));
+  try {
+    for await (const [event] of events) {
+      yield event;
+      if (event.type === 'recap') return;
+    }
+  } finally {
+    left.abort();
+    await finished;
+  }
+}
