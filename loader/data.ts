@@ -69,7 +69,3 @@ export function asWritten(source: Source | undefined): Value {
   if (isMapping(source)) return dictFrom(dictEntries(source).map(([key, item]) => [key, asWritten(item)]));
   return (source ?? null) as Value;
 }
-
-export function isVariableName(name: string): boolean {
-  return /^[A-Za-z_]\w*$/.test(name) && !['true', 'false', 'none', 'True', 'False', 'None', 'not'].includes(name);
-}

@@ -1,4 +1,5 @@
 import type { Position } from '../module_utils/errors.ts';
+import { isVariableName } from '../module_utils/python/names.ts';
 import { pythonStr, pythonType } from '../module_utils/python/repr.ts';
 import { didYouMean } from '../module_utils/suggest.ts';
 import { dictGet } from '../module_utils/values.ts';
@@ -9,7 +10,7 @@ import {
   type SourceDict as YamlMapping,
 } from '../module_utils/yaml/parse.ts';
 import type { SourceDict } from '../templating/source.ts';
-import { asWritten, isMapping, isVariableName, trustData } from './data.ts';
+import { asWritten, isMapping, trustData } from './data.ts';
 import type { Field } from './playbook.ts';
 import { report, type Site } from './site.ts';
 

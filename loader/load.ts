@@ -6,7 +6,7 @@ import { startOf } from './data.ts';
 import { loadInclude } from './includes.ts';
 import type { Playbook, Problem, ProblemCode, Step } from './playbook.ts';
 import { findPlaybook, readPlaybook } from './plays.ts';
-import type { LoadOptions, Site } from './site.ts';
+import { type LoadOptions, rootSite } from './site.ts';
 import { checkPlugins } from './support.ts';
 import { stepsOf, walkTasks } from './walk.ts';
 
@@ -58,16 +58,7 @@ function inOrder(problems: readonly Problem[]): Problem[] {
 
 /** Reads playbooks with all that they import or include by a fixed name. Faults are collected, never thrown. */
 export async function loadPlaybooks(files: readonly string[], options: LoadOptions): Promise<Project> {
-  const site: Site = {
-    loading: { options, files: new Map(), includes: new Map(), templatedImports: 0, steps: 0 },
-    problems: [],
-    playFolder: options.cwd,
-    collections: [],
-    folders: [],
-    importing: [],
-    variables: [],
-    inHandlers: false,
-  };
+  const site = rootSite(options);
   const playbooks: Playbook[] = [];
   for (const name of files) {
     const file = findPlaybook(name, site);

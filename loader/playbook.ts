@@ -87,6 +87,16 @@ export interface Task {
   readonly dependsOn?: readonly string[] | undefined;
 }
 
+/** The start of a task that Ansible adds to a play or role by itself. */
+export const BARE_TASK = {
+  kind: 'task',
+  loopControl: { break_when: [] },
+  until: [],
+  changedWhen: [],
+  failedWhen: [],
+  listen: [],
+} as const satisfies Partial<Task>;
+
 /** A `block`, or the tasks of an `import_tasks`. */
 export interface Block {
   readonly kind: 'block';

@@ -13,7 +13,7 @@ import { Entry, listItems } from './entry.ts';
 import { readKeywords } from './inherited.ts';
 import { findVarsFiles } from './inventory/vars-files.ts';
 import { ROLE_KEYWORDS } from './keywords.ts';
-import type { Keywords, Role, Step, Task } from './playbook.ts';
+import { BARE_TASK, type Keywords, type Role, type Step, type Task } from './playbook.ts';
 import { findRole } from './search.ts';
 import { readFile, report, reportError, type Site, takeStep } from './site.ts';
 import { renderEarly } from './static-values.ts';
@@ -91,17 +91,12 @@ function validationTask(specs: Entry | undefined, request: RoleRequest): Task[] 
   const options = spec.child('options') && (spec.field('options')?.value as SourceDict);
   return [
     {
-      kind: 'task',
+      ...BARE_TASK,
       name: `Validating arguments against arg spec '${entryPoint}'${description ? ` - ${description}` : ''}`,
       position: spec.position,
       keywords: { when: [], tags: ['always'] },
       action: { type: 'validate_argument_spec', options: options ?? {}, entryPoint },
       actionName: 'validate_argument_spec',
-      loopControl: { break_when: [] },
-      until: [],
-      changedWhen: [],
-      failedWhen: [],
-      listen: [],
     },
   ];
 }

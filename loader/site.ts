@@ -48,6 +48,19 @@ export interface Site {
   readonly inHandlers: boolean;
 }
 
+export function rootSite(options: LoadOptions): Site {
+  return {
+    loading: { options, files: new Map(), includes: new Map(), templatedImports: 0, steps: 0 },
+    problems: [],
+    playFolder: options.cwd,
+    collections: [],
+    folders: [],
+    importing: [],
+    variables: [],
+    inHandlers: false,
+  };
+}
+
 export function report(site: Site, code: ProblemCode, message: string, position: Position, hint?: string): undefined {
   site.problems.push({ code, severity: 'error', message, position, hint });
 }

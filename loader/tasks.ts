@@ -1,13 +1,14 @@
 /** Reads lists of tasks, with their blocks and imports. */
 import { dirname } from 'node:path';
 import type { Position } from '../module_utils/errors.ts';
+import { isVariableName } from '../module_utils/python/names.ts';
 import { pythonStr, pythonType } from '../module_utils/python/repr.ts';
 import { didYouMean } from '../module_utils/suggest.ts';
 import type { Dict } from '../module_utils/values.ts';
 import type { SourceValue } from '../module_utils/yaml/parse.ts';
 import { hasLookup } from '../templating/index.ts';
 import { readAction, type Structure, type WrittenAction } from './actions.ts';
-import { isMapping, isVariableName, startOf } from './data.ts';
+import { isMapping, startOf } from './data.ts';
 import { checkDependencies } from './dependencies.ts';
 import { Entry, listItems } from './entry.ts';
 import { readKeywords } from './inherited.ts';

@@ -74,6 +74,8 @@ export interface PlayAccess {
 export interface ModuleContext extends RunContext, Gate {
   /** @internal */
   readonly play: PlayAccess;
+  /** The task's `inventory_hostname`. */
+  readonly host: string;
   readonly diffMode: boolean;
   readonly verbosity: number;
   /** Looks in Ansible's search order (role, task file, playbook). Throws, naming the places, when it is in none. */

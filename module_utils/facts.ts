@@ -1,0 +1,163 @@
+/** The common facts about this machine. Each is a function, so that a play pays only for those that it reads. */
+import * as os from 'node:os';
+import { isFile, readText } from './files.ts';
+import type { RunContext } from './module.ts';
+import { type Dict, dictFrom, type Value } from './values.ts';
+
+type Facts = Readonly<Record<string, () => Value>>;
+
+const pad = (value: number, width = 2): string => String(value).padStart(width, '0');
+
+function dateTime(now: Date): Dict {
+  const [year, month, day] = [String(now.getFullYear()), pad(now.getMonth() + 1), pad(now.getDate())];
+  const [hour, minute, second] = [pad(now.getHours()), pad(now.getMinutes()), pad(now.getSeconds())];
+  const micro = pad(now.getMilliseconds() * 1000, 6);
+  const epoch = String(Math.floor(now.getTime() / 1000));
+  const offset = Math.abs(now.getTimezoneOffset());
+  const dayOfYear =
+    (Date.UTC(now.getFullYear(), now.getMonth(), now.getDate()) - Date.UTC(now.getFullYear(), 0)) / 864e5;
+  const zone = now.toLocaleTimeString('en-US', { timeZoneName: 'short' }).split(' ').at(-1) ?? '';
+  const basic = `${year}${month}${day}T${hour}${minute}${second}`;
+  return {
+    year,
+    month,
+    weekday: now.toLocaleDateString('en-US', { weekday: 'long' }),
+    weekday_number: String(now.getDay()),
+    weeknumber: pad(Math.floor((dayOfYear + 7 - ((now.getDay() + 6) % 7)) / 7)),
+    day,
+    hour,
+    minute,
+    second,
+    epoch,
+    epoch_int: epoch,
+    date: `${year}-${month}-${day}`,
+    time: `${hour}:${minute}:${second}`,
+    iso8601_micro: `${now.toISOString().slice(0, 19)}.${micro}Z`,
+    iso8601: `${now.toISOString().slice(0, 19)}Z`,
+    iso8601_basic: basic + micro,
+    iso8601_basic_short: basic,
+    tz: zone,
+    tz_dst: zone,
+    tz_offset: `${now.getTimezoneOffset() > 0 ? '-' : '+'}${pad(Math.floor(offset / 60))}${pad(offset % 60)}`,
+  };
+}
+
+function release(key: string): string | undefined {
+  const text = isFile('/etc/os-release') ? readText('/etc/os-release') : '';
+  return new RegExp(`^${key}="?([^"\n]*)`, 'm').exec(text)?.[1];
+}
+
+const DISTRIBUTIONS: Readonly<Record<string, string>> = {
+  almalinux: 'AlmaLinux',
+  amzn: 'Amazon',
+  arch: 'Archlinux',
+  centos: 'CentOS',
+  ol: 'OracleLinux',
+  rhel: 'RedHat',
+  sles: 'SLES',
+};
+
+/** By a word in os-release's ID or ID_LIKE: the family, and its package manager. */
+const FAMILIES = [
+  [/debian|ubuntu/, 'Debian', 'apt'],
+  [/rhel|fedora|centos/, 'RedHat', 'dnf'],
+  [/suse/, 'Suse', 'zypper'],
+  [/alpine/, 'Alpine', 'apk'],
+  [/arch/, 'Archlinux', 'pacman'],
+] as const;
+
+function distribution(): string {
+  const id = release('ID');
+  if (id === undefined) return os.type() === 'Darwin' ? 'MacOSX' : os.type();
+  return DISTRIBUTIONS[id] ?? id.charAt(0).toUpperCase() + id.slice(1);
+}
+
+function family(): (typeof FAMILIES)[number] | undefined {
+  const words = `${release('ID')} ${release('ID_LIKE')}`;
+  return FAMILIES.find(([pattern]) => pattern.test(words));
+}
+
+function version(): string {
+  const debian = release('ID') === 'debian' && isFile('/etc/debian_version');
+  return debian ? readText('/etc/debian_version').trim() : (release('VERSION_ID') ?? os.release());
+}
+
+function addresses(kind: 'IPv4' | 'IPv6'): Dict[] {
+  return Object.entries(os.networkInterfaces()).flatMap(([name, entries = []]) =>
+    entries
+      .filter((entry) => entry.family === kind && !entry.internal)
+      .map(({ address, netmask, mac }) => ({ address, netmask, macaddress: mac, interface: name, alias: name })),
+  );
+}
+
+const megabytes = (bytes: number): number => Math.floor(bytes / 2 ** 20);
+
+function bySubset({ env, clock }: RunContext): Readonly<Record<string, Facts>> {
+  const now = new Date(clock.now());
+  return {
+    date_time: { date_time: () => dateTime(now) },
+    env: {
+      env: () => dictFrom(Object.entries(env).flatMap(([name, value]) => (value === undefined ? [] : [[name, value]]))),
+    },
+    platform: {
+      system: os.type,
+      kernel: os.release,
+      kernel_version: os.version,
+      machine: os.machine,
+      architecture: os.machine,
+      userspace_architecture: os.machine,
+      hostname: () => os.hostname().replace(/\..*/, ''),
+      nodename: os.hostname,
+      fqdn: os.hostname,
+      domain: () => os.hostname().replace(/^[^.]*\.?/, ''),
+    },
+    distribution: {
+      distribution,
+      distribution_version: version,
+      distribution_major_version: () => version().replace(/\..*/, ''),
+      distribution_release: () => release('VERSION_CODENAME') ?? '',
+      os_family: () => family()?.[1] ?? os.type(),
+    },
+    pkg_mgr: { pkg_mgr: () => family()?.[2] ?? 'unknown' },
+    user: {
+      user_id: () => os.userInfo().username,
+      user_uid: () => os.userInfo().uid,
+      user_gid: () => os.userInfo().gid,
+      user_dir: () => os.userInfo().homedir,
+      user_shell: () => os.userInfo().shell,
+      real_user_id: () => process.getuid?.() ?? null,
+      real_group_id: () => process.getgid?.() ?? null,
+      effective_user_id: () => process.geteuid?.() ?? null,
+      effective_group_id: () => process.getegid?.() ?? null,
+    },
+    hardware: {
+      processor_vcpus: () => os.cpus().length,
+      processor_nproc: os.availableParallelism,
+      memtotal_mb: () => megabytes(os.totalmem()),
+      memfree_mb: () => megabytes(os.freemem()),
+      uptime_seconds: () => Math.floor(os.uptime()),
+    },
+    network: {
+      interfaces: () => Object.keys(os.networkInterfaces()),
+      default_ipv4: () => addresses('IPv4')[0] ?? {},
+      all_ipv4_addresses: () => addresses('IPv4').map(({ address = null }) => address),
+      all_ipv6_addresses: () => addresses('IPv6').map(({ address = null }) => address),
+    },
+  };
+}
+
+const BEYOND_MINIMUM = ['hardware', 'network'];
+
+/** By variable name. `subsets` is Ansible's `gather_subset`: names of subsets or facts, with `!` to leave one out. */
+export function localFacts(context: RunContext, subsets: readonly string[] = ['all']): Facts {
+  const words = subsets.flatMap((subset) => subset.split(',')).map((word) => word.trim());
+  const wantsAll = words.includes('all') || (words.every((word) => word.startsWith('!')) && !words.includes('!all'));
+  const chosen = Object.entries(bySubset(context)).filter(([subset, facts]) => {
+    if ([subset, ...Object.keys(facts)].some((name) => words.includes(name))) return true;
+    if (words.includes(`!${subset}`)) return false;
+    return BEYOND_MINIMUM.includes(subset) ? wantsAll : !words.includes('!min');
+  });
+  return dictFrom(
+    chosen.flatMap(([, facts]) => Object.entries(facts).map(([name, read]) => [`ansible_${name}`, read])),
+  );
+}

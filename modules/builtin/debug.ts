@@ -1,0 +1,20 @@
+import { defineModule } from '../../module_utils/module.ts';
+import { dictFrom } from '../../module_utils/values.ts';
+
+export default defineModule({
+  name: 'debug',
+  spec: {
+    msg: { type: 'raw', default: 'Hello world!' },
+    var: { type: 'str' },
+    verbosity: { type: 'int', default: 0 },
+  },
+  mutuallyExclusive: [['msg', 'var']],
+  checkMode: 'full',
+  async run(params, { play, verbosity }) {
+    if (params.verbosity > verbosity) return { skipped: true, skipped_reason: 'Verbosity threshold not met.' };
+    play.showResult();
+    if (params.var === undefined) return { msg: params.msg ?? null };
+    const value = await play.evaluate(params.var);
+    return dictFrom([[params.var, value === undefined ? `<< error 1 - '${params.var}' is undefined >>` : value]]);
+  },
+});

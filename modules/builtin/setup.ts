@@ -1,0 +1,21 @@
+import { matchesGlob } from '../../module_utils/builtin/glob.ts';
+import { localFacts } from '../../module_utils/facts.ts';
+import { defineModule } from '../../module_utils/module.ts';
+
+export default defineModule({
+  name: 'setup',
+  spec: {
+    gather_subset: { type: 'list', elements: 'str', default: ['all'] },
+    filter: { type: 'list', elements: 'str', default: [] },
+    gather_timeout: { type: 'int', default: 10 },
+  },
+  checkMode: 'full',
+  run(params, context) {
+    const patterns = params.filter.filter(Boolean);
+    const matches = (name: string): boolean =>
+      patterns.length === 0 ||
+      patterns.some((pattern) => matchesGlob(name, pattern) || matchesGlob(name, `ansible_${pattern}`));
+    const chosen = Object.entries(localFacts(context, params.gather_subset)).filter(([name]) => matches(name));
+    return { ansible_facts: Object.fromEntries(chosen.map(([name, read]) => [name, read()])) };
+  },
+});

@@ -1,0 +1,70 @@
+/** `include_tasks` and `include_role`. */
+import { loadInclude } from '../loader/includes.ts';
+import type { IncludeAction, Step, Task } from '../loader/playbook.ts';
+import { formatPosition, RunbookError } from '../module_utils/errors.ts';
+import { compactJson } from '../module_utils/json.ts';
+import { limits } from '../module_utils/limits.ts';
+import type { Dict } from '../module_utils/values.ts';
+import { diagnosticAt } from './diagnostics.ts';
+import { type Frame, withKeywords } from './frame.ts';
+import type { Batch, Host, TaskRun } from './model.ts';
+
+/** What one host, for one item, asks to include. */
+export interface Inclusion {
+  readonly target: string;
+  readonly options: Dict;
+  readonly steps: readonly Step[];
+  /** The loop's variables. */
+  readonly variables: Dict;
+}
+
+export async function resolveInclude(
+  { task, frame, batch }: TaskRun,
+  action: IncludeAction,
+  options: Dict,
+  variables: Dict,
+): Promise<Inclusion> {
+  if (frame.includeDepth >= limits.includeDepth) {
+    throw new RunbookError(`Includes are nested deeper than the limit of ${limits.includeDepth}`, {
+      hint: 'A file that includes itself needs a `when` that turns false.',
+    });
+  }
+  const { target, steps, problems } = await loadInclude(task, action, options);
+  const [first, ...others] = problems.filter(({ severity }) => severity === 'error');
+  if (first) {
+    const more = others.map(({ message, position }) => `\n${formatPosition(position)}: ${message}`).join('');
+    throw new RunbookError(first.message + more, first);
+  }
+  for (const { message, position, hint } of problems) {
+    batch.run.options.emit({ type: 'diagnostic', diagnostic: diagnosticAt('warning', message, position, hint) });
+  }
+  return { target, options, steps, variables };
+}
+
+/** Hosts that ask for the same thing go through it together, as long as that keeps each host's own order. */
+export function groupInclusions(taskRuns: readonly TaskRun[]): { inclusion: Inclusion; hosts: Host[] }[] {
+  const groups: { inclusion: Inclusion; hosts: Host[]; key: string }[] = [];
+  for (const { host, includes } of taskRuns) {
+    let next = 0;
+    for (const inclusion of includes) {
+      const key = taskRuns.length > 1 ? compactJson([inclusion.target, inclusion.options, inclusion.variables]) : '';
+      while (next < groups.length && groups[next]?.key !== key) next++;
+      const group = groups[next++];
+      if (group) group.hosts.push(host);
+      else groups.push({ inclusion, hosts: [host], key });
+    }
+  }
+  return groups;
+}
+
+/** The include's own keywords are for the include alone. Its variables, and what it applies, go to its tasks. */
+export function includeFrame(batch: Batch, outer: Frame, task: Task, { target, steps, variables }: Inclusion): Frame {
+  const { action, keywords } = task;
+  const frame: Frame = {
+    ...outer,
+    params: [variables, ...(keywords.vars ? [keywords.vars] : []), ...outer.params],
+    includeDepth: outer.includeDepth + 1,
+    keys: batch.run.outline.ofInclude(outer.keys.get(task), target, steps),
+  };
+  return 'apply' in action && action.apply ? withKeywords(frame, action.apply) : frame;
+}

@@ -1,0 +1,133 @@
+/** What a run keeps while it goes, from the whole run down to one task on one host. */
+import type { Project } from '../loader/load.ts';
+import type { Play, Task } from '../loader/playbook.ts';
+import type { RunContext } from '../module_utils/module.ts';
+import type { Source, SourceDict } from '../templating/index.ts';
+import type { HostStats, TaskRef } from './events.ts';
+import type { Frame } from './frame.ts';
+import type { Inclusion } from './includes.ts';
+import type { Jobs } from './jobs.ts';
+import type { RunOptions } from './options.ts';
+import type { Outline } from './outline.ts';
+import type { Scope } from './scope.ts';
+import type { Slots } from './slots.ts';
+
+/** In a plan, a `predicted` value comes from a dry run, and an `unknown` one from a task that had none. */
+export type Doubt = 'predicted' | 'unknown';
+
+/** The variables that tasks give a host, each kind with its own precedence. */
+export interface SetVariables {
+  /** By the name of the variable, such as `ansible_hostname`. */
+  readonly facts: Map<string, Source>;
+  readonly included: Map<string, Source>;
+  /** From `set_fact` and `register`. */
+  readonly set: Map<string, Source>;
+}
+
+export interface Host extends SetVariables {
+  readonly name: string;
+  readonly doubts: Map<string, Doubt>;
+  /** It is skipping to the next `rescue` or `always`. If none clears this, it takes no part in later plays. */
+  failed: boolean;
+  /** It failed with no `rescue` ahead. Unlike `failed`, this stays set during `always`. */
+  lost: boolean;
+  unreachable: boolean;
+}
+
+export interface Run {
+  readonly project: Project;
+  readonly options: RunOptions;
+  /** Its `cwd` is replaced by each play's folder. */
+  readonly context: RunContext;
+  readonly hosts: Map<string, Host>;
+  readonly stats: Map<string, HostStats>;
+  readonly slots: Slots;
+  readonly jobs: Jobs;
+  readonly outline: Outline;
+  /** Each host's layers, strongest first, by playbook folder and host. Cleared when a task changes the inventory. */
+  readonly inventoryVariables: Map<string, readonly SourceDict[]>;
+  readonly warned: Set<string>;
+  /** The name that `--start-at-task` still waits for. */
+  startAt: string | undefined;
+  lastId: number;
+  lastStep: number;
+  /** In a plan: some task would have changed something, so the world that later tasks read is not the one they would. */
+  predictedChange: boolean;
+  unknown: number;
+}
+
+export interface Handler {
+  readonly task: Task;
+  readonly frame: Frame;
+  /** For each host, the names of the tasks that notified it. */
+  readonly notified: Map<Host, Set<string>>;
+}
+
+/** A play on one batch of its hosts: all of them, unless it has `serial`. */
+export interface Batch {
+  readonly run: Run;
+  readonly play: Play;
+  readonly context: RunContext;
+  readonly allHosts: readonly Host[];
+  readonly hosts: readonly Host[];
+  readonly answers: SourceDict;
+  readonly varsFiles: Map<Host | undefined, readonly SourceDict[]>;
+  readonly varsByFile: Map<string, SourceDict>;
+  /** What the play's public roles export. */
+  readonly roleVars: Map<string, Source>;
+  readonly roleDefaults: Map<string, Source>;
+  readonly roleNames: { readonly direct: Set<string>; readonly dependencies: Set<string> };
+  /** By role identity, the hosts that have been through it. */
+  readonly completedRoles: Map<string, Set<Host>>;
+  readonly handlers: Handler[];
+  /** Hosts that `meta` took out of the play. */
+  readonly ended: Set<Host>;
+  readonly name: string;
+  maxFailPercentage: number | undefined;
+  /** Set when nothing more may run: in this play, or in the whole run. */
+  stop: 'play' | 'run' | undefined;
+}
+
+/** One task on one host. */
+export interface TaskRun {
+  readonly batch: Batch;
+  readonly host: Host;
+  readonly task: Task;
+  /** With the task's own keywords. */
+  readonly frame: Frame;
+  readonly ref: TaskRef;
+  readonly scope: Scope;
+  /** The ledger's key, when there is a ledger. */
+  readonly key: string | undefined;
+  /** What a dynamic include asks for: one entry, or one for each loop item. */
+  readonly includes: Inclusion[];
+  noLog: boolean;
+}
+
+export function hostNamed(run: Run, name: string): Host {
+  let host = run.hosts.get(name);
+  if (!host) {
+    host = { name, ...noVariables(), doubts: new Map(), failed: false, lost: false, unreachable: false };
+    run.hosts.set(name, host);
+  }
+  return host;
+}
+
+export function noVariables(): SetVariables {
+  return { facts: new Map(), included: new Map(), set: new Map() };
+}
+
+export function statsOf(run: Run, { name }: Host): HostStats {
+  let stats = run.stats.get(name);
+  if (!stats) {
+    stats = { ok: 0, changed: 0, unreachable: 0, failed: 0, skipped: 0, rescued: 0, ignored: 0 };
+    run.stats.set(name, stats);
+  }
+  return stats;
+}
+
+/** Whether the host takes the next task of the frame. */
+export function isActive(batch: Batch, frame: Frame, host: Host): boolean {
+  if (host.failed || host.unreachable || batch.ended.has(host) || batch.context.signal.aborted) return false;
+  return !frame.roles.some(({ ended }) => ended.has(host));
+}

@@ -1,0 +1,96 @@
+import type { Project } from '../loader/load.ts';
+import { systemClock } from '../module_utils/clock.ts';
+import { RunbookError } from '../module_utils/errors.ts';
+import type { RunContext, RunResource } from '../module_utils/module.ts';
+import { toDiagnostic } from './diagnostics.ts';
+import { Jobs } from './jobs.ts';
+import { DEFAULT_FORKS } from './magic.ts';
+import type { Run } from './model.ts';
+import type { RunOptions, RunResult } from './options.ts';
+import { warn } from './outcome.ts';
+import { Outline } from './outline.ts';
+import { runPlay } from './play.ts';
+import { preflight } from './preflight.ts';
+import { Slots } from './slots.ts';
+
+export type { RunOptions, RunResult } from './options.ts';
+
+/** Gives `work` a run, and disposes of what its modules and lookups shared. */
+export async function withRun<T>(project: Project, options: RunOptions, work: (run: Run) => Promise<T>): Promise<T> {
+  const resources = new Map<RunResource<unknown>, unknown>();
+  const context: RunContext = {
+    checkMode: Boolean(options.check || options.plan),
+    signal: options.signal ?? new AbortController().signal,
+    clock: options.clock ?? systemClock,
+    env: options.env,
+    cwd: project.options.cwd,
+    shared<R>(resource: RunResource<R>): R {
+      if (!resources.has(resource)) resources.set(resource, resource.create());
+      return resources.get(resource) as R;
+    },
+    warn: (message) => warn(run, message),
+    secret: options.secret,
+  };
+  const run: Run = {
+    project,
+    options,
+    context,
+    hosts: new Map(),
+    stats: options.stats ?? new Map(),
+    slots: new Slots(Math.max(1, options.forks ?? DEFAULT_FORKS)),
+    jobs: new Jobs(),
+    outline: new Outline(
+      project.playbooks.flatMap(({ plays }) => plays),
+      options.ledger,
+    ),
+    inventoryVariables: new Map(),
+    warned: new Set(),
+    startAt: options.startAtTask,
+    lastId: 0,
+    lastStep: 0,
+    predictedChange: false,
+    unknown: 0,
+  };
+  try {
+    return await work(run);
+  } finally {
+    if (run.jobs.running > 0)
+      options.emit({ type: 'log', text: `Waiting for ${run.jobs.running} background task(s)...` });
+    await run.jobs.settled();
+    for (const [resource, value] of [...resources].reverse()) await resource.dispose?.(value);
+  }
+}
+
+/** Gives the errors that kept the run from starting, or from going on. */
+async function runAll(run: Run): Promise<RunbookError[]> {
+  const { playbooks } = run.project;
+  try {
+    const errors = await preflight(
+      run,
+      playbooks.flatMap(({ plays }) => plays),
+    );
+    if (errors.length > 0) return errors;
+    for (const { plays } of playbooks) {
+      for (const play of plays) if (run.context.signal.aborted || !(await runPlay(run, play))) return [];
+      if ([...run.hosts.values()].some(({ lost, unreachable }) => lost || unreachable)) break;
+    }
+    return [];
+  } catch (error) {
+    if (run.context.signal.aborted) return [];
+    if (error instanceof RunbookError) return [error];
+    throw error;
+  }
+}
+
+/** Runs a project that loaded without errors. What goes wrong in it is emitted, not thrown. */
+export function runPlaybooks(project: Project, options: RunOptions): Promise<RunResult> {
+  return withRun(project, options, async (run) => {
+    const errors = await runAll(run);
+    for (const error of errors) options.emit({ type: 'diagnostic', diagnostic: toDiagnostic(error) });
+    const hosts = [...run.hosts.values()];
+    const refused = errors.length > 0 || hosts.some(({ unreachable }) => unreachable);
+    const interrupted = run.context.signal.aborted;
+    if (refused || interrupted) options.ledger?.spoiled(`the run was ${interrupted ? 'interrupted' : 'cut short'}`);
+    return { stats: run.stats, failed: hosts.some(({ lost }) => lost), refused, interrupted, unknown: run.unknown };
+  });
+}
