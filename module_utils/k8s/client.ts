@@ -55,6 +55,11 @@ const PAGE_SIZE = 500;
 /** How long a kind may take to be served after its CRD was written. */
 const NEW_KIND_MS = 15_000;
 
+function isPinned(body: Value | undefined): boolean {
+  if (Array.isArray(body)) return textAt(body[0], 'path') === '/metadata/resourceVersion';
+  return Boolean(textAt(body, 'metadata', 'resourceVersion'));
+}
+
 /** A client for one task. Its sockets, credentials and discovery are shared with the rest of the run. */
 export function connect(params: AuthParams, context: RunContext): KubeClient {
   return new KubeClient(openSession(loadSettings(params, context), context), context);
@@ -204,7 +209,7 @@ export class KubeClient {
 
   /** A JSON patch is sent again after a lost answer only if its first operation pins the resourceVersion. */
   patch(target: Target, type: PatchType, body: Value, options: WriteOptions = {}): Promise<Dict> {
-    const once = Array.isArray(body) && textAt(body[0], 'path') !== '/metadata/resourceVersion';
+    const once = Array.isArray(body) && !isPinned(body);
     return this.write({ method: 'PATCH', path: pathOf(target), contentType: patchTypes[type], body, once }, options);
   }
 
@@ -226,7 +231,12 @@ export class KubeClient {
 
   private write(request: ApiRequest, { dryRun, query, onWarning }: WriteOptions): Promise<Dict> {
     const dry = dryRun || this.context.checkMode;
-    return this.json({ ...request, onWarning, query: { ...query, dryRun: dry ? 'All' : undefined } });
+    return this.json({
+      ...request,
+      onWarning,
+      pinned: isPinned(request.body),
+      query: { ...query, dryRun: dry ? 'All' : undefined },
+    });
   }
 
   private async identify(): Promise<string> {

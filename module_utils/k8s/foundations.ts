@@ -3,6 +3,7 @@ import type { Dict } from '../values.ts';
 import type { KubeClient } from './client.ts';
 import type { ApiResource } from './discovery.ts';
 import { isApiError } from './errors.ts';
+import { pathOf, type Target } from './target.ts';
 import { dictsAt, groupKindOf, groupOf, nameOf, textAt } from './objects.ts';
 
 export const CRD = 'CustomResourceDefinition.apiextensions.k8s.io';
@@ -25,6 +26,7 @@ function kindsDefinedBy(crd: Dict): ApiResource[] {
 export function noteWritten({ session, context }: KubeClient, object: Dict): void {
   const kind = groupKindOf(object);
   if (kind === 'Namespace' && context.checkMode) session.preview.namespaces.add(nameOf(object));
+  else if (kind === 'Namespace') session.preview.namespaces.delete(nameOf(object));
   for (const resource of kind === CRD ? kindsDefinedBy(object) : []) {
     if (context.checkMode) session.preview.kinds.push(resource);
     else session.definedAt.set(`${resource.kind}.${groupOf(resource.apiVersion)}`, context.clock.now());
@@ -53,4 +55,20 @@ export function lacksPreviewedNamespace(client: KubeClient, error: unknown): boo
   if (!client.context.checkMode || !isApiError(error, 404)) return false;
   const name = textAt(error.body, 'details', 'name') ?? '';
   return textAt(error.body, 'details', 'kind') === 'namespaces' && client.session.preview.namespaces.has(name);
+}
+
+/** In check mode, an object that does not exist but would by now. */
+export function previewedObject(client: KubeClient, target: Target): Dict | undefined {
+  return client.context.checkMode ? client.session.preview.objects.get(pathOf(target)) : undefined;
+}
+
+/** As `client.resolve`, but in check mode a previewed kind counts too. */
+export async function resolveKind(client: KubeClient, kind: string, apiVersion: string): Promise<ApiResource> {
+  const previewed = previewedKind(client, kind, apiVersion);
+  return previewed ? ((await client.find(kind, apiVersion)) ?? previewed) : client.resolve(kind, apiVersion);
+}
+
+/** Whether a kind exists only in the preview, so that the server can say nothing about its objects. */
+export function isPreviewOnly(client: KubeClient, resource: ApiResource): boolean {
+  return client.session.preview.kinds.includes(resource);
 }

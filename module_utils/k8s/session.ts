@@ -11,6 +11,8 @@ import { type ApiResource, Discovery } from './discovery.ts';
 export interface Preview {
   readonly namespaces: Set<string>;
   readonly kinds: ApiResource[];
+  /** By path. */
+  readonly objects: Map<string, Dict>;
 }
 
 export interface Session {
@@ -20,6 +22,8 @@ export interface Session {
   /** When this run last wrote the CRD of each `Kind.group`. */
   readonly definedAt: Map<string, number>;
   readonly preview: Preview;
+  /** The kinds that have refused a strategic merge, as all custom resources do. */
+  readonly mergeOnly: Set<string>;
 }
 
 interface Pool {
@@ -44,9 +48,15 @@ export function openSession(settings: Settings, context: RunContext): Session {
   if (known) return known;
   const server = servers.get(settings.server) ?? {
     definedAt: new Map(),
-    preview: { namespaces: new Set(), kinds: [] },
+    preview: { namespaces: new Set(), kinds: [], objects: new Map() },
   };
-  const session = { ...server, connection: new Connection(settings), discovery: new Discovery(), facts: new Map() };
+  const session = {
+    ...server,
+    connection: new Connection(settings),
+    discovery: new Discovery(),
+    facts: new Map(),
+    mergeOnly: new Set<string>(),
+  };
   servers.set(settings.server, server);
   sessions.set(key, session);
   return session;

@@ -28,10 +28,20 @@ interface Source {
   readonly file?: string;
 }
 
-type Place = Pick<RunContext, 'env' | 'cwd'>;
+type Place = Pick<RunContext, 'env' | 'cwd'> & { findFile?(name: string, folder: 'files'): string | undefined };
+
+/** A task's relative kubeconfig is sought as its other files are, in the role first. */
+function locate(path: string, place: Place): string {
+  try {
+    return place.findFile?.(path, 'files') ?? resolve(place.cwd, path);
+  } catch {
+    return resolve(place.cwd, path);
+  }
+}
 
 /** The files that the `kubeconfig` option names, or else KUBECONFIG, or else the usual one. */
-export function kubeconfigPaths(option: Value | undefined, { env, cwd }: Place): string[] {
+export function kubeconfigPaths(option: Value | undefined, place: Place): string[] {
+  const { env, cwd } = place;
   const home = homeFolder(env);
   const given = option || env.KUBECONFIG || join(home, '.kube', 'config');
   return [given].flat().flatMap((paths) => {
@@ -39,7 +49,7 @@ export function kubeconfigPaths(option: Value | undefined, { env, cwd }: Place):
     return paths
       .split(delimiter)
       .filter(Boolean)
-      .map((path) => resolve(cwd, expandPath(path, env)));
+      .map((path) => (option ? locate(expandPath(path, env), place) : resolve(cwd, expandPath(path, env))));
   });
 }
 

@@ -36,6 +36,12 @@ export function isPassingRefusal({ status, message, reason }: ApiError): boolean
   return status === 429 || status === 502 || status === 503 || status === 504;
 }
 
+/** Someone else wrote first. A failed precondition or a field that another manager owns is a 409 too, but lasts. */
+export function isRace(error: unknown): boolean {
+  if (!(error instanceof ApiError) || error.status !== 409 || error.reason !== 'Conflict') return false;
+  return !/^Apply failed|Precondition failed|the (UID|ResourceVersion) in the precondition/.test(error.message);
+}
+
 const BROKEN = new Set(['ECONNRESET', 'EPIPE', 'ECONNABORTED', 'ETIMEDOUT', 'ERR_STREAM_PREMATURE_CLOSE']);
 const UNREACHED = new Set(['ECONNREFUSED', 'EHOSTUNREACH', 'ENETUNREACH', 'EAI_AGAIN', 'ECONNECTTIMEOUT']);
 

@@ -12,6 +12,7 @@ import {
   firstDeadline,
   isBrokenLine,
   isPassingRefusal,
+  isRace,
   isUnreached,
   MAX_TRIES,
   pauseBefore,
@@ -35,6 +36,8 @@ export interface ApiRequest {
   readonly tries?: number | undefined;
   /** A 429 is the answer itself, as from an eviction that a disruption budget forbids, and is not retried. */
   readonly final429?: boolean | undefined;
+  /** The body names the resourceVersion that it is meant for, so a conflict will not pass. */
+  readonly pinned?: boolean | undefined;
   /** Ends a read early; the run's own signal always does. */
   readonly signal?: AbortSignal | undefined;
   /** Receives the server's warnings, which otherwise go to the user. */
@@ -160,7 +163,7 @@ export async function send<T>(
         continue;
       }
       const unclear = refusal ? isPassingRefusal(refusal) && refusal.status !== 429 : isBrokenLine(error);
-      const busy = refusal?.status === 429 && !request.final429;
+      const busy = refusal?.status === 429 ? !request.final429 : isRace(error) && !request.pinned;
       const passing = unclear || busy || (connection.answered && isUnreached(error));
       const spent = tries >= (request.tries ?? MAX_TRIES) || context.clock.now() - began > RETRY_WINDOW_MS;
       if (!passing || spent || (unclear && request.once && !harmless)) throw refusal ?? connectionError(server, error);

@@ -1,6 +1,6 @@
 /** What a wait can wait for. */
 import type { Dict } from '../../values.ts';
-import { conditionOf, groupKindOf, numberAt, textAt, textsAt, uidOf, valueAt } from '../objects.ts';
+import { conditionOf, numberAt, sameJson, textAt, textsAt, uidOf, valueAt } from '../objects.ts';
 import type { WaitParams } from '../spec.ts';
 import {
   explainCondition,
@@ -44,8 +44,7 @@ function untilCondition(type: string, status: string, reason: string | undefined
     if (isStatusStale(object) || outdated) return NOT_OBSERVED;
     if (found?.status === status && (!reason || found.reason === reason)) return READY;
     const overall = readinessOf(object);
-    // A failed Job changes no more, while a stuck Deployment may yet reach the condition.
-    if (overall.state === 'failed' && groupKindOf(object) === 'Job.batch') return overall;
+    if (overall.state === 'failed') return overall;
     const why = object.kind === 'Pod' && overall.state !== 'ready' ? overall.reason : explainCondition(found);
     return waiting(`condition ${type} is ${textAt(found, 'status') ?? 'not reported'}${why && ` (${why})`}`);
   };
@@ -60,4 +59,15 @@ const untilUsable: Goal = (object, last) =>
 /** The goal of a task's `wait` and `wait_condition` for an object that should exist. */
 export function goalOf({ wait_condition: condition }: Pick<WaitParams, 'wait_condition'>): Goal {
   return condition?.type ? untilCondition(condition.type, condition.status, condition.reason) : untilUsable;
+}
+
+/** A Deployment's old ProgressDeadlineExceeded can outlive, for a moment, the write that mends it. */
+export function afterWrite(goal: Goal, before: Dict | undefined): Goal {
+  const earlier = before && conditionOf(before, 'Progressing');
+  if (earlier?.status !== 'False') return goal;
+  return (object, last) => {
+    const readiness = goal(object, last);
+    const same = object && sameJson(conditionOf(object, 'Progressing'), earlier);
+    return readiness.state === 'failed' && same ? waiting(readiness.reason) : readiness;
+  };
 }

@@ -18,12 +18,16 @@ export interface WaitItem {
   readonly current?: Dict | undefined;
   /** Hears why the wait goes on, down to the pod. */
   readonly onReason?: ((reason: string) => void) | undefined;
+  /** Hears that this object is ready, while others may not be. */
+  readonly onReady?: (() => void) | undefined;
 }
 
 export interface WaitOptions {
   readonly timeoutSeconds: number;
   /** Used only where watching is not allowed. */
   readonly pollSeconds?: number | undefined;
+  /** Goes on waiting for the others when one has failed for good. */
+  readonly outlastFailures?: boolean | undefined;
 }
 
 export interface WaitOutcome {
@@ -31,7 +35,7 @@ export interface WaitOutcome {
   readonly state: 'ready' | 'failed' | 'timeout' | 'abandoned';
   /** Why it is not ready; empty when it is. */
   readonly reason: string;
-  /** As last seen; `undefined` when it does not exist. */
+  /** As last seen. One that was meant to exist and does not is `undefined`. */
   readonly object: Dict | undefined;
   readonly seconds: number;
 }
@@ -75,11 +79,10 @@ class Wait {
   }
 
   async run(): Promise<WaitOutcome[]> {
-    const failed = (): boolean => this.tracked.some((each) => each.readiness.state === 'failed');
-    if (!failed() && this.inState('waiting').length > 0) await this.follow();
-    const troubled = this.inState(failed() ? 'failed' : 'waiting');
+    if (!this.isLost() && this.inState('waiting').length > 0) await this.follow();
+    const troubled = [...this.inState('failed'), ...(this.isLost() ? [] : this.inState('waiting'))];
     if (troubled.length > 0) await this.explain(troubled, AbortSignal.timeout(LOOK_MS));
-    const cutShort = failed() ? 'abandoned' : 'timeout';
+    const cutShort = this.isLost() ? 'abandoned' : 'timeout';
     return this.tracked.map((each) => ({
       state: each.readiness.state === 'waiting' ? cutShort : each.readiness.state,
       reason: reasonOf(each),
@@ -177,8 +180,13 @@ class Wait {
     each.seconds = this.elapsed();
     if (object || each.readiness.state !== 'ready') each.object = object;
     if (each.readiness.state === 'waiting') each.onReason?.(reasonOf(each));
-    if (each.readiness.state === 'failed') this.stop.abort();
+    if (each.readiness.state === 'ready') each.onReady?.();
+    if (each.readiness.state === 'failed' && this.isLost()) this.stop.abort();
     return each.readiness.state;
+  }
+
+  private isLost(): boolean {
+    return !this.options.outlastFailures && this.inState('failed').length > 0;
   }
 
   private inState(state: Readiness['state']): Tracked[] {

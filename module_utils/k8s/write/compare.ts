@@ -1,7 +1,7 @@
 /** What differs between an object and the server's answer to a write of it. */
 import { OWNER_ANNOTATION } from '../../resources.ts';
-import { type Dict, dictGet, isDict } from '../../values.ts';
-import { dictAt, dictsAt, sameJson, withMetadata, without, withoutAnnotations } from '../objects.ts';
+import { type Dict, dictGet, isDict, type Value } from '../../values.ts';
+import { dictAt, dictsAt, sameJson, valueAt, without, withoutAnnotations } from '../objects.ts';
 
 /** An object without the fields that record a write and are not its content. */
 export function contentOf(object: Dict): Dict {
@@ -40,6 +40,11 @@ export function differingParts(before: Dict, after: Dict): { before: Dict; after
   return { before: side(before, after), after: side(after, before) };
 }
 
-export function pinned(body: Dict, resourceVersion: string): Dict {
-  return withMetadata(body, { resourceVersion });
+/** Whether an object has every change from `before` to `after`, whatever else has happened to it. */
+export function showsChange(object: Value | undefined, before: Value | undefined, after: Value | undefined): boolean {
+  if (sameJson(before, after)) return true;
+  if (!isDict(before) || !isDict(after)) return sameJson(object, after);
+  return Object.keys({ ...before, ...after }).every((key) =>
+    showsChange(valueAt(object, key), dictGet(before, key), dictGet(after, key)),
+  );
 }

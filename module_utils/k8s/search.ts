@@ -1,0 +1,34 @@
+/** The reads behind `k8s_info` and the `k8s` lookup. */
+import { learnSecret } from '../redaction.ts';
+import type { Dict } from '../values.ts';
+import type { KubeClient, Selectors } from './client.ts';
+import { isApiError } from './errors.ts';
+import type { Collection } from './target.ts';
+
+/** With a name, the selectors play no part. */
+export interface Search extends Collection, Selectors {
+  readonly name?: string | undefined;
+}
+
+async function read(client: KubeClient, { resource, namespace, name, ...selectors }: Search): Promise<Dict[]> {
+  if (name && resource.namespaced && !namespace) {
+    client.context.warn(`${resource.kind} ${name} was not looked for: no namespace is given`);
+    return [];
+  }
+  if (name) return [(await client.get({ resource, namespace, name })) ?? []].flat();
+  try {
+    return (await client.list({ resource, namespace }, selectors)).items;
+  } catch (error) {
+    if (!isApiError(error, 404)) throw error;
+    // Its CRD may have been deleted since the kind was looked up.
+    client.session.discovery.forget(resource.apiVersion);
+    if (await client.find(resource.kind, resource.apiVersion)) throw error;
+    return [];
+  }
+}
+
+export async function findObjects(client: KubeClient, search: Search): Promise<Dict[]> {
+  const objects = await read(client, search);
+  for (const object of objects) learnSecret(object, client.context, 'read');
+  return objects;
+}

@@ -1,0 +1,112 @@
+/** The `validate` option: definitions against the OpenAPI schemas that the cluster publishes. */
+import { Ajv, type ErrorObject, type ValidateFunction } from 'ajv';
+import { compactJson } from '../json.ts';
+import { type Dict, isDict, type Value } from '../values.ts';
+import type { KubeClient } from './client.ts';
+import { type ApiResource, apiPath, remember } from './discovery.ts';
+import { isApiError } from './errors.ts';
+import { dictAt, dictsAt, nameOf, textAt } from './objects.ts';
+
+export interface Findings {
+  readonly errors: string[];
+  readonly warnings: string[];
+}
+
+const KEPT = [
+  '$ref',
+  'type',
+  'required',
+  'enum',
+  'minimum',
+  'maximum',
+  'minLength',
+  'maxLength',
+  'minItems',
+  'maxItems',
+];
+
+function mapValues(dict: Dict, change: (value: Value) => Value): Dict {
+  return Object.fromEntries(Object.entries(dict).map(([key, value]) => [key, change(value)]));
+}
+
+/** OpenAPI as JSON Schema. Patterns are left to the server, as they are in Go's syntax. */
+function toJsonSchema(schema: Value, strict: boolean): Value {
+  if (!isDict(schema)) return schema;
+  const convert = (inner: Value): Value => toJsonSchema(inner, strict);
+  const converted = Object.fromEntries(Object.entries(schema).filter(([keyword]) => KEPT.includes(keyword)));
+  for (const keyword of ['items', 'additionalProperties']) {
+    if (schema[keyword] !== undefined) converted[keyword] = convert(schema[keyword]);
+  }
+  for (const keyword of ['allOf', 'anyOf', 'oneOf']) {
+    // The branches only constrain fields that their parent lists, so they cannot be closed.
+    if (schema[keyword]) converted[keyword] = dictsAt(schema, keyword).map((branch) => toJsonSchema(branch, false));
+  }
+  if (!isDict(schema.properties)) return converted;
+  const open = schema['x-kubernetes-preserve-unknown-fields'] || schema['x-kubernetes-embedded-resource'] || !strict;
+  return {
+    ...(open ? {} : { additionalProperties: false }),
+    ...converted,
+    properties: mapValues(schema.properties, convert),
+  };
+}
+
+type Schemas = (resource: ApiResource) => ValidateFunction | undefined;
+
+async function loadSchemas(client: KubeClient, apiVersion: string, strict: boolean): Promise<Schemas> {
+  const document = await client.json({ path: `/openapi/v3${apiPath(apiVersion)}` }).catch((error: unknown) => {
+    if (isApiError(error, 404)) return {};
+    throw error;
+  });
+  const published = dictAt(document, 'components', 'schemas');
+  const ajv = new Ajv({ strict: false, allErrors: true, validateSchema: false, meta: false, inlineRefs: false });
+  ajv.addSchema({ components: { schemas: mapValues(published, (schema) => toJsonSchema(schema, strict)) } }, 'api');
+  return ({ kind }) => {
+    const describes = ({ group, version, kind: described }: Dict): boolean =>
+      described === kind &&
+      [group, version].filter((part) => typeof part === 'string' && part).join('/') === apiVersion;
+    const name = Object.keys(published).find((key) =>
+      dictsAt(published, key, 'x-kubernetes-group-version-kind').some(describes),
+    );
+    return name === undefined ? undefined : ajv.getSchema(`api#/components/schemas/${name}`);
+  };
+}
+
+function explain({ instancePath, keyword, params, message }: ErrorObject, definition: Dict): string {
+  const path = instancePath.slice(1).replaceAll('/', '.').replaceAll('~1', '/');
+  const problem =
+    keyword === 'additionalProperties'
+      ? `Additional properties are not allowed ('${params.additionalProperty}' was unexpected)`
+      : message;
+  return `resource definition validation error at ${path || 'the top'}: ${problem}, in ${textAt(definition, 'kind')} ${nameOf(definition)}`;
+}
+
+export async function validateDefinitions(
+  client: KubeClient,
+  definitions: readonly Dict[],
+  { strict, version }: { readonly strict: boolean; readonly version?: string | undefined },
+): Promise<Findings> {
+  const findings: Findings = { errors: [], warnings: [] };
+  const running = version && textAt(await client.json({ path: '/version' }), 'gitVersion');
+  const minor = (text: string): string | undefined => /\d+\.\d+/.exec(text)?.[0];
+  if (version && running && minor(version) !== minor(running)) {
+    findings.warnings.push(
+      `validate.version is ${version}, but only the cluster's own schemas (${running}) can be checked against`,
+    );
+  }
+  const loaded = new Map<string, Promise<Schemas>>();
+  for (const definition of definitions) {
+    const [kind = '', apiVersion = 'v1'] = [textAt(definition, 'kind'), textAt(definition, 'apiVersion')];
+    const resource = await client.find(kind, apiVersion);
+    const schemas =
+      resource && (await remember(loaded, resource.apiVersion, () => loadSchemas(client, resource.apiVersion, strict)));
+    const check = resource && schemas?.(resource);
+    // To the server a null is an absent field.
+    const plain: unknown = JSON.parse(compactJson(definition), (_key, value: unknown) => value ?? undefined);
+    if (!check)
+      findings.warnings.push(
+        `Could not find schema for object kind ${kind} with API version ${apiVersion}, so it was not validated`,
+      );
+    else if (!check(plain)) findings.errors.push(...(check.errors ?? []).map((error) => explain(error, definition)));
+  }
+  return findings;
+}

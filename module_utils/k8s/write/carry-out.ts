@@ -1,0 +1,112 @@
+/** Takes one plan through the gate. A change stays open, after its write, until its wait is over. */
+import { ModuleError } from '../../errors.ts';
+import type { ModuleContext } from '../../module.ts';
+import { maskSecretDiff } from '../../redaction.ts';
+import { type Change, type Diff, type Operation, OWNER_ANNOTATION } from '../../resources.ts';
+import type { Dict } from '../../values.ts';
+import type { KubeClient } from '../client.ts';
+import { noteDeleted, noteWritten } from '../foundations.ts';
+import { hideFields } from '../hidden-fields.ts';
+import { nameOf, sightingOf, uidOf, withoutAnnotations } from '../objects.ts';
+import { pathOf, type Target } from '../target.ts';
+import { afterWrite } from '../wait/goals.ts';
+import type { WaitItem, WaitOutcome } from '../wait/wait.ts';
+import type { Plan, Write } from './plan.ts';
+
+export interface Outcome {
+  plan: Plan;
+  changed: boolean;
+  /** The reply to the write, or the live object where there was none. */
+  object?: Dict | undefined;
+  error?: unknown;
+  /** The wait that is still to come. */
+  pending?: WaitItem | undefined;
+  waited?: WaitOutcome | undefined;
+  /** Ends the change that `pending` holds open, as errored if it is given an error. */
+  close?: ((error?: unknown) => Promise<void>) | undefined;
+}
+
+export interface Setting {
+  readonly client: KubeClient;
+  readonly context: ModuleContext;
+  readonly waits: boolean;
+  readonly hiddenFields?: readonly string[] | undefined;
+}
+
+/** Both sides of a change as they may be shown. */
+export function maskedSides(
+  before: Dict | undefined,
+  after: Dict | undefined,
+  hidden?: readonly string[],
+): { before: Dict; after: Dict } {
+  const masked = maskSecretDiff(before, after);
+  const show = (side: Dict | undefined): Dict => hideFields(withoutAnnotations(side ?? {}, OWNER_ANNOTATION), hidden);
+  return { before: show(masked.before), after: show(masked.after) };
+}
+
+function remember(client: KubeClient, target: Target, write: Write, object: Dict): void {
+  const { objects } = client.session.preview;
+  if (write.action === 'delete') noteDeleted(client, object);
+  else noteWritten(client, object);
+  if (!target.name) return;
+  if (client.context.checkMode && write.action === 'create') objects.set(pathOf(target), object);
+  else if (!client.context.checkMode || write.action === 'delete') objects.delete(pathOf(target));
+}
+
+function waitItem({ plan, object }: Outcome, target: Target): WaitItem | undefined {
+  if (!plan.goal || !target.name) return undefined;
+  if (plan.subject?.intent === 'absent') return { target, goal: plan.goal };
+  return { target, goal: plan.write ? afterWrite(plan.goal, plan.live) : plan.goal, current: object };
+}
+
+/** Resolves once the write is done. The outcome is filled in as it goes, so it is true even if this throws. */
+export async function carryOut({ client, context, waits, hiddenFields }: Setting, outcome: Outcome): Promise<void> {
+  const { subject, live, write } = outcome.plan;
+  outcome.object = live;
+  if (!subject) return;
+  const resource = { ...client.ref(subject.target), ...(subject.generated && { generated: true }) };
+  // A previewed object has a UID that no real one will ever have.
+  const real = live && !(context.checkMode && client.session.preview.objects.get(pathOf(subject.target)) === live);
+  if (resource.name) await context.claim(resource, subject.intent, real ? sightingOf(live) : undefined);
+  if (!write) {
+    outcome.pending = waits ? waitItem(outcome, subject.target) : undefined;
+    return;
+  }
+
+  const { action, reason, unverified } = write;
+  const change: Change & { diff?: Diff | undefined } = { resource, action, reason, unverified };
+  async function send(operation: Operation): Promise<WaitItem | undefined> {
+    const reply = await write?.run().catch((error: unknown) => {
+      outcome.changed = error instanceof ModuleError && error.result.changed === true;
+      throw error;
+    });
+    if (!subject || !write || !reply) return undefined;
+    Object.assign(outcome, { changed: true, object: reply });
+    const after = action === 'delete' ? undefined : reply;
+    const target = subject.generated ? { ...subject.target, name: nameOf(reply) } : subject.target;
+    if (context.diffMode) change.diff = maskedSides(live, after, hiddenFields);
+    remember(client, target, write, after ?? live ?? {});
+    if (after && action !== 'update' && uidOf(after))
+      await operation.written({ ...sightingOf(after), name: target.name });
+    return waits ? waitItem(outcome, target) : undefined;
+  }
+
+  await new Promise<void>((written, failed) => {
+    const changing = context.change(change, async (operation) => {
+      const item = await send(operation);
+      if (!item || (item.current && item.goal(item.current).state === 'ready')) return;
+      await new Promise<void>((ready, notReady) => {
+        outcome.pending = { ...item, onReady: ready, onReason: (why) => operation.waiting(why) };
+        outcome.close = async (error) => {
+          if (error === undefined) ready();
+          else notReady(error);
+          await changing.catch((thrown: unknown) => {
+            if (thrown !== error) throw thrown;
+          });
+        };
+        written();
+      });
+    });
+    changing.then(written, failed);
+  });
+}

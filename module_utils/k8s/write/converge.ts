@@ -1,0 +1,193 @@
+/**
+ * Runs a task's steps with the results of a serial run, faster: steps are planned ahead of their turn, and a write
+ * starts beside its neighbours' when they are of its kind and sure to succeed. All are written, then awaited together.
+ */
+import { ModuleError, RunbookError } from '../../errors.ts';
+import type { ModuleContext } from '../../module.ts';
+import type { KubeClient } from '../client.ts';
+import { ConnectionError } from '../errors.ts';
+import { refusalOf } from '../failure.ts';
+import { describeTarget, type Target } from '../target.ts';
+import { type WaitOptions, type WaitOutcome, waitForAll } from '../wait/wait.ts';
+import { carryOut, type Outcome, type Setting } from './carry-out.ts';
+import { Overtaken, type Plan, type Step, type Turn } from './plan.ts';
+
+export interface ConvergeOptions {
+  readonly continueOnError?: boolean | undefined;
+  readonly hiddenFields?: readonly string[] | undefined;
+  /** Check mode never waits. */
+  readonly wait?: (WaitOptions & { timedOut(target: Target): string }) | undefined;
+}
+
+export interface Convergence {
+  /** One for each step that had its turn, in order. */
+  readonly outcomes: readonly Outcome[];
+  /** The first outcome whose error fails the task. */
+  readonly failed: Outcome | undefined;
+}
+
+const PLANNED_AHEAD = 16;
+const WRITES_AT_ONCE = 8;
+/** In a shorter task, the dry runs that allow writes to overlap would cost more than they save. */
+const OVERLAP_FROM = 8;
+/** Times that one step is planned again because its object came or went. */
+const REPLANS = 3;
+
+type Attempt =
+  { readonly plan: Plan; readonly error?: undefined } | { readonly plan?: undefined; readonly error: unknown };
+
+function attempt(step: Step, turn: Turn): Promise<Attempt> {
+  return step.plan(turn).then(
+    (plan) => ({ plan }),
+    (error: unknown) => ({ error }),
+  );
+}
+
+class Run {
+  readonly outcomes: Outcome[] = [];
+  private readonly setting: Setting;
+  private readonly steps: readonly Step[];
+  private readonly options: ConvergeOptions;
+  private readonly early = new Map<number, Promise<Attempt>>();
+  private readonly named = new Set<string>();
+  private readonly writing = new Set<Promise<void>>();
+  private writingKind = '';
+  private plannedUpTo = 0;
+  private written = false;
+  private stopped = false;
+
+  constructor(setting: Setting, steps: readonly Step[], options: ConvergeOptions) {
+    this.setting = setting;
+    this.steps = steps;
+    this.options = options;
+  }
+
+  /** Going on past a lost server or refused credentials would only repeat the error. */
+  isFatal({ error }: Outcome): boolean {
+    if (error === undefined) return false;
+    const general =
+      !(error instanceof RunbookError) || error instanceof ConnectionError || refusalOf(error)?.status === 401;
+    return general || !this.options.continueOnError;
+  }
+
+  async writeAll(): Promise<void> {
+    const { context } = this.setting;
+    for (const [index, step] of this.steps.entries()) {
+      const planned = await this.planOf(index, step);
+      if (planned.plan?.write) await this.makeRoomFor(step);
+      if (this.stopped) break;
+      const outcome: Outcome = { plan: {}, changed: false };
+      this.outcomes.push(outcome);
+      const finishing = this.finish(step, planned, outcome);
+      if (planned.plan?.write?.sure) {
+        this.writing.add(finishing);
+        void finishing.then(() => this.writing.delete(finishing));
+      } else {
+        await finishing;
+      }
+      if (this.stopped) break;
+      if (this.steps.length > 1) context.progress({ done: index + 1, total: this.steps.length });
+    }
+    // Every read that was started is seen to its end, so that none outlives the task.
+    await Promise.all([...this.writing, ...this.early.values()]);
+  }
+
+  async awaitAll(): Promise<void> {
+    const { client, context } = this.setting;
+    const { wait, continueOnError } = this.options;
+    const awaited = this.outcomes.flatMap((outcome) => (outcome.pending ? [{ outcome, item: outcome.pending }] : []));
+    const items = awaited.map(({ item }) => ({
+      onReason: (why: string) => context.progress({ reason: `${describeTarget(item.target)}: ${why}` }),
+      ...item,
+    }));
+    try {
+      const results =
+        wait && !this.stopped ? await waitForAll(client, items, { ...wait, outlastFailures: continueOnError }) : [];
+      for (const [index, { outcome, item }] of awaited.entries()) this.record(outcome, item.target, results[index]);
+    } catch (error) {
+      for (const { outcome } of awaited) outcome.error = error;
+    }
+    const closing = awaited.map(({ outcome }) =>
+      outcome.close?.(
+        outcome.waited?.state === 'abandoned' ? new RunbookError('another object failed') : outcome.error,
+      ),
+    );
+    await Promise.all(closing.filter((each) => each !== undefined));
+  }
+
+  private record(outcome: Outcome, target: Target, waited: WaitOutcome | undefined): void {
+    if (!waited) return;
+    outcome.waited = waited;
+    if (outcome.plan.subject?.intent !== 'absent' || waited.state !== 'ready')
+      outcome.object = waited.object ?? outcome.object;
+    if (waited.state === 'failed')
+      outcome.error = new ModuleError(`${describeTarget(target)} failed: ${waited.reason}`);
+    if (waited.state === 'timeout')
+      outcome.error = new ModuleError(`${this.options.wait?.timedOut(target)}: ${waited.reason}`);
+  }
+
+  private async planOf(index: number, step: Step): Promise<Attempt> {
+    for (; this.plannedUpTo < Math.min(index + PLANNED_AHEAD, this.steps.length); this.plannedUpTo++)
+      this.planEarly(this.plannedUpTo);
+    const early = await this.early.get(index);
+    this.early.delete(index);
+    if (early?.plan && !(early.plan.provisional && this.written)) return early;
+    if (early && !this.written) return early;
+    await Promise.all(this.writing);
+    return this.stopped ? { plan: {} } : attempt(step, { early: false, overlap: false });
+  }
+
+  private planEarly(index: number): void {
+    const step = this.steps[index];
+    if (!step) return;
+    const repeated = this.named.has(step.identity);
+    this.named.add(step.identity);
+    const overlap = this.steps.length >= OVERLAP_FROM && this.steps[index + 1]?.kind === step.kind;
+    if (!repeated) this.early.set(index, attempt(step, { early: true, overlap }));
+  }
+
+  private async makeRoomFor({ kind }: Step): Promise<void> {
+    if (kind !== this.writingKind) await Promise.all(this.writing);
+    while (this.writing.size >= WRITES_AT_ONCE) await Promise.race(this.writing);
+    this.writingKind = kind;
+    this.written = true;
+  }
+
+  /** Never rejects: an error goes into the outcome. */
+  private async finish(step: Step, first: Attempt, outcome: Outcome): Promise<void> {
+    const { context } = this.setting;
+    for (let planned = first, replans = 0; ; replans++) {
+      try {
+        context.signal.throwIfAborted();
+        if (!planned.plan) throw planned.error;
+        outcome.plan = planned.plan;
+        for (const warning of planned.plan.warnings ?? []) context.warn(warning);
+        return await carryOut(this.setting, outcome);
+      } catch (error) {
+        if (error instanceof Overtaken && replans < REPLANS) {
+          planned = await attempt(step, { early: false, overlap: false });
+          continue;
+        }
+        outcome.error =
+          error instanceof Overtaken ? new ModuleError(`Failed to write object: ${error.message}`) : error;
+        this.stopped ||= this.isFatal(outcome);
+        return;
+      }
+    }
+  }
+}
+
+export async function converge(
+  client: KubeClient,
+  context: ModuleContext,
+  steps: readonly Step[],
+  options: ConvergeOptions,
+): Promise<Convergence> {
+  const waits = options.wait !== undefined && !context.checkMode;
+  const run = new Run({ client, context, waits, hiddenFields: options.hiddenFields }, steps, options);
+  await run.writeAll();
+  await run.awaitAll();
+  const { outcomes } = run;
+  if (outcomes.some(({ error }) => error !== undefined)) context.incomplete('failed');
+  return { outcomes, failed: outcomes.find((outcome) => run.isFatal(outcome)) };
+}

@@ -1,0 +1,93 @@
+import { RunbookError } from '../../errors.ts';
+import { OWNER_ANNOTATION } from '../../resources.ts';
+import type { Dict } from '../../values.ts';
+import type { WriteOptions } from '../client.ts';
+import { isApiError } from '../errors.ts';
+import { failingAs, failure } from '../failure.ts';
+import { isPreviewOnly, lacksPreviewedNamespace } from '../foundations.ts';
+import { textAt, withAnnotation, withMetadata } from '../objects.ts';
+import { requireNamespace } from '../target.ts';
+import { APPLY_FAILED, applyOnServer, type ServerSide, type Wanted } from './methods.ts';
+import { Overtaken, type Plan } from './plan.ts';
+import { mergePatch, recordApplied } from './three-way.ts';
+import { foldStringData } from './unchanged.ts';
+
+export interface CreateOptions {
+  readonly apply: boolean;
+  readonly serverSide?: ServerSide | undefined;
+  readonly owner: string | undefined;
+}
+
+/** The server's own alphabet and lengths. */
+const SUFFIX_LETTERS = 'bcdfghjklmnpqrstvwxz2456789';
+const SUFFIX_LENGTH = 5;
+const PREFIX_LENGTH = 58;
+
+/** Named here and not by the server, so that a create whose answer was lost can be repeated without making two. */
+function generateName(prefix: string): string {
+  const letter = (): string => SUFFIX_LETTERS.charAt(Math.random() * SUFFIX_LETTERS.length);
+  return prefix.slice(0, PREFIX_LENGTH) + Array.from({ length: SUFFIX_LENGTH }, letter).join('');
+}
+
+/** The body of a create, with the annotations that runbook adds. */
+export function creationBody({ definition, target }: Wanted, { apply, serverSide, owner }: CreateOptions): Dict {
+  const prefix = target.name ? undefined : textAt(definition, 'metadata', 'generateName');
+  const recorded = apply && !serverSide ? withoutNulls(recordApplied(definition)) : definition;
+  const named = prefix ? withMetadata(recorded, { name: generateName(prefix) }) : recorded;
+  return owner !== undefined && (target.name || prefix) ? withAnnotation(named, OWNER_ANNOTATION, owner) : named;
+}
+
+/** To a later apply a null means "no such key", while a create would store it as an empty text. */
+function withoutNulls(object: Dict): Dict {
+  return mergePatch({}, object);
+}
+
+export function sendCreation(
+  wanted: Wanted,
+  body: Dict,
+  how: CreateOptions,
+  options: WriteOptions = {},
+): Promise<Dict> {
+  if (how.apply && how.serverSide) return applyOnServer(wanted, body, how.serverSide, options);
+  return wanted.client.create(wanted.target, body, options);
+}
+
+/** With `verify`, a dry run finds out whether the create is sure to succeed. Check mode always has one. */
+export async function planCreate(wanted: Wanted, how: CreateOptions, verify: boolean): Promise<Plan> {
+  const { client, target } = wanted;
+  const lead = how.apply ? APPLY_FAILED : 'Failed to create object';
+  const body = creationBody(wanted, how);
+  const warnings: string[] = [];
+  const dryRun = (): Promise<Dict> =>
+    sendCreation(wanted, body, how, { dryRun: true, onWarning: (text) => warnings.push(text) });
+  const overtaken = (error: unknown): unknown =>
+    isApiError(error, 409) && error.reason === 'AlreadyExists' ? new Overtaken(error.message, { cause: error }) : error;
+  await failingAs(lead, async () => {
+    requireNamespace(target);
+    if (how.apply && !target.name) {
+      throw new RunbookError(`name is required to apply ${target.resource.apiVersion}.${target.resource.kind}`);
+    }
+  });
+
+  if (client.context.checkMode) {
+    const checked = isPreviewOnly(client, target.resource)
+      ? undefined
+      : await dryRun().catch((error: unknown) => {
+          if (lacksPreviewedNamespace(client, error)) return undefined;
+          throw failure(lead, overtaken(error));
+        });
+    const predicted = checked ?? foldStringData(body);
+    return {
+      warnings,
+      write: { action: 'create', predicted, unverified: !checked, run: () => Promise.resolve(predicted) },
+    };
+  }
+
+  // A failed dry run proves nothing: what it lacks may be written by an earlier step.
+  const sure = verify && (await dryRun().then(Boolean, () => false));
+  const run = (): Promise<Dict> =>
+    sendCreation(wanted, body, how).catch((error: unknown) => {
+      throw failure(lead, overtaken(error));
+    });
+  return { write: { action: 'create', sure, run } };
+}

@@ -1,0 +1,211 @@
+/** Plans one definition of a `k8s` task. */
+import { compactJson } from '../../json.ts';
+import type { ModuleContext } from '../../module.ts';
+import { learnSecret } from '../../redaction.ts';
+import { OWNER_ANNOTATION } from '../../resources.ts';
+import type { Dict } from '../../values.ts';
+import type { KubeClient } from '../client.ts';
+import type { ApiResource } from '../discovery.ts';
+import { isApiError, UnknownKindError } from '../errors.ts';
+import { failure, READ_FAILED } from '../failure.ts';
+import { isPreviewOnly, previewedObject, resolveKind } from '../foundations.ts';
+import {
+  dictsAt,
+  groupKindOf,
+  groupOf,
+  nameOf,
+  namespaceOf,
+  textAt,
+  withMetadata,
+  without,
+  withoutAnnotations,
+} from '../objects.ts';
+import { pathOf, targetOf } from '../target.ts';
+import type { Goal } from '../wait/goals.ts';
+import { type CreateOptions, planCreate } from './create.ts';
+import { type Edit, planEdit, planPreviewedEdit } from './edit.ts';
+import {
+  clientSideApplyEdit,
+  type MergeType,
+  patchEdit,
+  replaceEdit,
+  serverSideApplyEdit,
+  type Wanted,
+} from './methods.ts';
+import type { Plan, Step, Turn } from './plan.ts';
+import { Reader } from './reader.ts';
+import { planRecreate } from './recreate.ts';
+import { planDelete } from './remove.ts';
+import { mergePatch } from './three-way.ts';
+import { foldStringData } from './unchanged.ts';
+
+export interface DocumentOptions extends Omit<CreateOptions, 'owner'> {
+  readonly state: 'present' | 'patched' | 'absent';
+  readonly force: boolean;
+  readonly mergeTypes?: readonly MergeType[] | undefined;
+  /** Allows recreating, and bounds the wait for the old object to go. */
+  readonly recreate?: { readonly timeoutSeconds: number } | undefined;
+  readonly deleteOptions?: Dict | undefined;
+  /** Tests the definition or, for a delete, the live object. */
+  readonly selected?: ((object: Dict) => boolean) | undefined;
+  readonly goal?: Goal | undefined;
+}
+
+interface Task {
+  readonly client: KubeClient;
+  readonly context: ModuleContext;
+  readonly options: DocumentOptions;
+  readonly reader: Reader;
+}
+
+function normalise(definition: Dict, { apiVersion, kind }: ApiResource): Dict {
+  // An object copied from the cluster must not bring its owner along.
+  const object = withoutAnnotations({ ...definition, apiVersion, kind }, OWNER_ANNOTATION);
+  // A controller fills in these rules, and emptying them on every run would briefly take permissions away.
+  const aggregated = kind === 'ClusterRole' && object.aggregationRule && dictsAt(object, 'rules').length === 0;
+  return aggregated ? without(object, 'rules') : object;
+}
+
+function filtered(definition: Dict, context: ModuleContext): Plan {
+  context.incomplete('filtered');
+  const what = `kind=${textAt(definition, 'kind')},name=${nameOf(definition)},namespace=${namespaceOf(definition) ?? 'None'}`;
+  return { report: { msg: `resource '${what}' filtered by label_selectors.` } };
+}
+
+async function read(task: Task, given: Dict, { client, target }: Wanted, turn: Turn): Promise<Dict | undefined> {
+  const unaddressed = !target.name || (target.resource.namespaced && !target.namespace);
+  if (unaddressed || isPreviewOnly(client, target.resource)) return undefined;
+  try {
+    return await task.context.refresh(client.ref(target), () =>
+      turn.early ? task.reader.early(given, target) : client.get(target),
+    );
+  } catch (error) {
+    // Some kinds, such as reviews, can only be created.
+    if (isApiError(error, 405)) return undefined;
+    throw failure(READ_FAILED, error);
+  }
+}
+
+/** Whether two writes that each pass a dry run could still stand in each other's way. */
+async function competes({ reader }: Task, { definition, target }: Wanted): Promise<boolean> {
+  if (groupKindOf(definition).endsWith('.admissionregistration.k8s.io')) return true;
+  if (definition.kind === 'Service' && /"(nodePort|clusterIPs?)":\[?"?\d/.test(compactJson(definition))) return true;
+  return reader.mayHaveQuota(target.namespace);
+}
+
+function chooseEdit(wanted: Wanted, { apply, serverSide, force, mergeTypes, state }: DocumentOptions): [string, Edit] {
+  if (apply) return ['apply', serverSide ? serverSideApplyEdit(wanted, serverSide) : clientSideApplyEdit(wanted)];
+  return force && state === 'present' ? ['replace', replaceEdit(wanted)] : ['update', patchEdit(wanted, mergeTypes)];
+}
+
+async function planUpdate({ options }: Task, wanted: Wanted, live: Dict): Promise<Plan> {
+  const [method, edit] = chooseEdit(wanted, options);
+  try {
+    return { ...(await planEdit(wanted.client, wanted.target, live, edit)), report: { method } };
+  } catch (error) {
+    if (!options.recreate || options.state !== 'present') throw error;
+    const how = { ...options, ...options.recreate, owner: undefined };
+    return { ...(await planRecreate(wanted, live, error, how)), report: { method: 'recreate' } };
+  }
+}
+
+function planMissingPatch({ client, target, definition }: Wanted): Plan {
+  const previewed = target.name && (target.namespace || !target.resource.namespaced) && previewedObject(client, target);
+  if (previewed) {
+    const predicted = mergePatch(previewed, foldStringData(definition));
+    return { ...planPreviewedEdit(client, pathOf(target), previewed, predicted), report: { method: 'update' } };
+  }
+  const what = `resource 'kind=${target.resource.kind},name=${target.name}'`;
+  return {
+    provisional: true,
+    warnings: [`${what} was not found but will not be created as 'state' parameter has been set to 'patched'`],
+  };
+}
+
+async function planAbsent(
+  task: Task,
+  { client, target, definition }: Wanted,
+  live: Dict | undefined,
+  turn: Turn,
+): Promise<Plan> {
+  const { selected, deleteOptions = {} } = task.options;
+  const report = { method: 'delete' };
+  if (target.name && target.resource.namespaced && !target.namespace) {
+    return { report, warnings: [`${target.resource.kind} ${target.name} was not looked for: no namespace is given`] };
+  }
+  if (live && selected && !selected(live)) return filtered(definition, task.context);
+  const plan = live && (await planDelete(client, target, live, deleteOptions, turn.overlap));
+  return { ...plan, report, subject: target.name ? { target, intent: 'absent' } : undefined };
+}
+
+/** Once a CRD is gone, so are its objects. A misspelt built-in kind, or a version no longer served, is still an error. */
+async function isUndefinedKind(client: KubeClient, kind: string, apiVersion: string): Promise<boolean> {
+  const group = groupOf(apiVersion);
+  if (!group.includes('.')) return false;
+  const versions = (await client.groups()).filter((each) => groupOf(each.apiVersion) === group);
+  return !versions.some(({ stale, resources }) => stale || resources.some((resource) => resource.kind === kind));
+}
+
+async function planDocument(task: Task, given: Dict, turn: Turn): Promise<Plan> {
+  const { client, context, options } = task;
+  const { state } = options;
+  const [kind = '', apiVersion = 'v1'] = [textAt(given, 'kind'), textAt(given, 'apiVersion')];
+  if (state !== 'absent' && options.selected?.(given) === false) return filtered(given, context);
+  let resource: ApiResource;
+  try {
+    resource = await resolveKind(client, kind, apiVersion);
+  } catch (error) {
+    if (!(error instanceof UnknownKindError)) throw failure(READ_FAILED, error);
+    if (state !== 'absent' || !(await isUndefinedKind(client, kind, apiVersion))) throw error;
+    return {
+      report: { method: 'delete' },
+      warnings: [`The cluster has no kind ${kind} in ${apiVersion}, so there is nothing to delete`],
+    };
+  }
+  const definition = normalise(given, resource);
+  learnSecret(definition, context);
+  const target = targetOf(resource, definition);
+  const wanted = { client, target, definition };
+  const live = await read(task, given, wanted, turn);
+  if (state === 'absent') return planAbsent(task, wanted, live, turn);
+  if (!live && state === 'patched') return { ...planMissingPatch(wanted), subject: { target, intent: state } };
+
+  const overlap = async (): Promise<boolean> => turn.overlap && !context.checkMode && !(await competes(task, wanted));
+  const plan = live
+    ? await planUpdate(task, wanted, live)
+    : await planCreate(wanted, { ...options, owner: context.checkMode ? undefined : context.owner }, await overlap());
+  const prefix = target.name ? undefined : textAt(definition, 'metadata', 'generateName');
+  return {
+    report: { method: options.apply ? 'apply' : 'create' },
+    ...plan,
+    write: plan.write && { ...plan.write, sure: plan.write.sure && (await overlap()) },
+    subject: { target: prefix ? { ...target, name: prefix } : target, intent: state, generated: Boolean(prefix) },
+    goal: options.goal,
+  };
+}
+
+/** A kind has several spellings and versions, but all begin alike; a false match only costs some speed. */
+function identityOf(definition: Dict): string {
+  return `${textAt(definition, 'kind')?.slice(0, 1).toLowerCase()} ${namespaceOf(definition)} ${nameOf(definition)}`;
+}
+
+export function documentSteps(
+  client: KubeClient,
+  context: ModuleContext,
+  definitions: readonly Dict[],
+  options: DocumentOptions,
+): Step[] {
+  const task = { client, context, options, reader: new Reader(client, definitions) };
+  return definitions.map((definition) => ({
+    kind: groupKindOf(definition),
+    identity: identityOf(definition),
+    plan: (turn) => planDocument(task, definition, turn),
+  }));
+}
+
+/** A definition that only names a live object. */
+export function addressOf(object: Dict): Dict {
+  const namespace = namespaceOf(object);
+  const named = { apiVersion: object.apiVersion ?? null, kind: object.kind ?? null };
+  return withMetadata(named, { name: nameOf(object), ...(namespace && { namespace }) });
+}

@@ -1,0 +1,140 @@
+import { ModuleError } from '../../module_utils/errors.ts';
+import { connect, type KubeClient } from '../../module_utils/k8s/client.ts';
+import { completeDefinition, readDocuments } from '../../module_utils/k8s/definitions.ts';
+import { failingAs, READ_FAILED } from '../../module_utils/k8s/failure.ts';
+import { nameOf, namespaceOf, textAt, withMetadata } from '../../module_utils/k8s/objects.ts';
+import { labelFilter } from '../../module_utils/k8s/selectors.ts';
+import { authSpec, nameSpec, resourceSpec, waitSpec } from '../../module_utils/k8s/spec.ts';
+import { requireNamespace } from '../../module_utils/k8s/target.ts';
+import { type ApplyOptions, applyDefinitions } from '../../module_utils/k8s/write/apply.ts';
+import { addressOf } from '../../module_utils/k8s/write/documents.ts';
+import { defineModule, type ModuleContext, type ModuleResult } from '../../module_utils/module.ts';
+import { joinSpecs, type Params } from '../../module_utils/spec/types.ts';
+import type { Dict } from '../../module_utils/values.ts';
+
+const spec = joinSpecs(authSpec, nameSpec, resourceSpec, waitSpec, {
+  state: { type: 'str', default: 'present', choices: ['absent', 'present', 'patched'] },
+  force: { type: 'bool', default: false },
+  template: { type: 'raw' },
+  apply: { type: 'bool', default: false },
+  server_side_apply: {
+    type: 'dict',
+    options: { field_manager: { type: 'str', required: true }, force_conflicts: { type: 'bool', default: false } },
+  },
+  merge_type: { type: 'list', elements: 'str', choices: ['merge', 'strategic-merge'] },
+  recreate: { type: 'bool', default: false },
+  append_hash: { type: 'bool', default: false },
+  generate_name: { type: 'str' },
+  label_selectors: { type: 'list', elements: 'str' },
+  delete_all: { type: 'bool', default: false, aliases: ['all'] },
+  delete_options: {
+    type: 'dict',
+    options: {
+      propagationPolicy: { type: 'str', choices: ['Foreground', 'Background', 'Orphan'] },
+      gracePeriodSeconds: { type: 'int' },
+      preconditions: { type: 'dict', options: { resourceVersion: { type: 'str' }, uid: { type: 'str' } } },
+    },
+  },
+  continue_on_error: { type: 'bool', default: false },
+  hidden_fields: { type: 'list', elements: 'str' },
+  validate: {
+    type: 'dict',
+    options: { fail_on_error: { type: 'bool' }, strict: { type: 'bool', default: true }, version: { type: 'str' } },
+  },
+});
+
+type K8sParams = Params<typeof spec>;
+
+async function appendHashes(definitions: readonly Dict[]): Promise<Dict[]> {
+  const { configHash } = await import('../../module_utils/config-hash.ts');
+  return definitions.map((definition) => {
+    const field = nameOf(definition) ? 'name' : 'generateName';
+    const name = textAt(definition, 'metadata', field);
+    if (!name || (definition.kind !== 'ConfigMap' && definition.kind !== 'Secret')) return definition;
+    return withMetadata(definition, { [field]: `${name}-${configHash(definition)}` });
+  });
+}
+
+async function validate(
+  client: KubeClient,
+  definitions: readonly Dict[],
+  options: NonNullable<K8sParams['validate']>,
+): Promise<void> {
+  const { validateDefinitions } = await import('../../module_utils/k8s/validate.ts');
+  const { errors, warnings } = await validateDefinitions(client, definitions, options);
+  if (options.fail_on_error && errors.length > 0) throw new ModuleError(errors.join('\n'));
+  for (const text of [...warnings, ...errors]) client.context.warn(text);
+}
+
+/** The live objects that a delete with no name means. */
+async function selectLive(client: KubeClient, definition: Dict, selectors: readonly string[] = []): Promise<Dict[]> {
+  const resource = await client.resolve(textAt(definition, 'kind') ?? '', textAt(definition, 'apiVersion'));
+  const collection = { resource, namespace: namespaceOf(definition) };
+  if (selectors.length === 0) requireNamespace(collection);
+  const options = { labelSelector: selectors.join(','), metadataOnly: true };
+  return (await failingAs(READ_FAILED, () => client.list(collection, options))).items.map(addressOf);
+}
+
+function applyOptions(params: K8sParams): ApplyOptions {
+  return {
+    state: params.state,
+    force: params.force,
+    apply: params.apply,
+    serverSide: params.server_side_apply,
+    mergeTypes: params.merge_type,
+    recreate: params.recreate ? { timeoutSeconds: params.wait_timeout } : undefined,
+    deleteOptions: JSON.parse(JSON.stringify(params.delete_options ?? {})) as Dict,
+    selected: params.label_selectors?.length ? labelFilter(params.label_selectors) : undefined,
+    continueOnError: params.continue_on_error,
+    hiddenFields: params.hidden_fields,
+    wait: params,
+  };
+}
+
+/** A delete by selector alone has one result, with a list of the server's replies. */
+function asOneDelete(result: ModuleResult, params: K8sParams, context: ModuleContext): ModuleResult {
+  const each = (result.result as { results?: ModuleResult[] }).results;
+  if (!each || each.some(({ error }) => error)) return result;
+  const duration = each.reduce((longest, { duration = 0 }) => Math.max(longest, Number(duration)), 0);
+  return {
+    changed: result.changed,
+    result: each.length > 0 ? each.map((one) => one.result) : {},
+    method: 'delete',
+    duration: params.wait && !context.checkMode ? duration : undefined,
+  };
+}
+
+export default defineModule({
+  name: 'k8s',
+  spec,
+  mutuallyExclusive: [
+    ['resource_definition', 'src'],
+    ['merge_type', 'apply'],
+    ['template', 'resource_definition'],
+    ['template', 'src'],
+    ['name', 'generate_name'],
+  ],
+  checkMode: 'full',
+  async run(params, context) {
+    const documents = await readDocuments(params, context);
+    const byOptions =
+      documents === undefined ||
+      (documents.length === 0 && params.kind && params.name && !params.src && !params.template);
+    let definitions = (byOptions ? [{}] : documents).map((document) => completeDefinition(document, params));
+    if (params.append_hash) definitions = await appendHashes(definitions);
+    if (params.server_side_apply && !params.apply) context.warn('server_side_apply has no effect without apply: true');
+    if (definitions.length === 0) context.incomplete('filtered');
+    const client = connect(params, context);
+    if (params.validate) await validate(client, definitions, params.validate);
+
+    const deleteAll = params.delete_all && documents === undefined;
+    const selects = (definition: Dict): boolean =>
+      params.state === 'absent' && !nameOf(definition) && (deleteAll || Boolean(params.label_selectors?.length));
+    if (!definitions.some(selects)) return applyDefinitions(client, definitions, applyOptions(params), context);
+    const selected = definitions.map(async (each) =>
+      selects(each) ? selectLive(client, each, params.label_selectors) : [each],
+    );
+    const result = await applyDefinitions(client, (await Promise.all(selected)).flat(), applyOptions(params), context);
+    return deleteAll || definitions.length > 1 ? result : asOneDelete(result, params, context);
+  },
+});

@@ -1,0 +1,125 @@
+import { ModuleError } from '../../module_utils/errors.ts';
+import { connect, type KubeClient } from '../../module_utils/k8s/client.ts';
+import { failingAs, READ_FAILED } from '../../module_utils/k8s/failure.ts';
+import { hideFields } from '../../module_utils/k8s/hidden-fields.ts';
+import { findObjects, type Search } from '../../module_utils/k8s/search.ts';
+import { nameSelector } from '../../module_utils/k8s/selectors.ts';
+import { authSpec, waitSpec } from '../../module_utils/k8s/spec.ts';
+import { describeTarget, pathOf, targetOf } from '../../module_utils/k8s/target.ts';
+import { goalOf } from '../../module_utils/k8s/wait/goals.ts';
+import { READY } from '../../module_utils/k8s/wait/readiness.ts';
+import { type WaitItem, waitForAll } from '../../module_utils/k8s/wait/wait.ts';
+import { watch } from '../../module_utils/k8s/watch.ts';
+import { defineModule, type ModuleContext } from '../../module_utils/module.ts';
+import { joinSpecs, type Params } from '../../module_utils/spec/types.ts';
+import type { Dict } from '../../module_utils/values.ts';
+
+const spec = joinSpecs(authSpec, waitSpec, {
+  api_version: { type: 'str', default: 'v1', aliases: ['api', 'version'] },
+  kind: { type: 'str', required: true },
+  name: { type: 'str' },
+  namespace: { type: 'str' },
+  label_selectors: { type: 'list', elements: 'str', default: [] },
+  field_selectors: { type: 'list', elements: 'str', default: [] },
+  hidden_fields: { type: 'list', elements: 'str' },
+});
+
+type InfoParams = Params<typeof spec>;
+
+/** Gives the first objects to match, or none when the time is up. */
+async function awaitAny(client: KubeClient, search: Search, params: InfoParams, milliseconds: number): Promise<Dict[]> {
+  const selectors = search.name ? { fieldSelector: nameSelector(search.name) } : search;
+  const timeUp = AbortSignal.timeout(Math.min(Math.max(Math.ceil(milliseconds), 0), 2 ** 31 - 1));
+  const signal = AbortSignal.any([client.context.signal, timeUp]);
+  try {
+    for await (const event of watch(client, search, { ...selectors, signal, pollSeconds: params.wait_sleep })) {
+      if (event.type === 'changed' || (event.type === 'listed' && event.items.length > 0)) break;
+    }
+  } catch (error) {
+    if (!timeUp.aborted) throw error;
+  }
+  // A watch outlasts a server that is down, so only a read can tell that there really are none.
+  return findObjects(client, search);
+}
+
+/** In check mode, nothing is gained by waiting for what an earlier task would have made. */
+function dependsOnPreview({ context, session: { preview } }: KubeClient, { resource, namespace }: Search): boolean {
+  if (!context.checkMode) return false;
+  const prefix = namespace && resource.namespaced ? `/namespaces/${namespace}/` : `${pathOf({ resource })}/`;
+  return [...preview.objects.keys()].some((path) => path.includes(prefix));
+}
+
+/** Waits until something matches and all that match are ready. One that goes away meanwhile is left out. */
+async function awaitReady(
+  client: KubeClient,
+  search: Search,
+  params: InfoParams,
+  context: ModuleContext,
+): Promise<Dict[]> {
+  const began = context.clock.now();
+  const left = (): number => began + params.wait_timeout * 1000 - context.clock.now();
+  const goal = goalOf(params);
+  for (;;) {
+    let found = await findObjects(client, search);
+    if (found.length === 0 && left() > 0 && !dependsOnPreview(client, search)) {
+      context.progress({ reason: `no ${search.resource.kind} matches yet` });
+      found = await awaitAny(client, search, params, left());
+    }
+    let someWent = false;
+    const items = found.map((current): WaitItem => {
+      const target = targetOf(search.resource, current);
+      return {
+        target,
+        current,
+        goal(object, last) {
+          const readiness = goal(object, last);
+          if (object || readiness.state === 'ready') return readiness;
+          someWent = true;
+          return READY;
+        },
+        onReason: (why) => context.progress({ reason: `${describeTarget(target)}: ${why}` }),
+      };
+    });
+    const outcomes = await waitForAll(client, items, {
+      timeoutSeconds: Math.max(left(), 0) / 1000,
+      pollSeconds: params.wait_sleep,
+    });
+    const index = outcomes.findIndex(({ state }) => state === 'failed' || state === 'timeout');
+    const [item, outcome] = [items[index], outcomes[index]];
+    if (item && outcome) {
+      const seconds = Math.floor((context.clock.now() - began) / 1000);
+      const lead = `Failed to gather information about ${params.kind}(s) even after waiting for ${seconds} seconds`;
+      throw new ModuleError(`${lead}: ${describeTarget(item.target)}: ${outcome.reason}`);
+    }
+    // What took the place of a deleted pod has to be ready too.
+    if (!someWent) return outcomes.flatMap(({ object }) => (object ? [object] : []));
+  }
+}
+
+export default defineModule({
+  name: 'k8s_info',
+  spec,
+  checkMode: 'full',
+  async run(params, context) {
+    const { kind, api_version: apiVersion, name, namespace } = params;
+    const client = connect(params, context);
+    const resource = await failingAs(READ_FAILED, () => client.find(kind, apiVersion));
+    if (!resource) {
+      const msg = `Failed to find API for resource with apiVersion "${apiVersion}" and kind "${kind}"`;
+      return { changed: false, resources: [], api_found: false, msg };
+    }
+    const selectors = {
+      labelSelector: params.label_selectors.join(','),
+      fieldSelector: params.field_selectors.join(','),
+    };
+    const search = { resource, namespace, name, ...selectors };
+    const found = await failingAs(READ_FAILED, () =>
+      params.wait ? awaitReady(client, search, params, context) : findObjects(client, search),
+    );
+    return {
+      changed: false,
+      resources: found.map((object) => hideFields(object, params.hidden_fields)),
+      api_found: true,
+    };
+  },
+});
