@@ -3,7 +3,7 @@ import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join, resolve } from 'node:path';
-import { RunbookError } from '../module_utils/errors.ts';
+import { errorMessage, RunbookError } from '../module_utils/errors.ts';
 import type { Environment } from '../module_utils/files.ts';
 import { packageRoot } from '../module_utils/package-root.ts';
 import { findProgram } from '../module_utils/process.ts';
@@ -45,6 +45,7 @@ async function dismiss(daemon: ChildProcess): Promise<void> {
 export async function launch(
   orders: Omit<DaemonOrders, 'programs'>,
   setup: Setup,
+  triesLeft = 3,
 ): Promise<{ daemon: ChildProcess; server: string }> {
   const programs = { ...(await providePrograms(etcd, setup)), ...(await providePrograms(kubernetesServer, setup)) };
   setup.signal?.throwIfAborted();
@@ -67,6 +68,10 @@ export async function launch(
     return { daemon, server: report.server };
   } catch (error) {
     await dismiss(daemon);
+    setup.signal?.throwIfAborted();
+    // Another program can take the chosen port in the moment before the API server does.
+    if (triesLeft > 1 && errorMessage(error).includes('address already in use'))
+      return launch(orders, setup, triesLeft - 1);
     throw error;
   }
 }

@@ -1,6 +1,5 @@
-import { homedir } from 'node:os';
 import { join } from 'node:path';
-import type { Environment } from '../module_utils/files.ts';
+import { type Environment, homeFolder } from '../module_utils/files.ts';
 
 /** What installing programs and starting a sandbox need from their caller. */
 export interface Setup {
@@ -11,7 +10,7 @@ export interface Setup {
 }
 
 function userFolder(env: Environment, variable: string, fallback: string): string {
-  return join(env[variable] || join(env.HOME || homedir(), fallback), 'runbook');
+  return join(env[variable] || join(homeFolder(env), fallback), 'runbook');
 }
 
 export function toolsFolder(env: Environment): string {

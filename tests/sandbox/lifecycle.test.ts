@@ -117,6 +117,16 @@ describeWithProc('runbook sandbox', () => {
     expect(stderr).to.include("'../other' cannot name a sandbox");
   });
 
+  it('tries another port when the chosen one was taken, three times at most', async () => {
+    const tries = join(tempFolder(), 'tries');
+    const refusing = `#!/bin/sh\necho try >> ${tries}; echo "bind: address already in use"; exit 1`;
+    const bin = tempFolder({ 'kube-apiserver': refusing, 'kube-controller-manager': '', 'kube-scheduler': '' });
+    for (const name of readdirSync(bin)) chmodSync(join(bin, name), 0o755);
+    const { stderr } = await runbook(['sandbox', 'up'], { env: { ...env, PATH: `${bin}:${env.PATH}` } });
+    expect(stderr).to.include('address already in use');
+    expect(readFileSync(tries, 'utf8')).to.equal('try\n'.repeat(3));
+  });
+
   it("shows a program's last words when it does not start, and cleans up", async () => {
     const bin = tempFolder({ etcd: '#!/bin/sh\necho "no space left on device"; exit 3' });
     chmodSync(join(bin, 'etcd'), 0o755);
