@@ -5,3 +5,24 @@ export class TemplateError extends RunbookError {}
 
 /** The failure was the use of something undefined, which `debug: var=` and task names put up with. */
 export class UndefinedError extends TemplateError {}
+
+/** A failure on its way up to the statement that knows where it happened. */
+export class Fault extends RunbookError {}
+
+export class UndefinedFault extends Fault {}
+
+/** A stated limit was passed. `errors='ignore'` does not hide it. */
+export class LimitFault extends Fault {}
+
+export class SyntaxFault extends Fault {
+  readonly line: number;
+
+  constructor(message: string, line: number) {
+    super(message);
+    this.line = line;
+  }
+}
+
+export function fail(message: string, hint?: string): never {
+  throw new Fault(message, { hint });
+}

@@ -1,4 +1,5 @@
 import { errorMessage, RunbookError } from '../errors.ts';
+import { limits } from '../limits.ts';
 import { CONTROL_ESCAPES, translateRegex } from './regex-syntax.ts';
 
 export interface RegexOptions {
@@ -82,6 +83,8 @@ function build(pattern: string, flags: string): Regex {
       for (const match of matches) {
         result += text.slice(copied, match.start) + expandReplacement(match, replacement);
         copied = match.end;
+        if (result.length > limits.templateOutputLength)
+          throw new RunbookError('The replaced text is past the size limit');
       }
       return { text: result + text.slice(copied), count: matches.length };
     },

@@ -37,7 +37,7 @@ const OTHER_TYPE_IN_GO = /^(?:[yn]|[-+]?(?:0[box][\da-f_]+|(?:\.[\d_]+|\d[\d_]*(
 const LONGEST_SIMPLE_KEY = 128;
 
 function readsAsText(text: string, options: DumpOptions): boolean {
-  if (text === '=' || text === '<<' || BASE_60.test(text) || TIMESTAMP.test(text)) return false;
+  if (/^(?:=|<<|[-+]?0[bx]_+)$/.test(text) || BASE_60.test(text) || TIMESTAMP.test(text)) return false;
   return resolvePlainScalar(text) === text && (options.quoteAsPyYaml === true || !OTHER_TYPE_IN_GO.test(text));
 }
 

@@ -1,0 +1,96 @@
+import { splitDocuments } from '../../module_utils/manifests.ts';
+import { parsePythonJson, pythonJson, unicodeEscape } from '../../module_utils/python/json.ts';
+import type { Dict, Value } from '../../module_utils/values.ts';
+import { dumpYaml } from '../../module_utils/yaml/dump.ts';
+import { parseYaml } from '../../module_utils/yaml/parse.ts';
+import { fail } from '../errors.ts';
+import { readOptions } from '../lookups/options.ts';
+import { pastLimit } from '../python/bounds.ts';
+import type { Table } from '../python/functions.ts';
+import { asInteger } from '../python/numbers.ts';
+import { asMapping, asText, checkSize, type Mapping, truthy, unpack } from '../python/protocols.ts';
+import { isVariableCopy, type Scope } from '../runtime/scope.ts';
+import { toData } from '../runtime/settle.ts';
+import { jsonQuery } from './json-query.ts';
+
+const WIDEST_INDENT = 100;
+
+function sized(value: unknown): Value {
+  checkSize(value);
+  return toData(value);
+}
+
+function toJson(value: unknown, given: Mapping): string {
+  const { indent, separators, ...flags } = readOptions(toData(given) as Dict, {
+    indent: undefined,
+    separators: undefined,
+    sort_keys: false,
+    ensure_ascii: true,
+    // These only concern values that JSON has no form for, and a template never holds one.
+    skipkeys: false,
+    check_circular: true,
+    vault_to_text: true,
+    preprocess_unsafe: true,
+  });
+  const step =
+    typeof indent === 'string' ? indent : indent === null || indent === undefined ? undefined : asInteger(indent);
+  if (typeof step === 'number' && step > WIDEST_INDENT) pastLimit('The indent', WIDEST_INDENT);
+  return pythonJson(sized(value), {
+    indent: step,
+    separators: separators ? (unpack(separators, 2).map(asText) as [string, string]) : undefined,
+    sortKeys: flags.sort_keys,
+    ensureAscii: flags.ensure_ascii,
+  });
+}
+
+function toYaml(scope: Scope, value: unknown, given: Mapping): string {
+  const options = readOptions(toData(given) as Dict, {
+    indent: 2,
+    width: 80,
+    sort_keys: true,
+    allow_unicode: true,
+    explicit_start: false,
+    explicit_end: false,
+    default_flow_style: undefined,
+    default_style: '',
+  });
+  const { default_flow_style: flowStyle = null, default_style: style } = options;
+  return dumpYaml(sized(value), {
+    indent: options.indent,
+    width: options.width,
+    sortKeys: options.sort_keys,
+    allowUnicode: options.allow_unicode,
+    explicitStart: options.explicit_start,
+    explicitEnd: options.explicit_end,
+    flowStyle: flowStyle === null ? null : truthy(flowStyle),
+    scalarStyle:
+      style === '' || style === '"' || style === "'" || style === '|'
+        ? style
+        : fail(`default_style '${style}' is not supported`),
+    quoteAsPyYaml: true,
+    // Ansible writes an alias for a variable that one template names twice, and not for data that is shared otherwise.
+    alias(collection) {
+      scope.session.isolate();
+      return isVariableCopy(collection);
+    },
+  });
+}
+
+export const serializationFilters: Table = {
+  'to_json(__value, **options)': (value, options) => toJson(value, asMapping(options)),
+  'to_nice_json(__value, indent?, sort_keys?, **options)': (value, indent = 4, sortKeys = true, options) =>
+    toJson(value, { ...asMapping(options), indent, sort_keys: sortKeys, separators: [',', ': '] }),
+  'tojson(value, indent?)': (value, indent = null) =>
+    toJson(value, { indent, sort_keys: true }).replace(/[<>&']/g, unicodeEscape),
+  'from_json(a)': (text) => parsePythonJson(asText(text)),
+  'to_yaml(__value, **options)'(value, options) {
+    return toYaml(this, value, asMapping(options));
+  },
+  'to_nice_yaml(__value, indent?, **options)'(value, indent = 4, options) {
+    return toYaml(this, value, { default_flow_style: false, ...asMapping(options), indent });
+  },
+  'from_yaml(data)': (text) => (typeof text === 'string' ? parseYaml(text) : text),
+  'from_yaml_all(data)': (text) =>
+    typeof text === 'string' ? splitDocuments(text).map((document) => document.value) : (text ?? []),
+  'json_query(data, expr)': (data, query) => jsonQuery(toData(data), asText(query)),
+};

@@ -1,0 +1,68 @@
+import type { Position } from '../module_utils/errors.ts';
+import type { TemplateOptions } from '../module_utils/module.ts';
+import { nearest } from '../module_utils/suggest.ts';
+import type { Plugins } from './environment.ts';
+import { TemplateError } from './errors.ts';
+import { hasLookup, lookupNames } from './lookups/index.ts';
+import { findPlugin, pluginNames } from './plugins.ts';
+import { locate } from './runtime/frame.ts';
+import { isGlobal } from './runtime/globals.ts';
+import type { Mention } from './syntax/ast.ts';
+import { parse } from './syntax/parse.ts';
+
+export interface Reference {
+  readonly kind: Mention['kind'];
+  readonly name: string;
+  /** Counted from 1 within the text. */
+  readonly line: number;
+  /** For a variable, whether it is a global such as `range`. */
+  readonly known: boolean;
+  readonly nearest?: string | undefined;
+}
+
+export interface Inspection {
+  readonly error?: TemplateError | undefined;
+  /** Without the variables that the template sets itself. */
+  readonly references: readonly Reference[];
+}
+
+export interface InspectOptions {
+  readonly position?: Position | undefined;
+  readonly plugins?: Plugins | undefined;
+  readonly template?: TemplateOptions | undefined;
+}
+
+function toReference(mention: Mention, plugins: Plugins | undefined): Reference {
+  const { kind, name } = mention;
+  if (kind === 'variable') return { ...mention, known: isGlobal(name) };
+  if (kind === 'lookup' ? hasLookup(name, plugins) : findPlugin(kind, name, plugins))
+    return { ...mention, known: true };
+  const names = kind === 'lookup' ? lookupNames(plugins) : pluginNames(kind, plugins);
+  return { ...mention, known: false, nearest: nearest(name, names) };
+}
+
+/** Whether a condition is a template that gives the condition, and not an expression itself. */
+export function isWrapped(condition: string): boolean {
+  return /^(?:\{[{%]|#jinja2:)/.test(condition.trimStart()) && /[%}]\}$/.test(condition.trimEnd());
+}
+
+/** Parses without running. */
+export function inspect(
+  text: string,
+  kind: 'template' | 'condition' | 'file',
+  options: InspectOptions = {},
+): Inspection {
+  try {
+    const form = kind === 'condition' && isWrapped(text) ? 'template' : kind;
+    const { mentions, declared } = parse(text, form, options.template);
+    const free = mentions.filter((mention) => mention.kind !== 'variable' || !declared.has(mention.name));
+    return { references: free.map((mention) => toReference(mention, options.plugins)) };
+  } catch (thrown) {
+    const error = locate(thrown, kind === 'file' ? options.position?.file : options.position, {
+      line: 1,
+      source: text,
+    });
+    if (error instanceof TemplateError) return { error, references: [] };
+    throw error;
+  }
+}

@@ -1,0 +1,96 @@
+import { basename, dirname, resolve } from 'node:path';
+import { expandGlob } from '../../module_utils/builtin/glob.ts';
+import { isFile } from '../../module_utils/files.ts';
+import { type Dict, isDict, type Value } from '../../module_utils/values.ts';
+import { fail } from '../errors.ts';
+import { asMapping, asText, toText } from '../python/protocols.ts';
+import { strip } from '../python/strings.ts';
+import { type BuiltinContext, type BuiltinLookup, readOptions } from './options.ts';
+import { candidatesIn, readSourceFile } from './search.ts';
+
+function requireFile(term: Value, folder: string, context: BuiltinContext): string {
+  const name = toText(term);
+  const path = context.findFile(name, folder);
+  if (path) return path;
+  const places = new Set(candidatesIn(context.searchPath, folder, name));
+  return fail(`Unable to access the file '${name}': File not found.`, `Looked for ${[...places].join(', ')}`);
+}
+
+export function readNamedFile(term: Value, context: BuiltinContext): string {
+  return readSourceFile(requireFile(term, 'files', context), context.scope.session.environment);
+}
+
+export const file: BuiltinLookup = (terms, given, context) => {
+  // Ansible passes over split_lines here, and playbooks that give it expect the whole text.
+  const { lstrip, rstrip } = readOptions(given, { lstrip: false, rstrip: true, split_lines: false });
+  return terms.map((term) => {
+    const text = readNamedFile(term, context);
+    return lstrip || rstrip ? strip(text, null, lstrip && rstrip ? 'both' : lstrip ? 'left' : 'right') : text;
+  });
+};
+
+export const unvault: BuiltinLookup = (terms, given, context) => {
+  readOptions(given, {});
+  return terms.map((term) => readNamedFile(term, context));
+};
+
+export const template: BuiltinLookup = (terms, given, context) => {
+  const {
+    template_vars: variables,
+    convert_data: _,
+    jinja2_native: __,
+    ...delimiters
+  } = readOptions(given, {
+    template_vars: undefined,
+    // Ansible 2.19 made these two do nothing.
+    convert_data: undefined,
+    jinja2_native: undefined,
+    variable_start_string: '{{',
+    variable_end_string: '}}',
+    comment_start_string: '{#',
+    comment_end_string: '#}',
+    trim_blocks: true,
+  });
+  const options = { ...delimiters, variables: asMapping(variables ?? {}) as Dict };
+  return terms.map((term) => context.renderFile(requireFile(term, 'templates', context), options));
+};
+
+export const fileglob: BuiltinLookup = (terms, given, context) => {
+  readOptions(given, {});
+  return terms.map(asText).flatMap((term) => {
+    const folders = term.includes('/')
+      ? [context.findFile(dirname(term), 'files') ?? []].flat()
+      : candidatesIn(context.searchPath, 'files', '');
+    const matches = folders.map((folder) =>
+      expandGlob(basename(term), folder)
+        .map((name) => resolve(folder, name))
+        .filter(isFile),
+    );
+    return matches.find((paths) => paths.length > 0) ?? [];
+  });
+};
+
+function splitNames(value: Value | undefined, separators: RegExp): string[] {
+  if (Array.isArray(value)) return value.flatMap((item) => splitNames(item, separators));
+  return asText(value ?? '')
+    .split(separators)
+    .filter((name) => name !== '');
+}
+
+export const firstFound: BuiltinLookup = (terms, given, context) => {
+  let options = readOptions(given, { files: undefined, paths: undefined, skip: false });
+  const namesIn = (term: Value): string[] => {
+    if (Array.isArray(term)) return term.flatMap(namesIn);
+    if (isDict(term)) options = readOptions({ ...given, ...term }, { files: undefined, paths: undefined, skip: false });
+    const names = splitNames(isDict(term) ? options.files : term, /[,;]/);
+    const folders = splitNames(options.paths, /[,:;]/);
+    return folders.length === 0
+      ? names
+      : folders.flatMap((folder) => names.map((name) => (name.startsWith('/') ? name : `${folder}/${name}`)));
+  };
+  for (const name of namesIn(terms.length > 0 ? terms : {})) {
+    const path = context.findFile(name, context.defaultFolder);
+    if (path) return [path];
+  }
+  return options.skip ? [] : fail('No file was found when using first_found.', "Use errors='ignore' to allow this.");
+};

@@ -1,0 +1,60 @@
+import { didYouMean } from '../../module_utils/suggest.ts';
+import type { Plugins } from '../environment.ts';
+import { fail } from '../errors.ts';
+import { shortName } from '../plugins.ts';
+import * as files from './files.ts';
+import * as lists from './lists.ts';
+import type { BuiltinLookup } from './options.ts';
+import * as outside from './outside.ts';
+import * as passwords from './passwords.ts';
+import * as tables from './tables.ts';
+import * as variables from './variables.ts';
+
+let builtins: ReadonlyMap<string, BuiltinLookup> | undefined;
+
+function builtinLookups(): ReadonlyMap<string, BuiltinLookup> {
+  builtins ??= new Map<string, BuiltinLookup>([
+    ['csvfile', tables.csvfile],
+    ['dict', lists.dict],
+    ['env', variables.env],
+    ['file', files.file],
+    ['fileglob', files.fileglob],
+    ['first_found', files.firstFound],
+    ['index_of', lists.indexOf],
+    ['indexed_items', lists.indexedItems],
+    ['ini', tables.ini],
+    ['inventory_hostnames', variables.inventoryHostnames],
+    ['items', lists.items],
+    ['k8s', async (...args) => (await import('./k8s.ts')).default(...args)],
+    ['kustomize', async (...args) => (await import('./kustomize.ts')).default(...args)],
+    ['lines', outside.lines],
+    ['list', lists.list],
+    ['nested', lists.nested],
+    ['password', passwords.password],
+    ['pipe', outside.pipe],
+    ['random_choice', lists.randomChoice],
+    ['random_string', passwords.randomString],
+    ['sequence', lists.sequence],
+    ['subelements', lists.subelements],
+    ['template', files.template],
+    ['together', lists.together],
+    ['unvault', files.unvault],
+    ['url', outside.url],
+    ['varnames', variables.varnames],
+    ['vars', variables.vars],
+  ]);
+  return builtins;
+}
+
+export function lookupNames(plugins: Plugins | undefined): string[] {
+  return [...builtinLookups().keys(), ...(plugins?.lookups?.keys() ?? [])];
+}
+
+export function hasLookup(name: string, plugins?: Plugins): boolean {
+  return plugins?.lookups?.has(name) === true || builtinLookups().has(shortName(name));
+}
+
+export function findLookup(name: string, plugins: Plugins | undefined): BuiltinLookup {
+  const lookup = plugins?.lookups?.get(name) ?? builtinLookups().get(shortName(name));
+  return lookup ?? fail(`The lookup plugin '${name}' was not found`, didYouMean(name, lookupNames(plugins)));
+}

@@ -1,0 +1,24 @@
+import { resolve } from 'node:path';
+import { isFile, readText } from '../../module_utils/files.ts';
+import type { Environment } from '../environment.ts';
+import { fail } from '../errors.ts';
+
+export const VAULT_HEADER = '$ANSIBLE_VAULT;';
+
+export function candidatesIn(folders: readonly string[], subfolder: string, name: string): string[] {
+  return folders.flatMap((folder) => [resolve(folder, subfolder, name), resolve(folder, name)]);
+}
+
+export function findIn(folders: readonly string[], subfolder: string, name: string): string | undefined {
+  return candidatesIn(folders, subfolder, name).find(isFile);
+}
+
+export function decrypt(text: string, environment: Environment, secret?: string): string {
+  if (!text.startsWith(VAULT_HEADER)) return text;
+  return environment.decrypt?.(text, secret) ?? fail('Attempting to decrypt but no vault secrets found');
+}
+
+/** Reads a file of the project, which may be encrypted. */
+export function readSourceFile(path: string, environment: Environment): string {
+  return decrypt(readText(path), environment);
+}

@@ -1,0 +1,104 @@
+/** The lookups that read one value from an INI, properties or CSV file. */
+import { compileRegex, escapeRegex } from '../../module_utils/python/regex.ts';
+import type { Value } from '../../module_utils/values.ts';
+import { fail } from '../errors.ts';
+import { asText, toText } from '../python/protocols.ts';
+import { readNamedFile } from './files.ts';
+import { type BuiltinLookup, readOptions, splitTerm } from './options.ts';
+
+type Section = Map<string, string | null>;
+
+const INI_OPTIONS = {
+  type: 'ini',
+  file: 'ansible.ini',
+  section: 'global',
+  re: false,
+  encoding: 'utf-8',
+  default: undefined,
+  case_sensitive: false,
+  allow_no_value: false,
+  allow_none: false,
+  interpolation: true,
+};
+
+function requireUtf8(encoding: string): void {
+  if (!/^(?:utf-?8|ascii)$/i.test(encoding)) fail(`the encoding '${encoding}' is not supported`);
+}
+
+function parseIni(text: string, fold: (key: string) => string, allowBareKeys: boolean): Map<string, Section> {
+  const sections = new Map<string, Section>();
+  let section: Section | undefined;
+  let last: { key: string; indent: number } | undefined;
+  for (const [index, written] of text.split(/\r\n?|\n/).entries()) {
+    const line = written.trim();
+    if (/^(?:[#;]|$)/.test(line)) continue;
+    const indent = written.search(/\S/);
+    const header = /^\[(.+)\]/.exec(line)?.[1];
+    if (last && indent > last.indent) {
+      section?.set(last.key, `${section.get(last.key) ?? ''}\n${line}`);
+    } else if (header) {
+      section = sections.get(header) ?? new Map();
+      sections.set(header, section);
+      last = undefined;
+    } else {
+      const cut = line.search(/[=:]/);
+      if (!section) return fail(`line ${index + 1} is in no section`);
+      if (cut < 0 && !allowBareKeys) fail(`line ${index + 1} is not of the form key=value`);
+      last = { key: fold(cut < 0 ? line : line.slice(0, cut).trim()), indent };
+      section.set(last.key, cut < 0 ? null : line.slice(cut + 1).trim());
+    }
+  }
+  return sections;
+}
+
+export const ini: BuiltinLookup = (terms, given, context) =>
+  terms.flatMap((term): Value[] => {
+    const { subject, options: inline } = splitTerm(asText(term), Object.keys(INI_OPTIONS));
+    const options = readOptions({ ...given, ...inline }, INI_OPTIONS);
+    requireUtf8(options.encoding);
+    const fold = (key: string): string => (options.case_sensitive ? key : key.toLowerCase());
+    const header = options.type === 'properties' ? `[${options.section}]\n` : '';
+    const sections = parseIni(
+      header + readNamedFile(options.file, context),
+      fold,
+      options.allow_no_value || options.allow_none,
+    );
+    if (!sections.has(options.section)) fail(`No section '${options.section}' in ${options.file}`);
+    const values = new Map([...(sections.get('DEFAULT') ?? []), ...(sections.get(options.section) ?? [])]);
+    const expand = (value: string | null, depth = 0): string | null => {
+      if (!options.interpolation || value === null) return value;
+      return value.replace(/%%|%\(([^)]+)\)s/g, (_, name?: string) => {
+        if (name === undefined) return '%';
+        return (
+          (depth < 10 ? expand(values.get(fold(name)) ?? null, depth + 1) : null) ?? fail(`%(${name})s has no value`)
+        );
+      });
+    };
+    if (options.re)
+      return [...values].filter(([key]) => compileRegex(subject).match(key)).map(([, value]) => expand(value));
+    const value = values.get(fold(subject));
+    return value === null ? [] : [value === undefined ? (options.default ?? '') : expand(value)];
+  });
+
+const CSV_OPTIONS = { file: 'ansible.csv', col: 1, keycol: 0, delimiter: 'TAB', encoding: 'utf-8', default: undefined };
+
+function parseCsv(text: string, delimiter: string): string[][] {
+  const mark = escapeRegex(delimiter);
+  const rows: string[][] = [[]];
+  for (const [, quoted, bare, end] of text.matchAll(new RegExp(`(?:"((?:[^"]|"")*)"|(.*?))(${mark}|\\r?\\n|$)`, 'g'))) {
+    rows.at(-1)?.push(quoted?.replaceAll('""', '"') ?? bare ?? '');
+    if (end !== delimiter) rows.push([]);
+  }
+  return rows;
+}
+
+export const csvfile: BuiltinLookup = (terms, given, context) =>
+  terms.flatMap((term): Value[] => {
+    const { subject, options: inline } = splitTerm(toText(term), Object.keys(CSV_OPTIONS));
+    const options = readOptions({ ...given, ...inline }, CSV_OPTIONS);
+    requireUtf8(options.encoding);
+    const rows = parseCsv(readNamedFile(options.file, context), options.delimiter === 'TAB' ? '\t' : options.delimiter);
+    const row = rows.find((cells) => cells[options.keycol] === subject);
+    if (row) return [row.at(options.col) ?? fail(`the row of '${subject}' has no column ${options.col}`)];
+    return [options.default ?? []].flat();
+  });

@@ -1,0 +1,34 @@
+import { compileRegex } from '../../module_utils/python/regex.ts';
+import { dictGet, type Value } from '../../module_utils/values.ts';
+import { fail } from '../errors.ts';
+import { missing, Undefined } from '../python/markers.ts';
+import { asText } from '../python/protocols.ts';
+import { type BuiltinLookup, readOptions } from './options.ts';
+
+export const env: BuiltinLookup = (terms, given, context) => {
+  const { default: fallback = '' } = readOptions(given, { default: undefined });
+  return terms.map((term) => dictGet(context.env, asText(term).trim().split(/\s/)[0] ?? '') ?? fallback);
+};
+
+export const vars: BuiltinLookup = (terms, given, context) => {
+  const { default: fallback } = readOptions(given, { default: undefined });
+  return terms.map(asText).map((name) => {
+    // Left unrendered, so that one undefined part does not spoil the others.
+    const value = context.scope.read(name);
+    if (value !== undefined && !(value instanceof Undefined && fallback !== undefined)) return value as Value;
+    if (fallback !== undefined) return fallback;
+    throw missing(`No variable named '${name}' was found`, name, () => context.variableNames()).error();
+  });
+};
+
+export const varnames: BuiltinLookup = (terms, given, context) => {
+  readOptions(given, {});
+  return terms.flatMap((term) => context.variableNames().filter((name) => compileRegex(asText(term)).search(name)));
+};
+
+export const inventoryHostnames: BuiltinLookup = (terms, given, context) => {
+  readOptions(given, {});
+  return (
+    context.scope.session.environment.matchHosts?.(terms.map(asText).join(',')) ?? fail('there is no inventory here')
+  );
+};

@@ -1,0 +1,65 @@
+import { limits } from '../../module_utils/limits.ts';
+import { isTuple, PythonObject } from '../../module_utils/python/objects.ts';
+import { dictEntries, dictFrom, propertyName, type Value } from '../../module_utils/values.ts';
+import { fail } from '../errors.ts';
+import { checkItemCount, pastLimit } from '../python/bounds.ts';
+import { DateTime, TimeDelta } from '../python/datetime.ts';
+import { Callable } from '../python/functions.ts';
+import { defined, NOTHING, OMIT } from '../python/markers.ts';
+import { isList, isMapping } from '../python/protocols.ts';
+
+type Convert = (object: PythonObject) => unknown;
+
+function settleWith(root: unknown, convert: Convert): unknown {
+  let count = 0;
+
+  function visit(value: unknown, depth: number): unknown {
+    if (typeof value !== 'object' || value === null || value === OMIT) return value;
+    if (value instanceof PythonObject) return value === NOTHING ? '' : convert(defined(value));
+    if (!isList(value) && !isMapping(value)) return value;
+    if (depth > limits.nesting) pastLimit('The nesting of a value, which may hold itself,', limits.nesting);
+    const items = isList(value) ? value : Object.values(value);
+    count += items.length;
+    checkItemCount(count);
+    const settled = items.map((item) => visit(item, depth + 1));
+    // Most data is settled already, and a large result is better shared than copied.
+    if (settled.every((item, index) => item !== OMIT && Object.is(item, items[index])) && !isTuple(value)) return value;
+    if (isList(value)) return settled.filter((item) => item !== OMIT);
+    const byName = dictFrom(Object.keys(value).map((name, index) => [name, settled[index]]));
+    const entries = dictEntries(value).map(([key]) => [key, byName[propertyName(key)]] as const);
+    return dictFrom(entries.filter(([, item]) => item !== OMIT));
+  }
+
+  return visit(root, 0);
+}
+
+function refuse(object: PythonObject): never {
+  const hint = object instanceof Callable ? `To call it, write ${object.name}().` : undefined;
+  return fail(`Type '${object.typeName}' is unsupported for variable storage`, hint);
+}
+
+/** Renders what is still lazy, drops what is omitted, and fails on what is undefined. Dates are kept. */
+export function settle(value: unknown): unknown {
+  return settleWith(value, (object) =>
+    object instanceof DateTime || object instanceof TimeDelta ? object : refuse(object),
+  );
+}
+
+/** As `settle`, with dates as text. Gives `undefined` for `omit` itself. */
+export function toValue(value: unknown): Value | undefined {
+  const settled = settleWith(value, (object) =>
+    object instanceof DateTime ? object.isoformat() : object instanceof TimeDelta ? object.str() : refuse(object),
+  );
+  return settled === OMIT ? undefined : (settled as Value);
+}
+
+/** As `toValue`, where there must be a value. */
+export function toData(value: unknown): Value {
+  const data = toValue(value);
+  return data === undefined ? fail('omit cannot be used here') : data;
+}
+
+/** As `settle`, for a value that is about to become text. */
+export function settleForText(value: unknown): unknown {
+  return settleWith(value, (object) => object);
+}

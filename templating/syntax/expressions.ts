@@ -1,0 +1,217 @@
+/** Jinja's expression grammar, from the loosest operator to the tightest. */
+import type { Scalar } from '../../module_utils/values.ts';
+import { looksLikeTemplate } from '../source.ts';
+import type { Arguments, BinaryOperator, Comparison, Expression, FilterCall } from './ast.ts';
+import type { Tokens } from './tokens.ts';
+
+export const CONSTANTS: ReadonlyMap<string, Scalar> = new Map([
+  ['true', true],
+  ['True', true],
+  ['false', false],
+  ['False', false],
+  ['none', null],
+  ['None', null],
+]);
+const ARITHMETIC: readonly (readonly BinaryOperator[])[] = [['+', '-'], ['~'], ['*', '/', '//', '%'], ['**']];
+const COMPARISONS: readonly Comparison[] = ['==', '!=', '<', '<=', '>', '>=', 'in'];
+const LOOKUP_FUNCTIONS = ['lookup', 'query', 'q'];
+const NO_ARGUMENTS: Arguments = { positional: [], keywords: [] };
+const NONE: Expression = { kind: 'constant', value: null };
+
+export function parseExpression(tokens: Tokens): Expression {
+  return tokens.nested(() => {
+    let chosen = parseOr(tokens);
+    while (tokens.skip('if')) {
+      const test = parseOr(tokens);
+      chosen = { kind: 'choice', test, chosen, otherwise: tokens.skip('else') ? parseExpression(tokens) : undefined };
+    }
+    return chosen;
+  });
+}
+
+/** One item, or several with commas, which make a tuple without brackets. */
+export function parseTuple(tokens: Tokens, parseItem = parseExpression): Expression {
+  const first = parseItem(tokens);
+  if (!tokens.at(',')) return first;
+  const items = [first];
+  while (tokens.skip(',') && !tokens.at(')') && tokens.peek().type !== 'end') items.push(parseItem(tokens));
+  return { kind: 'tuple', items };
+}
+
+export function parseOr(tokens: Tokens): Expression {
+  let left = parseAnd(tokens);
+  while (tokens.skip('or')) left = { kind: 'binary', operator: 'or', left, right: parseAnd(tokens) };
+  return left;
+}
+
+function parseAnd(tokens: Tokens): Expression {
+  let left = parseNot(tokens);
+  while (tokens.skip('and')) left = { kind: 'binary', operator: 'and', left, right: parseNot(tokens) };
+  return left;
+}
+
+function parseNot(tokens: Tokens): Expression {
+  if (tokens.skip('not')) return { kind: 'unary', operator: 'not', operand: tokens.nested(() => parseNot(tokens)) };
+  const first = parseArithmetic(tokens, 0);
+  const rest: [Comparison, Expression][] = [];
+  for (;;) {
+    const negated = tokens.at('in', 1) && tokens.skip('not');
+    const operator = tokens.skipAny(COMPARISONS);
+    if (!operator) return rest.length === 0 ? first : { kind: 'compare', first, rest };
+    rest.push([negated ? 'not in' : operator, parseArithmetic(tokens, 0)]);
+  }
+}
+
+function parseArithmetic(tokens: Tokens, level: number): Expression {
+  const operators = ARITHMETIC[level];
+  if (!operators) return parseFilters(tokens, parseUnary(tokens));
+  let left = parseArithmetic(tokens, level + 1);
+  for (let operator = tokens.skipAny(operators); operator; operator = tokens.skipAny(operators)) {
+    left = { kind: 'binary', operator, left, right: parseArithmetic(tokens, level + 1) };
+  }
+  return left;
+}
+
+function parseUnary(tokens: Tokens): Expression {
+  const operator = tokens.skipAny(['-', '+']);
+  if (operator) return { kind: 'unary', operator, operand: tokens.nested(() => parseUnary(tokens)) };
+  return parsePostfix(tokens, parsePrimary(tokens));
+}
+
+function embed(expression: Expression): Expression {
+  if (expression.kind !== 'constant' || typeof expression.value !== 'string') return expression;
+  return looksLikeTemplate(expression.value) ? { kind: 'embedded', text: expression.value } : expression;
+}
+
+function parsePrimary(tokens: Tokens): Expression {
+  const { type, text, value = null } = tokens.peek();
+  if (type === 'name') {
+    tokens.next();
+    if (CONSTANTS.has(text)) return { kind: 'constant', value: CONSTANTS.get(text) ?? null };
+    tokens.mention('variable', text);
+    return { kind: 'name', name: text };
+  }
+  if (type === 'number') {
+    tokens.next();
+    return { kind: 'constant', value };
+  }
+  if (type === 'string') {
+    let joined = '';
+    while (tokens.peek().type === 'string') joined += tokens.next().value as string;
+    const constant: Expression = { kind: 'constant', value: joined };
+    return tokens.isCondition ? embed(constant) : constant;
+  }
+  if (tokens.skip('[')) return { kind: 'list', items: tokens.separated(']', () => parseExpression(tokens)) };
+  if (tokens.skip('{')) {
+    const pairs = tokens.separated('}', () => {
+      const key = parseExpression(tokens);
+      tokens.expect(':');
+      return [key, parseExpression(tokens)] as const;
+    });
+    return { kind: 'dict', pairs };
+  }
+  if (!tokens.skip('(')) return tokens.unexpected('an expression');
+  const inner: Expression = tokens.at(')') ? { kind: 'tuple', items: [] } : parseTuple(tokens);
+  tokens.expect(')');
+  return inner;
+}
+
+function parseSubscript(tokens: Tokens, target: Expression): Expression {
+  const key = tokens.at(':') ? NONE : parseTuple(tokens);
+  const bounds = [key];
+  while (bounds.length < 3 && tokens.skip(':')) {
+    bounds.push(tokens.at(':') || tokens.at(']') ? NONE : parseExpression(tokens));
+  }
+  tokens.expect(']');
+  return bounds.length === 1 ? { kind: 'item', target, key } : { kind: 'slice', target, bounds };
+}
+
+function parsePostfix(tokens: Tokens, start: Expression): Expression {
+  let target = start;
+  for (;;) {
+    if (tokens.skip('.')) {
+      target =
+        tokens.peek().type === 'number'
+          ? { kind: 'item', target, key: parsePrimary(tokens) }
+          : { kind: 'attribute', target, name: tokens.name() };
+    } else if (tokens.skip('[')) {
+      target = parseSubscript(tokens, target);
+    } else if (tokens.at('(')) {
+      target = parseCall(tokens, target);
+    } else {
+      return target;
+    }
+  }
+}
+
+function parseCall(tokens: Tokens, target: Expression): Expression {
+  const args = parseArguments(tokens);
+  if (target.kind !== 'name' || !LOOKUP_FUNCTIONS.includes(target.name)) return { kind: 'call', target, args };
+  const positional = args.positional.map(embed);
+  const [plugin] = positional;
+  if (plugin?.kind === 'constant' && typeof plugin.value === 'string') tokens.mention('lookup', plugin.value);
+  const keywords = args.keywords.map(
+    ([name, value]) => [name, name.endsWith('_string') ? value : embed(value)] as const,
+  );
+  return { kind: 'call', target, args: { ...args, positional, keywords } };
+}
+
+function parseArguments(tokens: Tokens): Arguments {
+  if (!tokens.skip('(')) return NO_ARGUMENTS;
+  const positional: Expression[] = [];
+  const keywords: [string, Expression][] = [];
+  let spread: Expression | undefined;
+  let spreadKeywords: Expression | undefined;
+  tokens.separated(')', () => {
+    if (tokens.skip('*')) {
+      spread = parseExpression(tokens);
+    } else if (tokens.skip('**')) {
+      spreadKeywords = parseExpression(tokens);
+    } else if (tokens.at('=', 1)) {
+      const name = tokens.name();
+      tokens.next();
+      keywords.push([name, parseExpression(tokens)]);
+    } else if (keywords.length > 0 || spread || spreadKeywords) {
+      tokens.fail('a positional argument follows a keyword argument');
+    } else {
+      positional.push(parseExpression(tokens));
+    }
+  });
+  return { positional, keywords, spread, spreadKeywords };
+}
+
+function parsePluginName(tokens: Tokens, kind: 'filter' | 'test'): string {
+  let name = tokens.name();
+  while (tokens.skip('.')) name += `.${tokens.name()}`;
+  tokens.mention(kind, name);
+  return name;
+}
+
+export function parseFilterCall(tokens: Tokens): FilterCall {
+  return { name: parsePluginName(tokens, 'filter'), args: parseArguments(tokens) };
+}
+
+function parseTest(tokens: Tokens, target: Expression): Expression {
+  const negated = tokens.skip('not');
+  const name = parsePluginName(tokens, 'test');
+  const { type, text } = tokens.peek();
+  // `n is divisibleby 3` passes one argument without brackets.
+  const bare =
+    type === 'name' ? !['else', 'or', 'and', 'if', 'is'].includes(text) : type === 'string' || type === 'number';
+  const args =
+    bare || tokens.at('[') || tokens.at('{')
+      ? { positional: [parsePostfix(tokens, parsePrimary(tokens))], keywords: [] }
+      : parseArguments(tokens);
+  const test: Expression = { kind: 'test', target, name, args };
+  return negated ? { kind: 'unary', operator: 'not', operand: test } : test;
+}
+
+function parseFilters(tokens: Tokens, start: Expression): Expression {
+  let target = start;
+  for (;;) {
+    if (tokens.skip('|')) target = { kind: 'filter', target, ...parseFilterCall(tokens) };
+    else if (tokens.skip('is')) target = parseTest(tokens, target);
+    else if (tokens.at('(')) target = parseCall(tokens, target);
+    else return target;
+  }
+}

@@ -1,0 +1,91 @@
+import { limits } from '../../module_utils/limits.ts';
+import { SyntaxFault } from '../errors.ts';
+import type { Mention } from './ast.ts';
+import type { Token } from './lexer.ts';
+
+/** The parser's place in the tokens, and the names it has met. */
+export class Tokens {
+  readonly mentions: Mention[] = [];
+  readonly declared = new Set<string>();
+  readonly isCondition: boolean;
+  /** How many `for` loops are open in the current macro or block. */
+  loops = 0;
+  readonly #tokens: readonly Token[];
+  #index = 0;
+  #depth = 0;
+
+  constructor(tokens: readonly Token[], isCondition = false) {
+    this.#tokens = tokens;
+    this.isCondition = isCondition;
+  }
+
+  peek(ahead = 0): Token {
+    return this.#tokens[Math.min(this.#index + ahead, this.#tokens.length - 1)] as Token;
+  }
+
+  next(): Token {
+    const token = this.peek();
+    this.#index++;
+    return token;
+  }
+
+  /** Whether a name or an operator is next. */
+  at(text: string, ahead = 0): boolean {
+    const token = this.peek(ahead);
+    return token.text === text && (token.type === 'name' || token.type === 'operator');
+  }
+
+  skip(text: string): boolean {
+    const found = this.at(text);
+    if (found) this.#index++;
+    return found;
+  }
+
+  skipAny<T extends string>(texts: readonly T[]): T | undefined {
+    return texts.find((text) => this.skip(text));
+  }
+
+  fail(message: string): never {
+    throw new SyntaxFault(message, this.peek().line);
+  }
+
+  unexpected(wanted: string): never {
+    const { type, text } = this.peek();
+    if (type === 'eof') return this.fail(`unexpected end of template, expected ${wanted}`);
+    return this.fail(`expected ${wanted}, got ${type === 'end' ? 'the end of the tag' : `'${text}'`}`);
+  }
+
+  expect(text: string): void {
+    if (!this.skip(text)) this.unexpected(`'${text}'`);
+  }
+
+  name(): string {
+    return this.peek().type === 'name' ? this.next().text : this.unexpected('a name');
+  }
+
+  endTag(): void {
+    if (this.peek().type !== 'end') this.unexpected('the end of the tag');
+    this.#index++;
+  }
+
+  /** Items up to a closing bracket, which is consumed. A last comma is allowed. */
+  separated<T>(closing: string, item: () => T): T[] {
+    const items: T[] = [];
+    while (!this.skip(closing)) {
+      items.push(item());
+      if (!this.at(closing) && !this.skip(',')) this.unexpected(`',' or '${closing}'`);
+    }
+    return items;
+  }
+
+  mention(kind: Mention['kind'], name: string): void {
+    this.mentions.push({ kind, name, line: this.peek(-1).line });
+  }
+
+  nested<T>(parse: () => T): T {
+    if (++this.#depth > limits.nesting) this.fail(`nested deeper than the limit of ${limits.nesting}`);
+    const result = parse();
+    this.#depth--;
+    return result;
+  }
+}
