@@ -31,7 +31,7 @@ const families: readonly Family[] = [
     folder: 'builtin',
     collection: 'ansible.builtin',
     groups: [],
-    names: `add_host assert blockinfile command copy debug fail fetch file find get_url group_by include_vars
+    names: `add_host assert async_status blockinfile command copy debug fail fetch file find get_url group_by include_vars
       lineinfile pause replace set_fact setup shell slurp stat template tempfile unarchive uri wait_for`,
     load: (name) => import(`./builtin/${name}.ts`),
   },
