@@ -1,16 +1,19 @@
 /** `runbook sanity`: checks the modules of one folder, as they are on disk. */
-import { basename, join } from 'node:path';
+import { basename, join, relative } from 'node:path';
 import { CodeLoader } from '../loader/plugins/code.ts';
-import { findModules, type ModuleFile } from '../loader/plugins/discover.ts';
+import { findFilters, findLookups, findModules, type ModuleFile, type PluginFile } from '../loader/plugins/discover.ts';
 import { RunbookError } from '../module_utils/errors.ts';
 import { isFile } from '../module_utils/files.ts';
 import type { ModuleDefinition, ModuleEntry, ModuleRegistry } from '../module_utils/module.ts';
+import { packageRoot } from '../module_utils/package-root.ts';
 import { isDict } from '../module_utils/values.ts';
+import type { Plugins } from '../templating/environment.ts';
 import { type Declaration, locateInSource, readDeclaration } from './declaration.ts';
 import { DocLibrary, type ModuleDocs } from './docs/library.ts';
 import { explain, type Fault, type Finding, positionIn, type SanityCode, startOf, tidy } from './finding.ts';
 import { applyIgnores, type ModuleFinding } from './ignore.ts';
 import { checkDocs } from './rules/docs.ts';
+import { checkExamples } from './rules/examples.ts';
 import { checkGroups } from './rules/groups.ts';
 import { checkMarkup } from './rules/markup.ts';
 import { compareOptions, sameCheckMode } from './rules/match.ts';
@@ -28,16 +31,19 @@ interface Tools {
   readonly code: CodeLoader;
   readonly library: DocLibrary;
   readonly registry: ModuleRegistry;
+  readonly plugins: Plugins;
+}
+
+interface LoadedSpec {
+  readonly declaration?: Declaration;
+  readonly faults: readonly Fault[];
 }
 
 function fileFault(code: SanityCode, file: string, message: string, position = startOf(file)): Fault {
   return { code, in: 'spec', path: [], position, message };
 }
 
-async function loadSpec(
-  { file }: ModuleFile,
-  code: CodeLoader,
-): Promise<{ declaration?: Declaration; faults: Fault[] }> {
+async function loadSpec({ file }: ModuleFile, code: CodeLoader): Promise<LoadedSpec> {
   try {
     const exported = code.defaultExport(file);
     if (isDict(exported) && ('spec' in exported || 'run' in exported)) return await readDeclaration(exported);
@@ -59,12 +65,14 @@ async function loadDocs(
   return { faults: [fileFault('missing-documentation', file, `There is no ${basename(docFile)} beside the module`)] };
 }
 
-async function checkModule(module: ModuleFile, { code, library, registry }: Tools): Promise<ModuleFinding[]> {
-  const { declaration, faults: specFaults } = await loadSpec(module, code);
+async function checkModule(module: ModuleFile, spec: LoadedSpec, tools: Tools): Promise<ModuleFinding[]> {
+  const { code, library, registry, plugins } = tools;
+  const { declaration, faults: specFaults } = spec;
   const { docs, faults: docFaults } = await loadDocs(module, library);
   const faults = [...specFaults, ...docFaults];
   if (declaration) faults.push(...checkSpec(declaration, module.name), ...checkGroups(declaration));
-  if (docs) faults.push(...checkDocs(docs, module.name));
+  if (docs)
+    faults.push(...checkDocs(docs, module.name), ...(await checkExamples(docs, module.name, registry, plugins)));
   // Without all of its fragments, every option that they hold would be reported as well.
   if (docs?.complete) faults.push(...checkMarkup(docs, registry));
   if (docs?.complete && declaration?.spec) {
@@ -86,6 +94,37 @@ async function checkModule(module: ModuleFile, { code, library, registry }: Tool
   });
 }
 
+/** The modules that examples and markup can name. Those of the project are as they are on disk. */
+function registryOf(
+  project: string,
+  specs: ReadonlyMap<ModuleFile, LoadedSpec>,
+  create: CreateRegistry,
+): ModuleRegistry {
+  const own = [...specs].map(([{ name, docFile }, { declaration, faults }]): ModuleEntry => {
+    // No task can be judged against a malformed spec, so one of those accepts anything.
+    const usable =
+      faults.length === 0 ? declaration : { name, spec: {}, openOptions: true, freeForm: declaration?.freeForm };
+    return { name, docFile, collection: 'local', groups: [], load: async () => usable as ModuleDefinition };
+  });
+  const registry = create(own);
+  // In runbook's own source, `kubernetes.core.k8s` must mean the file being checked, and not the last build of it.
+  const onDisk = new Map(own.map((entry) => [relative(project, entry.docFile), entry]));
+  return {
+    entries: registry.entries,
+    find(name): ModuleEntry | undefined {
+      const entry = registry.find(name);
+      return entry && (onDisk.get(relative(packageRoot, entry.docFile)) ?? entry);
+    },
+  };
+}
+
+/** Examples are parsed and never run, so the names of the project's filters and lookups are enough. */
+function pluginNames(project: string): Plugins {
+  const named = (files: readonly PluginFile[]): Map<string, () => never[]> =>
+    new Map(files.map(({ name }) => [name, () => []]));
+  return { filters: named(findFilters(project)), lookups: named(findLookups(project)) };
+}
+
 export async function checkProject(project: string, createRegistry: CreateRegistry): Promise<SanityReport> {
   const modules = findModules(project);
   if (modules.length === 0) {
@@ -93,17 +132,11 @@ export async function checkProject(project: string, createRegistry: CreateRegist
     return { modules: 0, findings: [{ code: 'no-modules', severity: 'error', position: startOf(project), message }] };
   }
   const code = await CodeLoader.create();
-  const registry = createRegistry(
-    modules.map(({ name, file, docFile }) => ({
-      name,
-      docFile,
-      collection: 'local',
-      groups: [],
-      load: async () => code.defaultExport(file) as ModuleDefinition,
-    })),
-  );
-  const tools = { code, registry, library: new DocLibrary() };
+  const specs = new Map<ModuleFile, LoadedSpec>();
+  for (const module of modules) specs.set(module, await loadSpec(module, code));
+  const registry = registryOf(project, specs, createRegistry);
+  const tools = { code, registry, library: new DocLibrary(), plugins: pluginNames(project) };
   const findings: ModuleFinding[] = [];
-  for (const module of modules) findings.push(...(await checkModule(module, tools)));
+  for (const [module, spec] of specs) findings.push(...(await checkModule(module, spec, tools)));
   return { modules: modules.length, findings: tidy(applyIgnores(findings, project)) };
 }

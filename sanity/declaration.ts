@@ -45,6 +45,8 @@ const definition: Record<keyof ModuleDefinition, object> = {
   spec: options,
   checkMode: { type: 'string', enum: ['full', 'partial', 'none'] },
   freeForm: text,
+  openOptions: flag,
+  conditions: listOf(text),
   run: {},
 };
 

@@ -1,11 +1,11 @@
-import { statSync } from 'node:fs';
+import { realpathSync } from 'node:fs';
 import { createRequire, SourceMap } from 'node:module';
 import { dirname, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { compileFunction } from 'node:vm';
 import type { TransformFailure, TransformResult, transformSync } from 'esbuild';
 import { errorMessage, type Position, RunbookError } from '../../module_utils/errors.ts';
-import { readText } from '../../module_utils/files.ts';
+import { isFile, readText } from '../../module_utils/files.ts';
 
 interface LoadedFile {
   readonly module: { exports: unknown };
@@ -22,7 +22,7 @@ function resolveSource(path: string): string | undefined {
     path.replace(/js$/, 'ts'),
     ...EXTENSIONS.flatMap((extension) => [path + extension, resolve(path, `index${extension}`)]),
   ];
-  return candidates.find((file) => /\.[cm]?[jt]s$/.test(file) && statSync(file, { throwIfNoEntry: false })?.isFile());
+  return candidates.find((file) => /\.[cm]?[jt]s$/.test(file) && isFile(file));
 }
 
 /**
@@ -104,8 +104,9 @@ export class CodeLoader {
 
   #require(specifier: string, importer: string): unknown {
     if (specifier === 'runbook') return this.#runbook;
-    const source = specifier.startsWith('.') ? resolveSource(resolve(dirname(importer), specifier)) : undefined;
-    if (!source) return createRequire(importer)(specifier);
+    const real = realpathSync(importer);
+    const source = specifier.startsWith('.') ? resolveSource(resolve(dirname(real), specifier)) : undefined;
+    if (!source) return createRequire(real)(specifier);
     this.#files.get(importer)?.imports.push(source);
     return this.#load(source);
   }

@@ -1,5 +1,6 @@
-import { type Dirent, existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { type Dirent, existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join, parse } from 'node:path';
+import { isFile } from '../../module_utils/files.ts';
 
 /** A file of the user's code. What it defines takes the file's name. */
 export interface PluginFile {
@@ -28,7 +29,7 @@ function codeFiles(folder: string, depth: number): PluginFile[] {
   return entriesOf(folder).flatMap((entry) => {
     const file = join(folder, entry.name);
     if (!CODE_FILE.test(entry.name)) return depth > 0 && !entry.isFile() ? codeFiles(file, depth - 1) : [];
-    return statSync(file, { throwIfNoEntry: false })?.isFile() ? [{ name: parse(file).name, file }] : [];
+    return isFile(file) ? [{ name: parse(file).name, file }] : [];
   });
 }
 

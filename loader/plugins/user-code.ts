@@ -1,5 +1,7 @@
 import { errorMessage, formatPosition, ModuleError, RunbookError } from '../../module_utils/errors.ts';
 import type { ModuleDefinition, ModuleResult } from '../../module_utils/module.ts';
+import { typeNames } from '../../module_utils/spec/convert.ts';
+import type { OptionSpec, Spec } from '../../module_utils/spec/types.ts';
 import { isDict } from '../../module_utils/values.ts';
 import type { Lookup, UserFunction } from '../../templating/environment.ts';
 import { CodeLoader } from './code.ts';
@@ -17,6 +19,13 @@ function wrongExport({ file }: PluginFile, definer: string): RunbookError {
     position: { file, line: 1, column: 1 },
     hint: `Write \`export default ${definer}(...)\`, or start the name of a helper file with '_'.`,
   });
+}
+
+/** The name of an option that no task's arguments could be checked against. */
+function unusableOption(spec: Spec): string | undefined {
+  const isUsable = ({ type = 'str', elements = 'str', options = {} }: OptionSpec): boolean =>
+    typeNames.includes(type) && typeNames.includes(elements) && unusableOption(options) === undefined;
+  return Object.entries(spec).find(([, option]) => !isDict(option) || !isUsable(option))?.[0];
 }
 
 export async function openUserCode(): Promise<UserCode> {
@@ -52,6 +61,13 @@ export async function openUserCode(): Promise<UserCode> {
         throw wrongExport(plugin, 'defineModule');
       }
       const definition = found as unknown as ModuleDefinition;
+      const flawed = unusableOption(definition.spec);
+      if (flawed !== undefined) {
+        throw new RunbookError(`The option '${flawed}' in ${plugin.file} has no usable type`, {
+          position: { file: plugin.file, line: 1, column: 1 },
+          hint: "Run 'runbook sanity' to see what is wrong with it.",
+        });
+      }
       return {
         ...definition,
         // Nothing checks the types of a user's file, and a module that says nothing must not write in a preview.

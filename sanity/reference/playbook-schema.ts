@@ -77,7 +77,7 @@ function moduleActions({ entry, doc }: DocumentedModule, registry: ModuleRegistr
 
 async function moduleDefinition({ entry, doc }: DocumentedModule): Promise<[string, Schema]> {
   const definition = await entry.load();
-  return [`module.${entry.name}`, argumentMap(optionSchemas(definition.spec, doc.options))];
+  return [`module.${entry.name}`, argumentMap(optionSchemas(definition.spec, doc.options), definition.openOptions)];
 }
 
 function playSchema(): Schema {

@@ -1,0 +1,63 @@
+/** Finds the tasks that need another machine or another user. */
+import type { Inventory } from '../../loader/inventory/index.ts';
+import { type InheritedKeyword, PLAY_MODULES } from '../../loader/keywords.ts';
+import { remoteConnection } from '../../loader/local-hosts.ts';
+import type { Field, Play } from '../../loader/playbook.ts';
+import { toBoolean } from '../../module_utils/spec/convert.ts';
+import { dictGet, type Value } from '../../module_utils/values.ts';
+import type { Source } from '../../templating/source.ts';
+import { isUnknown, lenient, type Placed, report, type Scope } from './context.ts';
+import { attempt, isOptional } from './files.ts';
+
+function inherited({ keywords }: Scope, name: InheritedKeyword): Field | undefined {
+  return keywords.findLast((each) => each[name] !== undefined)?.[name];
+}
+
+function checkHost(name: string, namedAt: Field, play: Play, scope: Scope, inventory: Inventory<Source>): void {
+  const layers = [...inventory.variableLayers(name, play.folder), ...scope.keywords.map(({ vars = {} }) => vars)];
+  const variable = (key: string): Source | undefined => layers.map((layer) => dictGet(layer, key)).findLast(Boolean);
+  const keyword = inherited(scope, 'connection');
+  const [connection, address] = [variable('ansible_connection') ?? keyword?.value, variable('ansible_host')];
+  if (isUnknown(connection) || (connection === undefined && isUnknown(address))) return;
+  const text = (value: Source | undefined): string | undefined => (typeof value === 'string' ? value : undefined);
+  const hasVariable = (key: string): boolean => variable(key) !== undefined;
+  const remote = remoteConnection({ name, connection: text(connection), address: text(address), hasVariable });
+  if (remote === undefined) return;
+  // A host that names no connection can still be given one by `-c local`.
+  const judged = connection === undefined || isOptional(scope) ? lenient(scope) : scope;
+  const message = `The host '${name}' needs the connection '${remote}', and runbook runs tasks only on this machine`;
+  const hint = 'If the host stands for a cluster, give it `ansible_connection: local`.';
+  report(judged, 'unsupported-connection', message, namedAt.position, hint);
+}
+
+/** Only the hosts that the inventory knows are judged; any other may be in one that lint was not given. */
+export function checkHosts(play: Play, steps: readonly Placed[], inventory: Inventory<Source>): void {
+  const seen = new Set<string>();
+  for (const { step, scope } of steps) {
+    if (step.kind !== 'task' || step.action.type !== 'module' || PLAY_MODULES.includes(step.action.module.name))
+      continue;
+    const become = inherited(scope, 'become');
+    if (become && !isUnknown(become.value) && isTrue(become)) {
+      const message = 'runbook cannot change user, so this works only when it is run as the `become` user';
+      report(lenient(scope), 'unsupported-become', message, become.position);
+    }
+
+    const hosts = inherited(scope, 'delegate_to') ?? play.hosts;
+    const patterns = [hosts.value].flat();
+    const key = JSON.stringify([hosts.position, inherited(scope, 'connection')?.position]);
+    if (seen.has(key) || !patterns.every((pattern) => typeof pattern === 'string')) continue;
+    seen.add(key);
+    attempt(scope, 'syntax-error', hosts.position, () => {
+      for (const name of inventory.select(patterns)) checkHost(name, hosts, play, scope, inventory);
+    });
+  }
+}
+
+function isTrue({ value }: Field): boolean {
+  try {
+    return toBoolean(value as Value);
+  } catch {
+    // The loader has reported it.
+    return false;
+  }
+}
