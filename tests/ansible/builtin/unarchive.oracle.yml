@@ -1,0 +1,2 @@
+differences:
+  - {task: Unpack*, paths: [extract_results], row: "`unarchive`"}

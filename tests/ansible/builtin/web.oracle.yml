@@ -1,0 +1,4 @@
+varies:
+  - {task: Download*, paths: [src]}
+differences:
+  - {task: Download with a wrong checksum, paths: [msg], row: "`get_url` with a wrong checksum"}
