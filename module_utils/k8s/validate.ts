@@ -61,9 +61,8 @@ async function loadSchemas(client: KubeClient, apiVersion: string, strict: boole
   const ajv = new Ajv({ strict: false, allErrors: true, validateSchema: false, meta: false, inlineRefs: false });
   ajv.addSchema({ components: { schemas: mapValues(published, (schema) => toJsonSchema(schema, strict)) } }, 'api');
   return ({ kind }) => {
-    const describes = ({ group, version, kind: described }: Dict): boolean =>
-      described === kind &&
-      [group, version].filter((part) => typeof part === 'string' && part).join('/') === apiVersion;
+    const describes = (type: Dict): boolean =>
+      type.kind === kind && [textAt(type, 'group'), textAt(type, 'version')].filter(Boolean).join('/') === apiVersion;
     const name = Object.keys(published).find((key) =>
       dictsAt(published, key, 'x-kubernetes-group-version-kind').some(describes),
     );

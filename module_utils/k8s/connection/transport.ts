@@ -49,7 +49,7 @@ export function urlOf(server: string, { path, query = {} }: Pick<ApiRequest, 'pa
   for (const [name, values] of Object.entries(query)) {
     for (const value of [values ?? []].flat()) search.append(name, String(value));
   }
-  return `${server}${path}${search.size > 0 ? `?${search}` : ''}`;
+  return `${server}${path}${search.size > 0 ? `?${search.toString()}` : ''}`;
 }
 
 export function readBody(response: IncomingMessage): Promise<Buffer> {
