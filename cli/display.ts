@@ -1,3 +1,4 @@
+import { Console } from 'node:console';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { Command } from 'commander';
@@ -8,7 +9,8 @@ import { JUnitReport } from '../views/junit.ts';
 import { LiveArea } from '../views/live.ts';
 import { createStyle } from '../views/style.ts';
 import { type Screen, TextView } from '../views/text.ts';
-import { watchInterrupts } from './interrupts.ts';
+import { EXIT } from './exit-codes.ts';
+import { exitNow, watchInterrupts } from './interrupts.ts';
 import { isTerminal, useColour, write } from './output.ts';
 import { readAnswer } from './prompt.ts';
 import { Session } from './session.ts';
@@ -77,15 +79,21 @@ export async function showSession(
     return answer;
   };
   const saveReport = (): void => junit && writeReport(junit.file, junit.report.xml());
+  const abandon = (exitCode: number): void => {
+    session.abandon(exitCode);
+    saveReport();
+  };
+  // A stray rejection in a user's module must not cost the recap, or leave a child process behind.
+  const onCrash = (error: unknown): void => exitNow(EXIT.bug, () => abandon(session.report(error, EXIT.bug)));
+  process.on('uncaughtException', onCrash);
+  // Nor may its console.log break the stream.
+  if (flags.json) globalThis.console = new Console(process.stderr);
   const interrupts = watchInterrupts({
     onFirst: () =>
       screen.error(
         `${live ? '\r' : ''}${style.red('Stopping: waiting for what is running. Interrupt again to exit at once.')}\n`,
       ),
-    onSecond() {
-      session.abandon();
-      saveReport();
-    },
+    onSecond: () => abandon(EXIT.interrupted),
   });
   const session = new Session({
     operation,
@@ -109,6 +117,7 @@ export async function showSession(
     return code;
   } finally {
     interrupts.stop();
+    process.off('uncaughtException', onCrash);
   }
 }
 

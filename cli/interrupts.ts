@@ -22,6 +22,16 @@ export interface Interrupts {
   stop(): void;
 }
 
+/** Kills our child processes and exits, whatever `lastWords` throws. */
+export function exitNow(code: number, lastWords?: () => void): void {
+  killRunningProcesses();
+  try {
+    lastWords?.();
+  } finally {
+    process.exit(code);
+  }
+}
+
 /** The first interrupt asks the work to wind down. The second kills our child processes and exits. */
 export function watchInterrupts({ onFirst, onSecond }: InterruptHooks = {}): Interrupts {
   const controller = new AbortController();
@@ -33,12 +43,7 @@ export function watchInterrupts({ onFirst, onSecond }: InterruptHooks = {}): Int
       onFirst?.();
       abort();
     } else if (Date.now() - firstAt > ECHO_WINDOW) {
-      killRunningProcesses();
-      try {
-        onSecond?.();
-      } finally {
-        process.exit(EXIT.interrupted);
-      }
+      exitNow(EXIT.interrupted, onSecond);
     }
   };
   for (const name of SIGNALS) process.on(name, onSignal);

@@ -73,7 +73,7 @@ export class Session implements SecretSink {
   }
 
   /** Ends the stream now, without waiting for the work. */
-  abandon(): void {
-    this.#emitter.close(Object.fromEntries(this.stats), EXIT.interrupted, true);
+  abandon(exitCode: number): void {
+    this.#emitter.close(Object.fromEntries(this.stats), exitCode, exitCode === EXIT.interrupted);
   }
 }

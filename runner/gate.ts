@@ -113,7 +113,11 @@ async function apply<T>(change: Change, write: (operation: Operation) => Promise
   try {
     result = await write(operation);
   } catch (error) {
-    emit({ type: 'apply_errored', task, hook: { ...timedHook(), reason, written } });
+    emit({
+      type: 'apply_errored',
+      task,
+      hook: { ...timedHook(), reason, written, diff: written ? describe(change, options).diff : undefined },
+    });
     throw error;
   } finally {
     ended = true;

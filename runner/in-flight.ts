@@ -86,7 +86,7 @@ export class InFlight {
         type: 'action_progress',
         hook: { ...start.hook, message: stillGoing('run', elapsed_seconds) },
       });
-    } else if (start.type === 'task_start' && !this.#hasSlowOperation(work)) {
+    } else if (start.type === 'task_start' && (status?.reason || !this.#hasSlowOperation(work))) {
       this.#emit({ type: 'task_progress', task: start.task, ...status, heartbeat: true, elapsed_seconds });
     }
   }

@@ -1,5 +1,5 @@
 import type { KnownSecrets, Place } from '../module_utils/known-secrets.ts';
-import { learnSecret, maskManifestText, maskSecrets } from '../module_utils/redaction.ts';
+import { learnSecret, MASK, maskManifestText, maskSecrets } from '../module_utils/redaction.ts';
 import { diffsOf } from '../module_utils/diffs.ts';
 import type { Diff } from '../module_utils/resources.ts';
 import { type Dict, isDict, type Value } from '../module_utils/values.ts';
@@ -7,6 +7,10 @@ import type { Diagnostic, EventBody, EventOf, ResourceAddress, TaskRef } from '.
 
 /** The fields of a hook or change that hold free text. */
 const TEXT_FIELDS = ['reason', 'output', 'message', 'error'] as const;
+
+/** A credential written out in a playbook line. An error on that line comes before any task has declared it. */
+const WRITTEN_CREDENTIAL =
+  /((?:pass(?:word|wd)?|secret|token|api_key)["']?(?:: +|=))(?!["']?\{)(?:"[^"]*"|'[^']*'|[^\s,}]+)/gi;
 
 interface Payload extends Partial<Readonly<Record<(typeof TEXT_FIELDS)[number], string | undefined>>> {
   readonly resource?: ResourceAddress;
@@ -92,7 +96,7 @@ export class EventMasker {
       summary: this.#text(summary),
       detail: this.#text(detail),
       address: address && this.#secrets.mask(address, 'address'),
-      snippet: snippet && { ...snippet, code: this.#text(snippet.code) },
+      snippet: snippet && { ...snippet, code: this.#text(snippet.code.replace(WRITTEN_CREDENTIAL, `$1${MASK}`)) },
     };
   }
 

@@ -1,6 +1,6 @@
 import { isAbsolute, relative } from 'node:path';
 import type { Diagnostic } from '../runner/events.ts';
-import { oneLine, printable, type Style, truncate } from './style.ts';
+import { oneLine, printable, type Style, truncate, wrap } from './style.ts';
 
 const SNIPPET_WIDTH = 160;
 
@@ -11,26 +11,36 @@ export function displayPath(file: string, cwd: string): string {
 }
 
 /** The place of a diagnostic, with its source line, and its remedy. */
-export function contextLines({ range, snippet, detail }: Diagnostic, style: Style, cwd: string): string[] {
+export function contextLines(
+  { range, snippet, detail }: Diagnostic,
+  style: Style,
+  cwd: string,
+  columns?: number,
+): string[] {
   const lines: string[] = [];
   if (range)
     lines.push(style.dim(`  at ${displayPath(range.filename, cwd)}:${range.start.line}:${range.start.column}`));
   if (snippet)
     lines.push(`  ${style.dim(`${snippet.start_line} |`)} ${truncate(oneLine(snippet.code), SNIPPET_WIDTH)}`);
-  if (detail) lines.push(...indented(detail).map(style.cyan));
+  if (detail) lines.push(...indented(detail, '  ', columns).map(style.cyan));
   return lines;
 }
 
-export function diagnosticLines(diagnostic: Diagnostic, style: Style, cwd: string): string[] {
+export function diagnosticLines(diagnostic: Diagnostic, style: Style, cwd: string, columns?: number): string[] {
   const { severity, summary } = diagnostic;
-  const [first, ...rest] = printable(summary.trimEnd()).split('\n');
-  const heading = [`[${severity.toUpperCase()}]: ${first}`, ...rest.map((line) => `  ${line}`)];
+  const [first = '', ...rest] = indented(`[${severity.toUpperCase()}]: ${summary}`, '  ', columns);
+  const heading = [first.trimStart(), ...rest];
   const context = severity === 'error' ? diagnostic : { ...diagnostic, snippet: undefined };
-  return [...heading.map(severity === 'error' ? style.red : style.magenta), ...contextLines(context, style, cwd)];
+  return [
+    ...heading.map(severity === 'error' ? style.red : style.magenta),
+    ...contextLines(context, style, cwd, columns),
+  ];
 }
 
-export function indented(text: string, indent: string = '  '): string[] {
+/** With `columns`, as in a terminal, long lines are wrapped. */
+export function indented(text: string, indent: string = '  ', columns?: number): string[] {
   return printable(text.trimEnd())
     .split('\n')
+    .flatMap((line) => (columns === undefined ? line : wrap(line, columns - indent.length)))
     .map((line) => (line ? indent + line : line));
 }

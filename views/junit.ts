@@ -23,7 +23,7 @@ interface Suite {
 export class JUnitReport {
   readonly #options: ResultOptions;
   readonly #suites: Suite[] = [];
-  readonly #running = new Map<number, { testCase: TestCase; started: number }>();
+  readonly #running = new Map<number, TestCase>();
 
   constructor(cwd: string) {
     this.#options = { style: createStyle(false), verbosity: 0, cwd };
@@ -41,15 +41,14 @@ export class JUnitReport {
         { name: `[${host}] ${name}`, host, place: position, seconds: 0, output: [] },
         timestamp,
       );
-      this.#running.set(id, { testCase, started: Date.parse(timestamp) });
+      this.#running.set(id, testCase);
     } else if (event.type === 'task_complete' && running) {
-      const { testCase, started } = running;
-      testCase.output.push(resultLines(event, this.#options).join('\n'));
-      if (event.status === 'failed') testCase.message ??= failureMessage(event);
+      running.output.push(resultLines(event, this.#options).join('\n'));
+      if (event.status === 'failed') running.message ??= failureMessage(event);
       if (event.item) return;
-      testCase.seconds = (Date.parse(timestamp) - started) / 1000;
-      if (event.status === 'skipped') testCase.outcome = 'skipped';
-      if (event.status === 'failed' && !event.ignored) testCase.outcome = 'failure';
+      running.seconds = event.elapsed_seconds;
+      if (event.status === 'skipped') running.outcome = 'skipped';
+      if (event.status === 'failed' && !event.ignored) running.outcome = 'failure';
       this.#running.delete(event.task.id);
     } else if (event.type === 'diagnostic' && event.diagnostic.severity === 'error' && !running) {
       const { summary: message, range } = event.diagnostic;
@@ -59,7 +58,7 @@ export class JUnitReport {
     } else if (
       ['diagnostic', 'planned_change', 'resource_drift', 'apply_complete', 'apply_errored'].includes(event.type)
     ) {
-      running?.testCase.output.push(event['@message']);
+      running?.output.push(event['@message']);
     } else if (event.type === 'recap') {
       this.#finish(event, timestamp);
     }
@@ -88,8 +87,12 @@ export class JUnitReport {
       this.#add({ name: 'Interrupted', seconds: 0, outcome: 'error', message: 'Interrupted', output: [] }, timestamp);
       return;
     }
-    for (const testCase of this.#suites.flatMap((suite) => suite.cases)) {
-      if (testCase.outcome === 'failure' && hosts[testCase.host ?? '']?.failed === 0) testCase.outcome = undefined;
+    const failures = this.#suites.flatMap((suite) => suite.cases).filter(({ outcome }) => outcome === 'failure');
+    for (const [name, { failed, unreachable, rescued }] of Object.entries(hosts)) {
+      const own = failures.filter(({ host }) => host === name);
+      // The failure that ends a host comes after those that it was rescued from.
+      const survived = Math.min(rescued, failed + unreachable > 0 ? own.length - 1 : own.length);
+      for (const testCase of own.slice(0, survived)) testCase.outcome = undefined;
     }
   }
 

@@ -1,7 +1,7 @@
 import type { Action } from '../module_utils/resources.ts';
 import type { RunEvent, TaskRef } from '../runner/events.ts';
 import { formatDuration, starting } from '../module_utils/phrases.ts';
-import { oneLine, type Style, truncate } from './style.ts';
+import { oneLine, type Style, truncate, wrap } from './style.ts';
 import type { Screen } from './text.ts';
 
 const FRAME_MILLISECONDS = 100;
@@ -118,9 +118,7 @@ export class LiveArea implements Screen {
       const facts = `[${[...counts, `${formatDuration((now - activity.since) / 1000)} elapsed`].filter(Boolean).join(', ')}]`;
       const spinner = SPINNER.charAt(Math.floor(now / FRAME_MILLISECONDS) % SPINNER.length);
       const room = columns - indent.length - facts.length - 4;
-      const notes = wrap(oneLine(activity.note ?? ''), columns - indent.length - 5).map((row) =>
-        dim(`${indent}    ${row}`),
-      );
+      const notes = noteRows(activity.note, columns - indent.length - 5).map((row) => dim(`${indent}    ${row}`));
       return [`${indent}${cyan(spinner)} ${truncate(oneLine(title), room)} ${dim(facts)}`, ...notes];
     };
     const operationsOf = (taskId: number | undefined): (() => string[])[] =>
@@ -160,14 +158,9 @@ function updateTask(running: LiveTask, event: RunEvent): void {
   }
 }
 
-function wrap(text: string, width: number): string[] {
-  const rows: string[] = [];
-  let rest = text;
-  while (rest.length > width && rows.length < REASON_ROWS - 1) {
-    const space = rest.lastIndexOf(' ', width);
-    const end = space > 0 ? space : width;
-    rows.push(rest.slice(0, end));
-    rest = rest.slice(end).trimStart();
-  }
-  return rest ? [...rows, truncate(rest, width)] : rows;
+function noteRows(note: string | undefined, width: number): string[] {
+  if (!note) return [];
+  const rows = wrap(truncate(oneLine(note), width * (REASON_ROWS + 1)), width);
+  const last = rows.slice(REASON_ROWS - 1).join(' ');
+  return [...rows.slice(0, REASON_ROWS - 1), ...(last ? [truncate(last, width)] : [])];
 }

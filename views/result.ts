@@ -1,6 +1,6 @@
 import { compactJson } from '../module_utils/json.ts';
 import { pythonJson } from '../module_utils/python/json.ts';
-import type { Dict, Value } from '../module_utils/values.ts';
+import { type Dict, isDict, type Value } from '../module_utils/values.ts';
 import type { EventOf } from '../runner/events.ts';
 import { labelText } from '../module_utils/phrases.ts';
 import { contextLines, indented } from './diagnostic.ts';
@@ -13,6 +13,7 @@ export interface ResultOptions {
   readonly style: Style;
   readonly verbosity: number;
   readonly cwd: string;
+  readonly columns?: number | undefined;
 }
 
 const STATUS: Readonly<Record<TaskEnd['status'], { word: string; tint: Tint }>> = {
@@ -31,24 +32,34 @@ const EVIDENCE = ['assertion', 'cmd', 'rc', 'attempts', 'stdout', 'stderr'];
 
 export function resultLines(event: TaskEnd, options: ResultOptions): string[] {
   if (event.status === 'failed') return failureLines(event, options);
+  if (event.task.module === 'meta' && event.status === 'ok') return [];
   const { word, tint } = STATUS[event.status];
   const item = event.item ? ` => ${itemText(event, options)}` : '';
+  const included = includedName(event);
+  if (included) return [options.style.cyan(`included: ${included} for ${oneLine(event.task.host)}${item}`)];
   const shown = (event.show_result && event.status !== 'skipped') || options.verbosity > 0;
   const text = `${word}: [${oneLine(event.task.host)}]${item}${shown ? ` => ${resultText(event, options)}` : ''}`;
   return text.split('\n').map(options.style[tint]);
 }
 
-export function failureLines(event: TaskEnd, options: ResultOptions): string[] {
-  const { style, cwd, verbosity } = options;
+function includedName(event: TaskEnd): string | undefined {
+  if (event.status !== 'ok' || !['include_tasks', 'include_role'].includes(event.task.module)) return undefined;
+  const { include, include_args } = event.result;
+  const name = include ?? (isDict(include_args) ? include_args.name : undefined);
+  return typeof name === 'string' ? oneLine(name) : undefined;
+}
+
+function failureLines(event: TaskEnd, options: ResultOptions): string[] {
+  const { style, cwd, verbosity, columns } = options;
   const host = oneLine(event.task.host);
   const heading = event.item ? `failed: [${host}] ${itemText(event, options)}` : `fatal: [${host}]: FAILED!`;
   const message = failureMessage(event);
   const evidence =
     verbosity > 0 ? indented(yamlText(shownKeys(event.result, verbosity, ['msg']))) : evidenceLines(event);
   return [
-    ...[heading, ...indented(message)].map(style.red),
+    ...[heading, ...indented(message, '  ', columns)].map(style.red),
     ...evidence,
-    ...(event.diagnostic ? contextLines(event.diagnostic, style, cwd) : []),
+    ...(event.diagnostic ? contextLines(event.diagnostic, style, cwd, columns) : []),
   ];
 }
 

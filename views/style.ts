@@ -29,3 +29,15 @@ export function oneLine(text: string): string {
 export function truncate(text: string, width: number): string {
   return text.length <= width ? text : `${text.slice(0, Math.max(0, width - 3))}...`;
 }
+
+/** Breaks a line between words. A word longer than the width, such as a URL, stays whole, so that it can be copied. */
+export function wrap(line: string, width: number): string[] {
+  const rows: string[] = [];
+  for (const word of line.split(' ')) {
+    const last = rows.at(-1);
+    if (last !== undefined && (last.length + 1 + word.length <= width || last.trim() === ''))
+      rows[rows.length - 1] = `${last} ${word}`;
+    else rows.push(word);
+  }
+  return rows;
+}

@@ -23,8 +23,6 @@ export interface TextOptions extends ResultOptions {
 }
 
 interface Running {
-  readonly task: TaskRef;
-  readonly started: number;
   hadItems?: boolean;
   itemFailed?: boolean;
   /** Its objects came with their own diffs, which the result would only repeat. */
@@ -68,7 +66,7 @@ export class TextView {
       case 'task_start':
         // Beside other tasks, the heading waits until there is something to put under it.
         if (this.#running.size === 0) this.#head(event.task);
-        this.#running.set(event.task.id, { task: event.task, started: Date.parse(event['@timestamp']) });
+        this.#running.set(event.task.id, {});
         return;
       case 'task_retry': {
         const { host, name } = event.task;
@@ -80,9 +78,11 @@ export class TextView {
           this.#note(event.task, stillGoing('run', event.elapsed_seconds, progressText(event)));
         return;
       case 'task_complete':
-        return this.#taskEnd(event, Date.parse(event['@timestamp']));
+        return this.#taskEnd(event);
       case 'diagnostic':
-        return this.#screen.error(`${diagnosticLines(event.diagnostic, style, cwd).join('\n')}\n`);
+        return this.#screen.error(
+          `${diagnosticLines(event.diagnostic, style, cwd, this.#screen.size()?.columns).join('\n')}\n`,
+        );
       case 'log':
         if ((event.verbosity ?? 0) <= verbosity) this.#print([printable(event.text)], event.task);
         return;
@@ -103,7 +103,8 @@ export class TextView {
         return this.#diff(diff, resource.addr, event.task);
       }
       case 'apply_errored':
-        return this.#note(event.task, event['@message'], 'red');
+        this.#note(event.task, event['@message'], 'red');
+        return this.#diff(event.hook.diff, event.hook.resource.addr, event.task);
       case 'provision_progress':
         if (verbosity > 0) this.#note(event.task, `| ${event.hook.output}`, 'dim');
         return;
@@ -116,16 +117,16 @@ export class TextView {
     }
   }
 
-  #taskEnd(event: TaskEnd, now: number): void {
+  #taskEnd(event: TaskEnd): void {
     const { task, item, status } = event;
-    const running = this.#running.get(task.id) ?? { task, started: now };
+    const running = this.#running.get(task.id) ?? {};
     const summedUpByItems =
       !item && running.hadItems && (status === 'failed' ? running.itemFailed : status !== 'skipped');
     if (!summedUpByItems) {
       if (status === 'changed' && event.has_diff && !running.showedDiff) {
         for (const diff of diffsOf(event.result)) this.#print(diffLines(diff, this.#options.style), task);
       }
-      this.#print(resultLines(event, this.#options), task);
+      this.#print(resultLines(event, { ...this.#options, columns: this.#screen.size()?.columns }), task);
     }
     running.showedDiff = false;
     if (item) {
@@ -134,7 +135,7 @@ export class TextView {
       return;
     }
     if (status === 'failed' && event.ignored) this.#print([this.#options.style.cyan('...ignoring')], task);
-    if (this.#options.profile) this.#timings.push({ task, seconds: (now - running.started) / 1000 });
+    if (this.#options.profile) this.#timings.push({ task, seconds: event.elapsed_seconds });
     this.#running.delete(task.id);
   }
 
