@@ -105,7 +105,7 @@ export function isTrue(condition: Source, environment: Environment, position?: P
 export function renderFile(path: string, environment: Environment, options?: TemplateOptions): Promise<string> {
   return inSession(environment, undefined, '', (scope) => {
     const result = renderTemplateFile(path, scope, options);
-    return result === OMIT ? '' : located(path, '', () => toText(settleForText(result)));
+    return result === OMIT || result === null ? '' : located(path, '', () => toText(settleForText(result)));
   });
 }
 

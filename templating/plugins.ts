@@ -72,10 +72,27 @@ export function findPlugin(kind: PluginKind, name: string, plugins: Plugins | un
   return own ? userInvoke(name, own) : (kind === 'filter' ? filters : tests).find(shortName(name));
 }
 
+/** Inside a call, the use of something undefined makes the call's value undefined, so that `default` still applies. */
+export function asMarker(error: unknown): Undefined | undefined {
+  const isUndefined = error instanceof UndefinedFault || error instanceof UndefinedError;
+  return isUndefined && !isForeign(error) ? new Undefined(() => error) : undefined;
+}
+
+export function orMarker(attempt: () => unknown): unknown {
+  try {
+    return attempt();
+  } catch (error) {
+    const marker = asMarker(error);
+    if (marker) return marker;
+    throw error;
+  }
+}
+
 /** What a plugin's error becomes: a marker if it used something undefined, or else an error that names the plugin. */
 export function pluginFailure(kind: PluginKind | 'lookup', name: string, error: unknown): Undefined {
   if (isForeign(error) || !(error instanceof RunbookError) || error instanceof LimitFault) throw error;
-  if (error instanceof UndefinedFault || error instanceof UndefinedError) return new Undefined(() => error);
+  const marker = asMarker(error);
+  if (marker) return marker;
   if (error instanceof TemplateError) throw error;
   const { hint, position } = error;
   throw new Fault(`The ${kind} plugin '${name}' failed: ${error.message}`, {

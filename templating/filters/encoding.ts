@@ -1,4 +1,5 @@
 /** Base64, digests and encryption. */
+import { bytesToText, textToBytes } from '../../module_utils/python/bytes.ts';
 import { fail } from '../errors.ts';
 import { decrypt } from '../lookups/search.ts';
 import { checkTextLength } from '../python/bounds.ts';
@@ -27,11 +28,15 @@ function encodingOf(name: unknown): BufferEncoding {
   );
 }
 
+function encode(text: string, encoding: BufferEncoding): Buffer {
+  return encoding === 'utf8' ? textToBytes(text) : Buffer.from(text, encoding);
+}
+
 function digest(algorithm: string, data: string | Buffer): string {
   const { createHash } = process.getBuiltinModule('node:crypto');
   try {
     return createHash(DIGEST_NAMES.get(algorithm) ?? algorithm.replace('_', '-'))
-      .update(data)
+      .update(typeof data === 'string' ? textToBytes(data) : data)
       .digest('hex');
   } catch {
     return fail(`unsupported hash type ${algorithm}`);
@@ -62,7 +67,7 @@ function encryptVault(text: string, password: string, salt: Buffer, id: string):
 export const encodingFilters: Table = {
   'b64encode(string, encoding?, urlsafe?)'(value, encoding = 'utf-8', urlSafe = false) {
     checkTextLength(toText(value).length);
-    const text = Buffer.from(toText(value), encodingOf(encoding)).toString('base64');
+    const text = encode(toText(value), encodingOf(encoding)).toString('base64');
     return truthy(urlSafe) ? text.replaceAll('+', '-').replaceAll('/', '_') : text;
   },
   'b64decode(string, encoding?, urlsafe?)'(value, encoding = 'utf-8', urlSafe = false) {
@@ -70,7 +75,8 @@ export const encodingFilters: Table = {
     const digits = text.replaceAll('=', '');
     if (digits.length % 4 === 1 || text.length < Math.ceil(digits.length / 4) * 4)
       fail('Incorrect padding: the text is not base64');
-    return Buffer.from(digits, 'base64').toString(encodingOf(encoding));
+    const bytes = Buffer.from(digits, 'base64');
+    return encodingOf(encoding) === 'utf8' ? bytesToText(bytes) : bytes.toString(encodingOf(encoding));
   },
   'hash(data, hashtype?)': (value, algorithm = 'sha1') => digest(asText(algorithm), toText(value)),
   'sha1|checksum(data)': (value) => digest('sha1', toText(value)),

@@ -1,27 +1,13 @@
 /** Filters that lay text out in lines. */
-import { sortByKey } from '../../module_utils/python/order.ts';
 import { pythonRepr } from '../../module_utils/python/repr.ts';
-import { isTuple } from '../../module_utils/python/objects.ts';
-import { dictEntries } from '../../module_utils/values.ts';
 import { fail } from '../errors.ts';
 import { getSlice } from '../python/access.ts';
 import { checkTextLength, joinText, repeatText } from '../python/bounds.ts';
 import type { Table } from '../python/functions.ts';
 import { asInteger } from '../python/numbers.ts';
-import {
-  asMapping,
-  asText,
-  checkSize,
-  isList,
-  isMapping,
-  lengthOf,
-  type Mapping,
-  toText,
-  truthy,
-} from '../python/protocols.ts';
+import { asMapping, asText, lengthOf, type Mapping, toText, truthy } from '../python/protocols.ts';
 import { center, splitLines } from '../python/strings.ts';
 
-const PRETTY_WIDTH = 80;
 const AFTER_HYPHEN = /(?<=\p{L}{2}-|\p{L}-\p{L}-)(?=\p{L}-?\p{L})/u;
 
 function wrapLine(line: string, width: number, breakWords: boolean, breakHyphens: boolean): string[] {
@@ -69,27 +55,6 @@ function comment(text: string, options: Mapping): string {
   ].join('');
 }
 
-/** `pprint.pformat`, but a long string stays on one line. `after` is the room that closing brackets need. */
-function pretty(value: unknown, column: number, after: number): string {
-  if (!isList(value) && !isMapping(value)) return pythonRepr(value);
-  const entries = isList(value) ? [] : (sortByKey(dictEntries(value)) ?? dictEntries(value));
-  const items = isList(value)
-    ? value.map((item) => ['', item] as const)
-    : entries.map(([key, item]) => [`${pythonRepr(key)}: `, item] as const);
-  const [open, close] = isTuple(value)
-    ? ['(', items.length === 1 ? ',)' : ')']
-    : isList(value)
-      ? ['[', ']']
-      : ['{', '}'];
-  const flat = open + items.map(([label, item]) => label + pretty(item, -Infinity, 0)).join(', ') + close;
-  if (flat.length <= PRETTY_WIDTH - column - after) return flat;
-  const lines = items.map(
-    ([label, item], index) =>
-      label + pretty(item, column + 1 + label.length, index === items.length - 1 ? after + close.length : 1),
-  );
-  return open + lines.join(`,\n${' '.repeat(column + 1)}`) + close;
-}
-
 export const layoutFilters: Table = {
   'indent(s, width?, first?, blank?)'(value, width = 4, first = false, blank = false) {
     const margin = typeof width === 'string' ? width : repeatText(' ', asInteger(width));
@@ -128,8 +93,5 @@ export const layoutFilters: Table = {
       ...(COMMENT_STYLES.get(style) ?? fail(`Invalid style '${toText(style)}'`)),
       ...asMapping(options),
     }),
-  'pprint(value)'(value) {
-    checkSize(value);
-    return pretty(value, 0, 0);
-  },
+  'pprint(value)': (value) => (typeof value === 'string' ? pythonRepr(value) : toText(value)),
 };

@@ -4,6 +4,7 @@ import { namedTuple, pathReader } from '../python/access.ts';
 import { checkItemCount, joinText } from '../python/bounds.ts';
 import { equal, identity, order, sortedBy } from '../python/compare.ts';
 import type { Table } from '../python/functions.ts';
+import { combineIntegers, type SetOperation } from '../python/integer-set.ts';
 import { missing } from '../python/markers.ts';
 import { asInteger } from '../python/numbers.ts';
 import { operate } from '../python/operators.ts';
@@ -50,16 +51,19 @@ function distinct(items: readonly unknown[], key = (item: unknown): unknown => i
   return items.filter((item) => seen.size < seen.add(identity(key(item))).size);
 }
 
-/** Python gives small whole numbers in rising order, and the rest in no fixed order; we keep the order given. */
-function asSet(items: readonly unknown[]): unknown[] {
-  const members = distinct(items);
-  return members.every(Number.isInteger) ? sortedBy(members, (item) => item, false) : members;
-}
-
 function among(items: unknown, others: unknown, wanted: boolean): unknown[] {
   checkSize(others);
   const known = new Set(iterate(others).map(identity));
   return distinct(iterate(items)).filter((item) => known.has(identity(item)) === wanted);
+}
+
+/** Python's order is fixed only for integers. Anything else keeps the order in which it was given. */
+function setFilter(operation: SetOperation, inOrder: (left: unknown, right: unknown) => unknown[]): Table[string] {
+  return (left, right) => {
+    const lists = [iterate(left), iterate(right)];
+    const integers = lists.every((list) => list.every(Number.isInteger));
+    return integers ? combineIntegers(operation, ...(lists as [number[], number[]])) : inOrder(left, right);
+  };
 }
 
 export function flatten(items: readonly unknown[], levels: number, skipNulls: boolean): unknown[] {
@@ -123,10 +127,13 @@ export const sequenceFilters: Table = {
   'rejectattr(__value, *args, **keywords)': selector(false, true),
   'unique(a, case_sensitive?, attribute?)': (items, caseSensitive = false, attribute = null) =>
     distinct(iterate(items), keyReader(attribute, caseSensitive)),
-  'union(a, b)': (left, right) => asSet([...iterate(left), ...iterate(right)]),
-  'intersect(a, b)': (left, right) => asSet(among(left, right, true)),
-  'difference(a, b)': (left, right) => asSet(among(left, right, false)),
-  'symmetric_difference(a, b)': (left, right) => asSet([...among(left, right, false), ...among(right, left, false)]),
+  'union(a, b)': setFilter('union', (left, right) => distinct([...iterate(left), ...iterate(right)])),
+  'intersect(a, b)': setFilter('intersect', (left, right) => among(left, right, true)),
+  'difference(a, b)': setFilter('difference', (left, right) => among(left, right, false)),
+  'symmetric_difference(a, b)': setFilter('symmetric_difference', (left, right) => [
+    ...among(left, right, false),
+    ...among(right, left, false),
+  ]),
   'flatten(mylist, levels?, skip_nulls?)'(items, levels = null, skipNulls = true) {
     checkSize(items);
     return flatten(iterate(items), levels === null ? Infinity : Number(toText(levels)), truthy(skipNulls));

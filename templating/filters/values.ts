@@ -49,7 +49,7 @@ export const valueFilters: Table = {
     const { wall, microsecond } = DateTime.at(seconds, truthy(utc));
     const offset = (wall.getTime() / 1000 - Math.floor(seconds)) / 60;
     const zoned = asText(format).replace(/%[%Z]/g, (code) =>
-      code === '%Z' && offset !== 0 ? localZoneName(seconds) : code,
+      code !== '%Z' ? code : truthy(utc) ? 'GMT' : localZoneName(seconds),
     );
     return strftime(new DateTime(wall.getTime(), microsecond, offset), zoned);
   },

@@ -4,8 +4,8 @@ import { errorCode, errorMessage, RunbookError } from '../../module_utils/errors
 import { expandPath } from '../../module_utils/files.ts';
 import { type Dict, dictEntries, dictFrom, type Value } from '../../module_utils/values.ts';
 import { Fault, fail, LimitFault } from '../errors.ts';
-import { firstUndefined, pluginFailure, shortName } from '../plugins.ts';
-import { defined, Undefined } from '../python/markers.ts';
+import { asMarker, firstUndefined, pluginFailure, shortName } from '../plugins.ts';
+import { OMIT, Undefined } from '../python/markers.ts';
 import { isList, isMapping, type Mapping, truthy } from '../python/protocols.ts';
 import { renderTemplateFile } from '../runtime/render.ts';
 import { isForeign, type Scope } from '../runtime/scope.ts';
@@ -37,7 +37,7 @@ function contextFor(scope: Scope, defaultFolder: string): BuiltinContext {
       return value === undefined ? undefined : toValue(value);
     },
     variableNames: () => [...scope.variables.names()],
-    renderFile: (path, options) => toValue(renderTemplateFile(path, scope, options)) ?? '',
+    renderFile: (path, options) => toValue(renderTemplateFile(path, scope, options)) ?? null,
     scope,
     defaultFolder,
   };
@@ -59,6 +59,8 @@ function run(scope: Scope, name: string, terms: unknown, options: Mapping, folde
   const prepare = (given: unknown): Value =>
     toData(shortName(name) === 'first_found' ? withoutUndefined(given) : given);
   const [termValues, optionValues] = [prepare(terms) as Value[], prepare(options) as Dict];
+  // `default=omit` is the one place where a lookup hands omit on.
+  if (options.default === OMIT) Object.assign(optionValues, { default: OMIT });
   const effect = (): Value[] | Promise<Value[]> => lookup(termValues, optionValues, contextFor(scope, folder));
   try {
     return REPEATABLE.has(shortName(name)) && !session.environment.plugins?.lookups?.has(name)
@@ -81,7 +83,7 @@ export function callLookup(scope: Scope, name: string, terms: readonly unknown[]
     items = scope.open(run(scope, name, terms, options, 'files')) as unknown[];
   } catch (error) {
     const fatal = !(error instanceof RunbookError) || isForeign(error) || (error.cause ?? error) instanceof LimitFault;
-    if (errors === 'strict' || fatal) return pluginFailure('lookup', name, error);
+    if (errors === 'strict' || fatal || asMarker(error)) return pluginFailure('lookup', name, error);
     const message = `The lookup plugin '${name}' failed: ${error.message}`;
     if (errors === 'warn') scope.session.once('warning', () => scope.session.environment.context.warn(message));
     return truthy(wantlist) ? [] : null;
@@ -95,6 +97,6 @@ export function callLoopLookup(scope: Scope, name: string, terms: unknown, folde
   try {
     return run(scope, name, isList(terms) ? terms : [terms], {}, folder);
   } catch (error) {
-    return defined<unknown>(pluginFailure('lookup', name, error)) as never;
+    throw pluginFailure('lookup', name, error).error();
   }
 }

@@ -21,8 +21,7 @@ export function readNamedFile(term: Value, context: BuiltinContext): string {
 }
 
 export const file: BuiltinLookup = (terms, given, context) => {
-  // Ansible passes over split_lines here, and playbooks that give it expect the whole text.
-  const { lstrip, rstrip } = readOptions(given, { lstrip: false, rstrip: true, split_lines: false });
+  const { lstrip, rstrip } = readOptions(given, { lstrip: false, rstrip: true }, context);
   return terms.map((term) => {
     const text = readNamedFile(term, context);
     return lstrip || rstrip ? strip(text, null, lstrip && rstrip ? 'both' : lstrip ? 'left' : 'right') : text;
@@ -30,7 +29,7 @@ export const file: BuiltinLookup = (terms, given, context) => {
 };
 
 export const unvault: BuiltinLookup = (terms, given, context) => {
-  readOptions(given, {});
+  readOptions(given, {}, context);
   return terms.map((term) => readNamedFile(term, context));
 };
 
@@ -40,23 +39,27 @@ export const template: BuiltinLookup = (terms, given, context) => {
     convert_data: _,
     jinja2_native: __,
     ...delimiters
-  } = readOptions(given, {
-    template_vars: undefined,
-    // Ansible 2.19 made these two do nothing.
-    convert_data: undefined,
-    jinja2_native: undefined,
-    variable_start_string: '{{',
-    variable_end_string: '}}',
-    comment_start_string: '{#',
-    comment_end_string: '#}',
-    trim_blocks: true,
-  });
+  } = readOptions(
+    given,
+    {
+      template_vars: undefined,
+      // Ansible 2.19 made these two do nothing.
+      convert_data: undefined,
+      jinja2_native: undefined,
+      variable_start_string: '{{',
+      variable_end_string: '}}',
+      comment_start_string: '{#',
+      comment_end_string: '#}',
+      trim_blocks: true,
+    },
+    context,
+  );
   const options = { ...delimiters, variables: asMapping(variables ?? {}) as Dict };
   return terms.map((term) => context.renderFile(requireFile(term, 'templates', context), options));
 };
 
 export const fileglob: BuiltinLookup = (terms, given, context) => {
-  readOptions(given, {});
+  readOptions(given, {}, context);
   return terms.map(asText).flatMap((term) => {
     const folders = term.includes('/')
       ? [context.findFile(dirname(term), 'files') ?? []].flat()
@@ -78,7 +81,7 @@ function splitNames(value: Value | undefined, separators: RegExp): string[] {
 }
 
 export const firstFound: BuiltinLookup = (terms, given, context) => {
-  let options = readOptions(given, { files: undefined, paths: undefined, skip: false });
+  let options = readOptions(given, { files: undefined, paths: undefined, skip: false }, context);
   const namesIn = (term: Value): string[] => {
     if (Array.isArray(term)) return term.flatMap(namesIn);
     if (isDict(term)) options = readOptions({ ...given, ...term }, { files: undefined, paths: undefined, skip: false });

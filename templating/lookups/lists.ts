@@ -14,15 +14,15 @@ import { choose, generator } from '../python/random.ts';
 import { type BuiltinLookup, readOptions, splitTerm } from './options.ts';
 
 function plain(rearrange: (terms: Value[]) => Value[]): BuiltinLookup {
-  return (terms, given) => {
-    readOptions(given, {});
+  return (terms, given, context) => {
+    readOptions(given, {}, context);
     return rearrange(terms);
   };
 }
 
 function asLists(terms: Value[]): Value[][] {
   if (terms.length === 0) fail('it needs at least one list');
-  return terms.map((term) => (Array.isArray(term) ? term : [term]));
+  return terms.map((term) => [...iterate(term)] as Value[]);
 }
 
 export const list = plain((terms) => terms);
@@ -43,6 +43,12 @@ export const dict = plain((terms) =>
   }),
 );
 
+/** A parent comes without the list that it is paired with. */
+function without(parent: Dict, [name, ...deeper]: readonly string[]): Dict {
+  const kept = dictEntries(parent).filter(([key]) => key !== name || deeper.length > 0);
+  return dictFrom(kept.map(([key, value]) => [key, key === name && isDict(value) ? without(value, deeper) : value]));
+}
+
 export const subelements = plain(([collection, path, flags = {}, ...extra]) => {
   if (
     typeof collection !== 'object' ||
@@ -58,8 +64,7 @@ export const subelements = plain(([collection, path, flags = {}, ...extra]) => {
   return (Object.values(collection) as Value[]).flatMap((item) => {
     if (truthy(asMapping(item).skipped ?? false)) return [];
     const inner = (sublist(item, path.split('.'), skipMissing) ?? []) as Value[];
-    // The parent comes without the list that it is paired with.
-    const parent = path.includes('.') ? item : dictFrom(dictEntries(item as Dict).filter(([key]) => key !== path));
+    const parent = without(item as Dict, path.split('.'));
     return inner.map((child) => [parent, child]);
   });
 });
@@ -111,8 +116,7 @@ export const indexOf: BuiltinLookup = (terms, given, context) => {
   return iterate(data).flatMap((item, index) => {
     const subject = key === null ? item : dictGet(asMapping(item), asKey(key));
     if (subject === undefined) return failOnMissing ? fail(`'${toText(key)}' was not found in item ${index}`) : [];
-    const args =
-      test.endsWith('in') && Array.isArray(subject) ? [value, subject] : value === null ? [subject] : [subject, value];
+    const args = value === null ? [subject] : [subject, value];
     return defined(applyPlugin('test', asText(test).replace(negation, ''), context.scope, args)) === negation.test(test)
       ? []
       : [index];

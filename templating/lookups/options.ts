@@ -21,14 +21,23 @@ type Widened<T> = T extends boolean
       ? string
       : Value | undefined;
 
-/** Lays options over their defaults, converting each to the type of its default. An unknown one is refused. */
+/**
+ * Lays options over their defaults, converting each to the type of its default. An unknown one is refused,
+ * or with `lenient` warned of: Ansible lets most lookups take any keyword, and working playbooks have strays.
+ */
 export function readOptions<T extends Record<string, boolean | number | string | undefined>>(
   given: Dict,
   defaults: T,
+  lenient?: Pick<LookupContext, 'warn'>,
 ): { [Name in keyof T]: Widened<T[Name]> } {
   const options: Record<string, unknown> = { ...defaults };
   for (const [name, value] of Object.entries(given)) {
-    if (!Object.hasOwn(defaults, name)) fail(`it has no option '${name}'`, didYouMean(name, Object.keys(defaults)));
+    if (!Object.hasOwn(defaults, name)) {
+      const hint = didYouMean(name, Object.keys(defaults));
+      if (!lenient) fail(`it has no option '${name}'`, hint);
+      lenient.warn(`The lookup has no option '${name}', so it has no effect. ${hint ?? ''}`.trim());
+      continue;
+    }
     const kind = typeof defaults[name];
     if (kind === 'undefined') options[name] = value;
     else if (value !== null)

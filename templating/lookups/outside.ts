@@ -24,12 +24,12 @@ async function outputsOf(commands: readonly Value[], context: BuiltinContext): P
 }
 
 export const pipe: BuiltinLookup = async (terms, given, context) => {
-  readOptions(given, {});
+  readOptions(given, {}, context);
   return (await outputsOf(terms, context)).map((output) => strip(output, null, 'right'));
 };
 
 export const lines: BuiltinLookup = async (terms, given, context) => {
-  readOptions(given, {});
+  readOptions(given, {}, context);
   return (await outputsOf(terms, context)).flatMap((output) => splitLines(output));
 };
 
@@ -45,24 +45,28 @@ const REDIRECTS = {
 } as const;
 
 export const url: BuiltinLookup = async (terms, given, context) => {
-  const options = readOptions(given, {
-    split_lines: true,
-    validate_certs: true,
-    use_proxy: true,
-    use_netrc: true,
-    username: '',
-    password: '',
-    force_basic_auth: false,
-    force: false,
-    headers: undefined,
-    unredirected_headers: undefined,
-    ciphers: undefined,
-    timeout: '10',
-    http_agent: 'ansible-httpget',
-    follow_redirects: 'urllib2',
-    unix_socket: '',
-    ca_path: '',
-  });
+  const options = readOptions(
+    given,
+    {
+      split_lines: true,
+      validate_certs: true,
+      use_proxy: true,
+      use_netrc: true,
+      username: '',
+      password: '',
+      force_basic_auth: false,
+      force: false,
+      headers: undefined,
+      unredirected_headers: undefined,
+      ciphers: undefined,
+      timeout: '10',
+      http_agent: 'ansible-httpget',
+      follow_redirects: 'urllib2',
+      unix_socket: '',
+      ca_path: '',
+    },
+    context,
+  );
   const headers = dictEntries(asMapping(options.headers ?? {})).map((header) => header.map(toText) as [string, string]);
   const request = {
     headers: {

@@ -31,10 +31,7 @@ function alphabetOf(chars: Value): string {
   const sets = Array.isArray(chars)
     ? chars.map(toText)
     : [...(toText(chars).includes(',,') ? [','] : []), ...toText(chars).split(',')];
-  return sets
-    .map((set) => dictGet(CHARACTER_SETS, set) ?? set)
-    .join('')
-    .replace(/["']/g, '');
+  return sets.map((set) => dictGet(CHARACTER_SETS, set) ?? set).join('');
 }
 
 /** Gives false when another run made the file first. No reader ever sees half of it. */
@@ -53,7 +50,7 @@ function save(path: string, content: string, replace: boolean): boolean {
   }
 }
 
-const PASSWORD_OPTIONS = { length: 20, chars: undefined, encrypt: '', ident: '', seed: undefined };
+const PASSWORD_OPTIONS = { length: 20, chars: undefined, encrypt: '', ident: '', seed: '' };
 
 function onePassword(term: string, given: Dict, context: BuiltinContext): string | Promise<string> {
   const { subject, options: inline } = splitTerm(term, Object.keys(PASSWORD_OPTIONS));
@@ -62,7 +59,7 @@ function onePassword(term: string, given: Dict, context: BuiltinContext): string
   const stored = path !== '/dev/null' && existsSync(path) ? readText(path).trimEnd() : undefined;
   const fresh = (): string =>
     randomText(
-      generator(options.seed),
+      generator(options.seed || null),
       alphabetOf(options.chars ?? ['ascii_letters', 'digits', '.,:-_']),
       options.length,
     );

@@ -6,12 +6,12 @@ import { asText } from '../python/protocols.ts';
 import { type BuiltinLookup, readOptions } from './options.ts';
 
 export const env: BuiltinLookup = (terms, given, context) => {
-  const { default: fallback = '' } = readOptions(given, { default: undefined });
-  return terms.map((term) => dictGet(context.env, asText(term).trim().split(/\s/)[0] ?? '') ?? fallback);
+  const { default: fallback } = readOptions(given, { default: undefined }, context);
+  return terms.map((term) => dictGet(context.env, asText(term).trim().split(/\s/)[0] ?? '') ?? fallback ?? '');
 };
 
 export const vars: BuiltinLookup = (terms, given, context) => {
-  const { default: fallback } = readOptions(given, { default: undefined });
+  const { default: fallback } = readOptions(given, { default: undefined }, context);
   return terms.map(asText).map((name) => {
     // Left unrendered, so that one undefined part does not spoil the others.
     const value = context.scope.read(name);
@@ -22,12 +22,12 @@ export const vars: BuiltinLookup = (terms, given, context) => {
 };
 
 export const varnames: BuiltinLookup = (terms, given, context) => {
-  readOptions(given, {});
+  readOptions(given, {}, context);
   return terms.flatMap((term) => context.variableNames().filter((name) => compileRegex(asText(term)).search(name)));
 };
 
 export const inventoryHostnames: BuiltinLookup = (terms, given, context) => {
-  readOptions(given, {});
+  readOptions(given, {}, context);
   return (
     context.scope.session.environment.matchHosts?.(terms.map(asText).join(',')) ?? fail('there is no inventory here')
   );

@@ -2,7 +2,7 @@
 import { tuple } from '../../module_utils/python/objects.ts';
 import { dictFrom } from '../../module_utils/values.ts';
 import { fail } from '../errors.ts';
-import { applyPlugin } from '../plugins.ts';
+import { applyPlugin, orMarker } from '../plugins.ts';
 import { findAttribute, getAttribute, getItem, getSlice } from '../python/access.ts';
 import { comparisons } from '../python/compare.ts';
 import { Callable } from '../python/functions.ts';
@@ -64,7 +64,7 @@ export function compileCall(call: Pick<Of<'call'>, 'target' | 'args'>): (frame: 
     if (!(target instanceof Callable)) return fail(`'${typeName(target)}' object is not callable`);
     const positional = args.positional(frame);
     const keywords = args.keywords(frame);
-    return target.invoke(frame.scope, positional, caller ? { ...keywords, caller } : keywords);
+    return orMarker(() => target.invoke(frame.scope, positional, caller ? { ...keywords, caller } : keywords));
   };
 }
 

@@ -69,7 +69,9 @@ export function renderTemplateFile(
     ...variables,
   });
   const text = readSourceFile(path, session.environment);
-  return session.descend(() => renderText(text, 'file', path, new Scope(session, extra, dirname(path), options))) ?? '';
+  return text === ''
+    ? ''
+    : session.descend(() => renderText(text, 'file', path, new Scope(session, extra, dirname(path), options)));
 }
 
 function ownerOf(path: string): string | number {

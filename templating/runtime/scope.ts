@@ -1,8 +1,7 @@
 /** Reads variables. A list or dict that holds templates is read as a copy whose items render when first touched. */
 import type { TemplateOptions } from '../../module_utils/module.ts';
 import { dictGet, dictKeys, isDict, reserveKey } from '../../module_utils/values.ts';
-import { UndefinedError } from '../errors.ts';
-import { Undefined } from '../python/markers.ts';
+import { orMarker } from '../plugins.ts';
 import type { Mapping } from '../python/protocols.ts';
 import {
   Deferred,
@@ -108,12 +107,9 @@ export class Scope {
   }
 
   #render(template: Template): unknown {
-    try {
-      return this.session.descend(() => renderTemplate(template, new Scope(this.session, this.variables)));
-    } catch (error) {
-      if (error instanceof UndefinedError && !isForeign(error)) return new Undefined(() => error);
-      throw error;
-    }
+    return orMarker(() =>
+      this.session.descend(() => renderTemplate(template, new Scope(this.session, this.variables))),
+    );
   }
 
   #isLazy(item: unknown): boolean {

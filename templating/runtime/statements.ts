@@ -1,6 +1,7 @@
 /** Turns statements into closures. */
 import { dictSet } from '../../module_utils/values.ts';
 import { fail } from '../errors.ts';
+import { orMarker } from '../plugins.ts';
 import { defined } from '../python/markers.ts';
 import { truthy, unpack } from '../python/protocols.ts';
 import type { Body, Statement, Target } from '../syntax/ast.ts';
@@ -48,7 +49,10 @@ function compileStatement(node: Statement, blocks: Blocks): Execute {
       const body = compileBody(node.body, blocks);
       const filters = node.filters.map((filter) => compilePlugin('filter', filter));
       return (frame, output) => {
-        const value = filters.reduce((input, apply) => apply(frame, input), frame.inner().capture(body));
+        const value = filters.reduce(
+          (input, apply) => apply(frame, input),
+          orMarker(() => frame.inner().capture(body)),
+        );
         if (node.target) assign(frame, node.target, value);
         else output.write(defined(value));
       };
