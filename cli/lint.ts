@@ -37,7 +37,7 @@ export function define(command: Command, exit: (code: number) => void): void {
     .option(
       '-i, --inventory <source>',
       'to find the hosts that need SSH; repeatable',
-      (source: string, all: string[] = []) => [...all, source],
+      (source: string, all: string[] | undefined) => [...(all ?? []), source],
     )
     .addOption(formatOption())
     .action(async (playbooks: string[], { format, inventory }: { format: Format; inventory?: string[] }) => {

@@ -84,7 +84,9 @@ async function checkTask(task: Task, scope: Scope): Promise<void> {
   const module = action.type === 'module' && (await loadModule(action, task, scope));
   if (!module) return;
   const call = toCall(task, action, module, scope);
-  for (const check of [checkArguments, checkExpressions, checkManifests, checkNamedFiles]) check(call, scope);
+  // A task that keeps its failure for a later one to look at may be wrong on purpose.
+  const judged = task.register !== undefined && task.keywords.ignore_errors?.value === true ? lenient(scope) : scope;
+  for (const check of [checkArguments, checkExpressions, checkManifests, checkNamedFiles]) check(call, judged);
 }
 
 export async function checkStep({ step, scope }: Placed): Promise<void> {

@@ -6,6 +6,7 @@ import {
   type ModuleDoc,
   type OptionDoc,
   type OptionDocs,
+  type Prose,
   paragraphs,
   type ReturnDocs,
 } from '../docs/types.ts';
@@ -57,7 +58,7 @@ export function optionFacts(option: OptionDoc): string[] {
   return [
     ...(Array.isArray(choices)
       ? listed('Choices', documentedChoices(option))
-      : Object.entries(choices).map(([choice, text]) => `${code(choice)}: ${[text].flat().join(' ')}`)),
+      : Object.entries(choices).map(([choice, text]) => `${code(choice)}: ${paragraphs(text as Prose).join(' ')}`)),
     ...listed('Default', option.default === undefined || option.default === null ? [] : [option.default]),
     ...listed('Aliases', aliases),
   ];

@@ -54,6 +54,7 @@ describe('lint', () => {
       staus: "True" #! error unknown-option
 - k8s_scale: {kind: Deployment, name: a} #! error invalid-arguments
 - file: path=/a stat=touch #! error unknown-option
+- {file: {}, ignore_errors: true, register: refusal} #! warning invalid-arguments
 - k8s: {src: /a, definition: {}} #! error invalid-arguments
 `));
 
