@@ -9,7 +9,7 @@ import { fileURLToPath } from 'node:url';
 import { packageRoot } from '../../../module_utils/package-root.ts';
 import { findProgram } from '../../../module_utils/process.ts';
 import { kubernetesServer } from '../../../sandbox/tools/catalog.ts';
-import { connect, type TestCluster } from '../../support/cluster.ts';
+import { connect, type TestCluster, uniqueName } from '../../support/cluster.ts';
 import { tempFolder } from '../../support/folders.ts';
 import { toolPath } from '../../support/tools.ts';
 import { API_SOCKET, type InsideOrders, splice } from './link.ts';
@@ -29,12 +29,16 @@ function obstacle(): string | undefined {
 async function start(): Promise<TestCluster> {
   const programs: Record<string, string> = { etcd: await toolPath('etcd'), kubelet: await toolPath('kubelet') };
   for (const name of kubernetesServer.programs) programs[name] = await toolPath('kubernetes', name);
-  const orders: InsideOrders = { shared: tempFolder(), runtime: await runtimeFolder(), programs };
+  const cgroup = uniqueName('runbook-test');
+  const orders: InsideOrders = { shared: tempFolder(), runtime: await runtimeFolder(), cgroup, programs };
   const script = fileURLToPath(new URL('inside.ts', import.meta.url));
   // The shell stays as process 1, to reap what the containers leave behind.
   const command = ['sh', '-c', '"$@"; exit', 'sh', process.execPath, '--import', 'tsx', script, JSON.stringify(orders)];
   const env = { PATH: process.env.PATH, HOME: orders.shared };
-  const inside = spawn('unshare', [...NAMESPACES, ...command], { cwd: packageRoot, env });
+  // Control groups are the one thing that outlives the namespaces.
+  const thenTidy = `"$@"; find /sys/fs/cgroup -type d -path '*/${cgroup}*' -delete 2>/dev/null`;
+  const args = ['-c', thenTidy, 'sh', 'unshare', ...NAMESPACES, ...command];
+  const inside = spawn('sh', args, { cwd: packageRoot, env, detached: true });
   const [ready] = await Promise.race([
     once(createInterface({ input: inside.stdout }), 'line'),
     text(inside.stderr).then((errors) => [new Error(`the container cluster did not start:\n${errors}`)]),

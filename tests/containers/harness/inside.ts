@@ -22,7 +22,7 @@ const TUNABLES = {
   'kernel/keys/root_maxbytes': 25_000_000,
 };
 
-const { shared, runtime, programs }: InsideOrders = JSON.parse(process.argv[2]);
+const { shared, runtime, cgroup, programs }: InsideOrders = JSON.parse(process.argv[2]);
 const folder = join(shared, 'private');
 const run = (program: string, ...args: string[]) => execFileSync(program, args);
 const processes = new Processes(folder, new AbortController().signal);
@@ -76,6 +76,7 @@ function startKubelet() {
     featureGates: { KubeletInUserNamespace: true },
     failSwapOn: false,
     cgroupsPerQOS: false,
+    cgroupRoot: `/${cgroup}`,
     enforceNodeAllocatable: [],
     makeIPTablesUtilChains: false,
     evictionHard: { 'memory.available': '1Mi' },

@@ -9,6 +9,8 @@ export const API_SOCKET = 'api.sock';
 export interface InsideOrders {
   shared: string;
   runtime: string;
+  /** The control group that holds the containers' own. */
+  cgroup: string;
   programs: Record<string, string>;
 }
 
