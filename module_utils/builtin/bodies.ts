@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { basename, extname } from 'node:path';
 import { ModuleError } from '../errors.ts';
+import { textToBytes } from '../python/bytes.ts';
 import { pythonJson } from '../python/json.ts';
 import { pythonStr } from '../python/repr.ts';
 import { dictEntries, isDict, type Value } from '../values.ts';
@@ -42,7 +43,7 @@ function multipartField(name: string, value: Value, readFile: (name: string) => 
   const field = isDict(value) ? value : { content: value, mime_type: 'text/plain' };
   const text = (key: string): string | undefined => ((field[key] ?? null) === null ? undefined : pythonStr(field[key]));
   const [filename, content] = [text('filename'), text('content')];
-  const bytes = content === undefined ? filename && readFile(filename) : Buffer.from(content);
+  const bytes = content === undefined ? filename && readFile(filename) : textToBytes(content);
   if (!bytes) throw new ModuleError(`failed to parse body as form-multipart: '${name}' needs a filename or content`);
   const quote = (word: string): string => `"${word.replace(/["\r\n]/g, encodeURIComponent)}"`;
   const type = text('mime_type') ?? mimeTypes[extname(filename ?? '')] ?? 'application/octet-stream';
@@ -73,7 +74,7 @@ function multipart(body: Value, readFile: (name: string) => Buffer): Body {
 export function encodeBody(body: Value, format: string, readFile: (name: string) => Buffer): Body {
   if (format === 'form-multipart') return multipart(body, readFile);
   const type = format === 'json' ? 'application/json' : FORM_TYPE;
-  if (typeof body === 'string') return { content: body, type };
+  if (typeof body === 'string') return { content: textToBytes(body), type };
   if (format === 'json') return { content: pythonJson(body), type };
   if (format !== 'raw') return { content: formEncoded(body), type };
   if (!isDict(body) && !Array.isArray(body)) return { content: pythonStr(body), type };

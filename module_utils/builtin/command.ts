@@ -3,6 +3,7 @@ import { errorMessage, ModuleError } from '../errors.ts';
 import { isFolder } from '../files.ts';
 import type { ModuleContext, ModuleResult } from '../module.ts';
 import { runProcess } from '../process.ts';
+import { textToBytes } from '../python/bytes.ts';
 import type { GroupRules, Params } from '../spec/types.ts';
 import { expandGlob } from './glob.ts';
 import { outputKeys } from './programs.ts';
@@ -43,7 +44,7 @@ async function execute(
   context: ModuleContext,
 ): Promise<ModuleResult> {
   const [program = '', ...args] = words;
-  const input = params.stdin ? params.stdin + (params.stdin_add_newline ? '\n' : '') : undefined;
+  const input = params.stdin ? textToBytes(params.stdin + (params.stdin_add_newline ? '\n' : '')) : undefined;
   const started = context.clock.now();
   return context.stream(async (line) => {
     const options = { env: context.env, cwd, input, signal: context.signal, onLine: (text: string) => line(text) };

@@ -2,6 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { createHash } from 'node:crypto';
 import { closeSync, openSync, readFileSync, readSync, statSync } from 'node:fs';
 import { ModuleError } from '../errors.ts';
+import { textToBytes } from '../python/bytes.ts';
 import type { Diff } from '../resources.ts';
 import { statsOf } from './paths.ts';
 
@@ -66,6 +67,7 @@ function findEncoding(name: string): BufferEncoding {
 
 export function encodeText(text: string, name: string): Buffer {
   const encoding = findEncoding(name);
+  if (encoding === 'utf8') return textToBytes(text);
   const bytes = Buffer.from(text, encoding);
   if (bytes.toString(encoding) !== text) throw new ModuleError(`The text has a character that ${name} cannot encode`);
   return bytes;

@@ -50,12 +50,22 @@ export function temporaryRoot(context: RunContext): string {
   return context.env.TMPDIR || tmpdir();
 }
 
-/** Lends a private folder, and removes it afterwards. */
+const lent = new Set<string>();
+
+function removeLent(): void {
+  for (const folder of lent) rmSync(folder, { recursive: true, force: true });
+}
+
+/** Lends a private folder. It may hold secrets, so it is removed even when a second interrupt ends the process. */
 export async function withTemporaryFolder<T>(parent: string, use: (folder: string) => Promise<T>): Promise<T> {
-  const folder = mkdtempSync(join(parent, 'runbook-'));
+  const folder = mkdtempSync(join(parent, '.runbook-'));
+  if (lent.size === 0) process.once('exit', removeLent);
+  lent.add(folder);
   try {
     return await use(folder);
   } finally {
+    lent.delete(folder);
+    if (lent.size === 0) process.off('exit', removeLent);
     rmSync(folder, { recursive: true, force: true });
   }
 }

@@ -1,14 +1,4 @@
-import { randomBytes } from 'node:crypto';
-import {
-  chmodSync,
-  chownSync,
-  copyFileSync,
-  mkdirSync,
-  readFileSync,
-  renameSync,
-  rmSync,
-  writeFileSync,
-} from 'node:fs';
+import { chmodSync, chownSync, copyFileSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { errorCode, ModuleError } from '../errors.ts';
 import type { RunContext } from '../module.ts';
@@ -70,8 +60,8 @@ async function stage(
   try {
     if (old) chownSync(staged, old.uid, old.gid);
   } catch (error) {
-    // Only root can give a file away.
-    if (errorCode(error) !== 'EPERM') throw error;
+    // Only root can give a file away, and in a container only to an owner that exists there.
+    if (errorCode(error) !== 'EPERM' && errorCode(error) !== 'EINVAL') throw error;
   }
   chmodSync(staged, old?.isFile() ? old.mode & PERMISSION_BITS : 0o666 & ~process.umask());
   applyAttributes(staged, options, false);
@@ -106,10 +96,8 @@ export async function writeFile(
   };
   // A device such as /dev/null is written to, never replaced.
   if (!old || old.isFile() || old.isDirectory()) {
-    const folder = join(dirname(path), `.runbook-${randomBytes(6).toString('hex')}`);
     try {
-      mkdirSync(folder, { mode: 0o700 });
-      renameSync(await prepare(folder), path);
+      await withTemporaryFolder(dirname(path), async (folder) => renameSync(await prepare(folder), path));
       return backup;
     } catch (cause) {
       const code = errorCode(cause);
@@ -117,13 +105,11 @@ export async function writeFile(
       const couldOverwrite = old !== undefined && notReplaceable.includes(code);
       if (!couldOverwrite || !options.unsafe_writes) {
         const hint = couldOverwrite ? 'If only the file itself is writable, set unsafe_writes: true.' : undefined;
-        throw new ModuleError(`Could not write ${path}: ${(cause as Error).message.replace(/ '.*/s, '')}`, {
+        throw new ModuleError(`Could not write ${path}: ${(cause as Error).message.replace(/(, mkdtemp)? '.*/s, '')}`, {
           cause,
           hint,
         });
       }
-    } finally {
-      if (statsOf(folder)) rmSync(folder, { recursive: true });
     }
   }
   await withTemporaryFolder(temporaryRoot(context), async (folder) =>

@@ -44,7 +44,9 @@ function asHttpError(error: unknown, url: URL, context: HttpContext): unknown {
   if (error instanceof RunbookError) return error;
   const cause = error instanceof AggregateError ? error.errors[0] : error;
   const late = errorCode(cause) === 'ABORT_ERR';
-  return new HttpError(displayUrl(url), late ? `not finished after ${DEADLINE_SECONDS} s` : errorMessage(cause), cause);
+  // OpenSSL wraps its few words in codes and the names of its source files.
+  const reason = errorMessage(cause).replace(/^.*:SSL routines:[^:]*:([^:]*).*$/s, 'TLS failed: $1');
+  return new HttpError(displayUrl(url), late ? `not finished after ${DEADLINE_SECONDS} s` : reason, cause);
 }
 
 async function* readChunks(

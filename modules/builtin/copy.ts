@@ -15,6 +15,7 @@ import { writeSpec } from '../../module_utils/builtin/write.ts';
 import { ModuleError } from '../../module_utils/errors.ts';
 import { isFolder } from '../../module_utils/files.ts';
 import { defineModule, type ModuleContext, type ModuleResult } from '../../module_utils/module.ts';
+import { textToBytes } from '../../module_utils/python/bytes.ts';
 import { pythonJson } from '../../module_utils/python/json.ts';
 import { pythonStr } from '../../module_utils/python/repr.ts';
 import { joinSpecs, type Params } from '../../module_utils/spec/types.ts';
@@ -36,7 +37,7 @@ const spec = joinSpecs(filesSpec, writeSpec, {
 type CopyParams = Params<typeof spec>;
 
 function toBytes(content: Value): Buffer {
-  return Buffer.from(Array.isArray(content) || isDict(content) ? pythonJson(content) : pythonStr(content));
+  return textToBytes(Array.isArray(content) || isDict(content) ? pythonJson(content) : pythonStr(content));
 }
 
 function fileSource(path: string, params: CopyParams, context: ModuleContext): Source {

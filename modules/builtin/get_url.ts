@@ -1,4 +1,4 @@
-import { copyFileSync, readFileSync } from 'node:fs';
+import { copyFileSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import {
@@ -53,7 +53,7 @@ interface Download {
 async function download(request: HttpRequest, file: string, context: ModuleContext): Promise<Download> {
   if (/^file:\/\/(localhost)?\//.test(request.url)) {
     copyFileSync(fileURLToPath(request.url), file);
-    return { status_code: null, msg: 'OK', name: fileNameOf(request.url) };
+    return { status_code: null, msg: `OK (${statSync(file).size} bytes)`, name: fileNameOf(request.url) };
   }
   try {
     const response = await openUrl(request, context);

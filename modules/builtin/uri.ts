@@ -65,7 +65,9 @@ function bodyOf(params: UriParams, context: ModuleContext): Body | undefined {
     params.remote_src ? readFileSync(resolve(context.cwd, name)) : context.readFile(context.findFile(name, 'files'));
   if (params.src)
     return { content: read(params.src), type: params.body_format === 'json' ? 'application/json' : FORM_TYPE };
-  return params.body === undefined ? undefined : encodeBody(params.body, params.body_format, read);
+  // As in Ansible, a JSON request with no body sends `null`.
+  if (params.body === undefined && params.body_format !== 'json') return undefined;
+  return encodeBody(params.body ?? null, params.body_format, read);
 }
 
 function requestOf(params: UriParams, context: ModuleContext): HttpRequest {
@@ -73,11 +75,10 @@ function requestOf(params: UriParams, context: ModuleContext): HttpRequest {
   if (!/^[A-Z]+$/.test(method))
     throw new ModuleError("Parameter 'method' needs to be a single word in uppercase, like GET or POST.");
   const body = bodyOf(params, context);
-  const type = body?.type ?? (params.body_format === 'json' ? 'application/json' : undefined);
   const since = params.dest && !params.force ? sinceHeader(resolve(context.cwd, params.dest)) : {};
   const policy = params.follow_redirects;
   return {
-    ...toRequest(params, { ...since, ...(type && { 'Content-Type': type }) }, context),
+    ...toRequest(params, { ...since, ...(body && { 'Content-Type': body.type }) }, context),
     method,
     body: body?.content,
     followRedirects: policy === 'yes' ? 'all' : policy === 'no' ? 'none' : policy,
@@ -112,7 +113,6 @@ function describeReply(response: HttpResponse, bytes: Buffer, params: UriParams)
     ...dictFrom(keys.filter(([key]) => !reservedKey.test(key))),
     ...(location && URL.canParse(location, url) && { location: new URL(location, url).href }),
     ...(status < 300 && { cookies: dictFrom(cookies), cookies_string: cookieHeader(cookies) }),
-    ...(status >= 300 && status < 400 && { body: text }),
     url,
     status,
     redirected: response.redirected,

@@ -69,7 +69,6 @@ returns:
   elapsed: {description: The whole seconds taken., returned: when a request was made, type: int}
   json: {description: The parsed reply., returned: for a JSON reply, type: raw}
   content: {description: The reply as text., returned: with return_content, type: str}
-  body: {description: The reply as text., returned: for a 3xx status, type: str}
   cookies: {description: The cookies that were set., returned: for a 2xx status, type: dict}
   cookies_string: {description: The same as the value of a Cookie header., returned: for a 2xx status, type: str}
   <header>:

@@ -6,7 +6,7 @@ import { tempFolder } from '../../support/folders.ts';
 import { steps } from './steps.ts';
 
 describe('modules that write files', () => {
-  const given = { old: 'one\n', 'a.j2': '{{ 1 + 1 }}\n', 'tree/x': 'x', 'tree/sub/y': 'y', gone: '' };
+  const given = { old: 'one\n', 'a.j2': 'n={{ 1 + 1 }}\n', 'tree/x': 'x', 'tree/sub/y': 'y', gone: '' };
   const tasks = [
     { file: { path: '{{ dir }}/new dir/é', state: 'directory', mode: '0700' } },
     { file: { path: '{{ dir }}/gone', state: 'absent' } },
@@ -34,7 +34,7 @@ describe('modules that write files', () => {
     expect(first.statuses).to.deep.equal(tasks.map(() => 'changed'));
     expect([first.read('old'), first.read('rendered'), first.read('new dir/tree/sub/y')]).to.deep.equal([
       '1\ntwo\n',
-      '2\n',
+      'n=2\n',
       'y',
     ]);
     expect(first.read(`fetched/localhost${first.dir}/a.j2`)).to.equal(given['a.j2']);
@@ -60,6 +60,16 @@ describe('modules that write files', () => {
     expect(statuses).to.deep.equal(bad.map(() => 'failed'));
     expect(results[3].msg).to.contain('setype');
     expect([read('a'), tree()]).to.deep.equal(['old', ['a']]);
+  });
+
+  it('keep binary content exact through b64decode', async () => {
+    const content = "{{ '/+7tAIA=' | b64decode }}";
+    const tasks = [
+      { copy: { content, dest: '{{ dir }}/copied' } },
+      { shell: { cmd: 'cat >{{ dir }}/piped', stdin: content, stdin_add_newline: false } },
+    ];
+    const { dir } = await steps(tasks);
+    for (const name of ['copied', 'piped']) expect(readFileSync(join(dir, name), 'base64')).to.equal('/+7tAIA=');
   });
 
   it('keep every backup made within one second', async () => {
