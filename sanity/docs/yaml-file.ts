@@ -1,5 +1,4 @@
-import type { Position } from '../../module_utils/errors.ts';
-import { errorMessage } from '../../module_utils/errors.ts';
+import { errorMessage, type Position } from '../../module_utils/errors.ts';
 import { readText } from '../../module_utils/files.ts';
 import { YamlError } from '../../module_utils/yaml/errors.ts';
 import { resolvePlainScalar } from '../../module_utils/yaml/scalars.ts';
@@ -14,7 +13,7 @@ export interface YamlFile {
 }
 
 export async function readYamlFile(file: string): Promise<YamlFile> {
-  const { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } = await import('yaml');
+  const { isMap, isNode, isScalar, isSeq, LineCounter, parseAllDocuments, parseDocument, visit } = await import('yaml');
   const text = readText(file);
   const lineCounter = new LineCounter();
   const positionAt = (offset: number): Position => {
@@ -22,16 +21,25 @@ export async function readYamlFile(file: string): Promise<YamlFile> {
     return { file, line: Math.max(line, 1), column: Math.max(col, 1) };
   };
 
-  const document = parseDocument(text, { lineCounter, schema: 'failsafe', merge: true, prettyErrors: false });
-  const [error] = document.errors;
-  if (error) {
-    const reason = error.code === 'MULTIPLE_DOCS' ? 'expected a single document, but found another' : error.message;
-    throw new YamlError(reason, { position: positionAt(error.pos[0]) });
-  }
+  const options = { lineCounter, schema: 'failsafe', merge: true, prettyErrors: false };
+  const documents = [...parseAllDocuments(text, options)];
+  const [error] = documents.flatMap(({ errors }) => errors);
+  if (error) throw new YamlError(error.message, { position: positionAt(error.pos[0]) });
+  const [document = parseDocument(''), second] = documents.filter(
+    ({ contents }) => contents !== null && !(isScalar(contents) && contents.source === ''),
+  );
+  if (second)
+    throw new YamlError('expected a single document, but found another', { position: positionAt(second.range[0]) });
   // A default must mean here what it means in a playbook. Keys are names, so they stay text.
   visit(document, {
     Scalar(role, node): void {
       if (role !== 'key' && node.type === 'PLAIN' && !node.tag) node.value = resolvePlainScalar(node.source ?? '');
+    },
+    Alias(_role, node, ancestors): void {
+      const anchored = node.resolve(document);
+      if (anchored && !ancestors.includes(anchored)) return;
+      const reason = `the alias *${node.source} ${anchored ? 'is inside its own anchor' : 'has no anchor above it'}`;
+      throw new YamlError(reason, { position: positionAt(node.range?.[0] ?? 0) });
     },
   });
 

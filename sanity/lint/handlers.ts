@@ -6,7 +6,7 @@ import { walkTasks } from '../../loader/walk.ts';
 import { didYouMean } from '../../module_utils/suggest.ts';
 import { isDict } from '../../module_utils/values.ts';
 import { looksLikeTemplate } from '../../templating/source.ts';
-import { report } from './context.ts';
+import { lenient, report } from './context.ts';
 import type { PlayContents } from './steps.ts';
 
 function namesOf(handlers: readonly Step[], role?: string): string[] {
@@ -34,10 +34,15 @@ function mayBe(handler: string, wanted: string): boolean {
   return wanted.startsWith(handler.slice(0, handler.indexOf('{'))) && wanted.endsWith(handler.replace(/.*\}/s, ''));
 }
 
+function hidesHandlers({ code, position }: Problem): boolean {
+  if (code === 'role-not-found' || code === 'early-variable') return true;
+  return (code === 'syntax-error' || code === 'file-not-found') && position.file.includes('/handlers');
+}
+
 export function checkHandlers(play: Play, contents: PlayContents, problems: readonly Problem[]): void {
   const { lint } = contents.scope;
-  const unread: readonly Problem['code'][] = ['role-not-found', 'syntax-error', 'early-variable', 'file-not-found'];
-  if (contents.hasUnknownRole || problems.some(({ code }) => unread.includes(code))) return;
+  if (contents.hasUnknownRole) return;
+  const someAreUnread = problems.some(hidesHandlers);
   const names = [
     ...namesOf(play.handlers),
     ...contents.steps.flatMap(({ step }) => (step.kind === 'role' ? namesOf(step.handlers, step.name) : [])),
@@ -51,7 +56,13 @@ export function checkHandlers(play: Play, contents: PlayContents, problems: read
       if (!notify || typeof wanted !== 'string' || names.some((name) => mayBe(name, wanted))) continue;
       if (leftOut.some((name) => mayBe(name, wanted.replace(/.* : /, '')))) continue;
       const message = `There is no handler named '${wanted}', and none listens for it`;
-      report(scope, 'unknown-handler', message, notify.position, didYouMean(wanted, names));
+      report(
+        someAreUnread ? lenient(scope) : scope,
+        'unknown-handler',
+        message,
+        notify.position,
+        didYouMean(wanted, names),
+      );
     }
   }
 }

@@ -103,7 +103,8 @@ options:
   off: {<<: *flag, default: 'false'}
   mode: {description: x, type: int, default: 0644, choices: ['420', 1]}
 examples: '- thing:'
-returns: {}`;
+returns: {}
+---`;
     const spec = {
       on: { type: 'bool', default: true },
       off: { type: 'bool', default: false },
@@ -122,6 +123,16 @@ returns: {}`;
     const docs = { extends_documentation_fragment: ['first', 'last'] };
     expect(await codesOf({ spec: { a: str, b: str }, options: { a: str }, docs, files })).to.deep.equal([]);
   });
+
+  for (const [text, finding] of [
+    ['# nothing yet\n', 'modules/thing.yml:1 missing-documentation'],
+    ['module: thing\nnotes: &loop [*loop]\n', 'modules/thing.yml:2 documentation-syntax-error'],
+    ['module: thing\n---\nnotes: []\n', 'modules/thing.yml:2 documentation-syntax-error'],
+  ]) {
+    it(`refuses the docs ${JSON.stringify(text)}`, async () => {
+      expect(await places(project({ files: { 'modules/thing.yml': text } }))).to.deep.equal([finding]);
+    });
+  }
 
   it('refuses a type that is a function', async () => {
     const codes = await codesOf({ spec: '{ a: { type: (value) => value } }', options: { a: str } });

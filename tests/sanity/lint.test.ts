@@ -174,6 +174,7 @@ describe('lint', () => {
 - command: a
   notify: restrat #! error unknown-handler
 - include_role: {name: other}
+- include_tasks: gone.yml #! error file-not-found
 `,
       {
         'roles/app/handlers/main.yml': `
