@@ -18,8 +18,12 @@ export function findFile(name: string, folder: string, searchPath: readonly stri
 }
 
 export function findTaskFile(name: string, site: Site): string {
-  const roleFolders = site.role ? [join(site.role.path, site.inHandlers ? 'handlers' : 'tasks'), site.role.path] : [];
-  const folders = [...site.folders, ...roleFolders, site.playFolder, join(site.playFolder, 'tasks')];
+  const { role } = site;
+  const roleFolders = role
+    ? [site.inHandlers ? 'handlers' : 'tasks', 'tasks', ''].map((part) => join(role.path, part))
+    : [];
+  const nested = [...site.folders, site.playFolder].map((folder) => join(folder, 'tasks'));
+  const folders = [...site.folders, ...roleFolders, site.playFolder, ...nested];
   const path = name.startsWith('~') ? expandPath(name, site.loading.options.env ?? {}) : name;
   const places = [...new Set(folders.map((folder) => resolve(folder, path)))];
   const found = places.find(isFile);

@@ -55,10 +55,12 @@ async function defaultsFor(module: ModuleEntry, { frame, scope, batch }: TaskRun
   return defaults;
 }
 
-/** An option given under any of its names replaces the default given under another. */
-function overlay(defaults: Dict, given: Dict, { spec }: ModuleDefinition): Dict {
+/** An option under any of its names replaces the default under another, even if it is `written` as omitted. */
+function overlay(defaults: Dict, given: Dict, { spec }: ModuleDefinition, written: object = {}): Dict {
   const spellings = Object.entries(spec).map(([name, { aliases = [] }]) => [name, ...aliases]);
-  const replaced = spellings.filter((names) => names.some((name) => Object.hasOwn(given, name))).flat();
+  const replaced = spellings
+    .filter((names) => names.some((name) => Object.hasOwn(given, name) || Object.hasOwn(written, name)))
+    .flat();
   return { ...dictFrom(Object.entries(defaults).filter(([name]) => !replaced.includes(name))), ...given };
 }
 
@@ -102,7 +104,8 @@ export async function prepareArguments(
     assembled(values);
   }
   let rendered = await renderArguments({ ...args, values }, scope);
-  if (frame.moduleDefaults.length > 0) rendered = overlay(await defaultsFor(module, taskRun), rendered, definition);
+  if (frame.moduleDefaults.length > 0)
+    rendered = overlay(await defaultsFor(module, taskRun), rendered, definition, values);
   if (!definition.openOptions) return { args: rendered, others, conditions };
   const entries = Object.entries(rendered);
   const late = dictFrom(entries.filter(([name]) => isOpen(name)));

@@ -26,6 +26,12 @@ export interface Call {
   readonly limit?: { readonly seconds: number; readonly failure: ModuleError } | undefined;
 }
 
+/** What a module says on the side while it runs. */
+interface Notes {
+  show: boolean;
+  readonly warnings: Set<string>;
+}
+
 function refuseSharedObject({ frame, host, task }: TaskRun, resource: ResourceRef): void {
   if (!frame.alongside || (resource.type === 'object' && resource.generated)) return;
   const { claims, ancestors } = frame.alongside;
@@ -50,7 +56,7 @@ function readBytes({ batch }: TaskRun, path: string): Buffer {
   return plain;
 }
 
-function createContext(taskRun: TaskRun, call: Call, signal: AbortSignal, show: () => void): ModuleContext {
+function createContext(taskRun: TaskRun, call: Call, signal: AbortSignal, notes: Notes): ModuleContext {
   const { batch, scope, ref, noLog, key } = taskRun;
   const { emit, ledger, verbosity = 0, prompt } = batch.run.options;
   const { checkMode, diffMode, env } = call;
@@ -73,8 +79,11 @@ function createContext(taskRun: TaskRun, call: Call, signal: AbortSignal, show: 
     verbosity,
     env,
     signal,
-    play: createPlayAccess(taskRun, call.prepared, show),
-    warn: (message) => warn(batch.run, message, taskRun),
+    play: createPlayAccess(taskRun, call.prepared, () => (notes.show = true)),
+    warn(message) {
+      notes.warnings.add(message);
+      warn(batch.run, message, taskRun);
+    },
     async claim(resource, intent, live) {
       refuseSharedObject(taskRun, resource);
       await gate.claim(resource, intent, live);
@@ -87,15 +96,17 @@ function createContext(taskRun: TaskRun, call: Call, signal: AbortSignal, show: 
 }
 
 /** Adds the keys that Ansible adds to every module's result. */
-function complete(result: Dict, taskRun: TaskRun): Dict {
+function complete(result: Dict, taskRun: TaskRun, { warnings }: Notes): Dict {
   for (const stream of ['stdout', 'stderr']) {
     const text = result[stream];
     if (typeof text === 'string')
       result[`${stream}_lines`] ??= text === '' ? [] : text.replace(/\r?\n$/, '').split(/\r?\n/);
   }
   for (const warning of Array.isArray(result.warnings) ? result.warnings : []) {
+    warnings.add(pythonStr(warning));
     warn(taskRun.batch.run, pythonStr(warning), taskRun);
   }
+  if (warnings.size > 0) result.warnings = [...warnings];
   result.failed ??= result.rc !== undefined && result.rc !== 0;
   result.changed ??= false;
   return result;
@@ -112,26 +123,26 @@ export async function invoke(taskRun: TaskRun, call: Call): Promise<Outcome> {
       () => deadline?.abort(limit.failure),
       () => undefined,
     );
-  let show = false;
+  const notes: Notes = { show: false, warnings: new Set() };
   try {
     const signal = deadline ? AbortSignal.any([interrupt, deadline.signal]) : interrupt;
-    const context = createContext(taskRun, call, signal, () => (show = true));
+    const context = createContext(taskRun, call, signal, notes);
     const params = validateArguments(definition, prepared.args, context);
     if (checkMode && definition.checkMode === 'none') {
       const msg = `remote module (${definition.name}) does not support check mode`;
       return { result: { skipped: true, msg, failed: false, changed: false }, unpreviewed: true };
     }
-    const result = complete(definedKeys((await definition.run(params, context)) ?? {}), taskRun);
+    const result = complete(definedKeys((await definition.run(params, context)) ?? {}), taskRun, notes);
     // set_fact and include_vars report their variables under this key too, but they rank higher than facts.
     const { staged } = taskRun.scope;
     if (isDict(result.ansible_facts) && staged.set.size + staged.included.size === 0) {
       for (const [name, value] of Object.entries(result.ansible_facts)) staged.facts.set(name, value);
     }
-    return { result, show, unpreviewed: checkMode && result.skipped === true };
+    return { result, show: notes.show, unpreviewed: checkMode && result.skipped === true };
   } catch (error) {
     const stopped = interrupt.aborted ? new ModuleError('Interrupted') : deadline?.signal.aborted && limit?.failure;
     const { result } = failure(error);
-    if (!stopped) return { result: complete(result, taskRun), error, show };
+    if (!stopped) return { result: complete(result, taskRun, notes), error };
     return { result: { ...result, ...(stopped.result as Dict), msg: stopped.message }, error: stopped };
   } finally {
     timer?.abort();

@@ -61,8 +61,9 @@ async function runItem(taskRun: TaskRun, variables: Dict): Promise<Outcome> {
   }
 }
 
-async function itemsOf({ lookup, source }: Loop, { scope }: TaskRun): Promise<Value[]> {
-  if (lookup !== undefined) return loopItems(lookup, source.value, scope.environment(), source.position);
+async function itemsOf({ lookup, source }: Loop, { scope, task }: TaskRun): Promise<Value[]> {
+  if (lookup !== undefined)
+    return loopItems(lookup, source.value, scope.environment(), source.position, moduleName(task));
   const items = await render(source.value, scope.environment());
   if (Array.isArray(items)) return items;
   throw new RunbookError(`The \`loop\` value must resolve to a 'list', not '${pythonType(items ?? null)}'.`, {

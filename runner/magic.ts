@@ -55,7 +55,9 @@ export const HOST_MAGIC: Magic = {
 };
 
 const parentRoles = ({ frame }: Scope, part: 'name' | 'path'): string[] | undefined =>
-  frame && frame.roles.length > 1 ? frame.roles.slice(1).map(({ role }) => role[part]) : undefined;
+  frame && frame.roles.length > 1 && frame.roles[0]?.role.usedBy !== 'roles'
+    ? frame.roles.slice(1).map(({ role }) => role[part])
+    : undefined;
 
 export const PLAY_MAGIC: Magic = {
   hostvars,
