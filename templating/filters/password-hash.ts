@@ -12,6 +12,7 @@ export interface HashOptions {
 
 const ALPHABET = './0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz';
 const MOST_ROUNDS = 5_000_000;
+const MOST_BCRYPT_COST = 16;
 const EMPTY = Buffer.alloc(0);
 
 type Digest = (...parts: Buffer[]) => Buffer;
@@ -82,6 +83,14 @@ function shaCrypt(wide: boolean, password: Buffer, salt: Buffer, rounds: number)
   return `$${wide ? 6 : 5}$${settings}${salt.toString()}$${encode(result, [...groups, wide ? [63] : [31, 30]])}`;
 }
 
+async function bcrypt(password: string, salt: string, cost: number, ident: string): Promise<string> {
+  if (salt.length !== 22) fail('a bcrypt salt has exactly 22 characters');
+  if (cost < 4 || cost > MOST_BCRYPT_COST) fail(`rounds must be from 4 to ${MOST_BCRYPT_COST}`);
+  if (!['2a', '2b', '2y'].includes(ident)) fail("ident must be '2a', '2b' or '2y'");
+  const { hash } = await import('bcryptjs');
+  return hash(password, `$${ident}$${String(cost).padStart(2, '0')}$${salt}`);
+}
+
 export function saltFor(scheme: string, size?: number): string {
   const isBcrypt = scheme === 'bcrypt' || scheme === 'blowfish';
   return randomText(generator(), ALPHABET, isBcrypt ? 22 : (size ?? (scheme.startsWith('md5') ? 8 : 16)));
@@ -105,6 +114,9 @@ export function hashPassword(password: string, scheme: string, options: HashOpti
         fail(`rounds must be from 1000 to ${MOST_ROUNDS}`);
       return shaCrypt(wide, ...bytes(16), rounds ?? (wide ? 656_000 : 535_000));
     }
+    case 'bcrypt':
+    case 'blowfish':
+      return bcrypt(password, salt, rounds ?? 12, options.ident ?? '2b');
     default:
       return fail(`the hash type '${scheme}' is not supported; use sha512, sha256, md5 or bcrypt`);
   }

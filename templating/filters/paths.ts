@@ -53,7 +53,7 @@ export const pathFilters: Table = {
   'normpath(path)': (path) =>
     (/^\/\/(?!\/)/.test(asText(path)) ? '/' : '') + posix.normalize(asText(path)).replace(/(?<=.)\/$/, ''),
   'path_join(paths)': (paths) =>
-    (isList(paths) ? paths : [paths])
+    (!isList(paths) ? [paths] : paths.length > 0 ? paths : fail('there are no paths'))
       .map(asText)
       .reduce(
         (joined, part) =>

@@ -107,7 +107,8 @@ function floatArithmetic(operator: Arithmetic, left: number, right: number): num
   const truncated = left % right;
   const wraps = truncated !== 0 && truncated < 0 !== right < 0;
   if (operator === '%') return wraps ? truncated + right : truncated === 0 ? 0 * Math.sign(right) : truncated;
-  return Math.round((left - truncated) / right - (wraps ? 1 : 0)) || 0 * (left / right);
+  const quotient = (left - truncated) / right - (wraps ? 1 : 0);
+  return Math.floor(quotient) + (quotient - Math.floor(quotient) > 0.5 ? 1 : 0) || 0 * (left / right);
 }
 
 export function calculate(operator: Arithmetic, left: Numeric, right: Numeric): Numeric {

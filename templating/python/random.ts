@@ -3,7 +3,7 @@ import { fail } from '../errors.ts';
 import type { Scope } from '../runtime/scope.ts';
 import { checkItemCount } from './bounds.ts';
 import { isInteger } from './numbers.ts';
-import { toText } from './protocols.ts';
+import { isScalar, toText } from './protocols.ts';
 
 /** Gives 32 random bits. */
 export type Generator = () => number;
@@ -11,6 +11,7 @@ export type Generator = () => number;
 const WORDS = 624;
 
 function seedWords(seed: unknown): number[] {
+  if (!isScalar(seed)) fail('a seed must be a number or a string');
   const bytes = Buffer.from(toText(seed));
   const digest = process.getBuiltinModule('node:crypto').createHash('sha512').update(bytes).digest('hex');
   let rest = isInteger(seed) ? BigInt(seed) : BigInt(`0x${bytes.toString('hex')}${digest}`);
