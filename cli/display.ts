@@ -26,7 +26,7 @@ export interface DisplayFlags {
 export function addDisplayFlags(command: Command): Command {
   return command
     .optionsGroup('Output:')
-    .option('-v, --verbose', 'show results; -vvv adds arguments', (_: string, level: number = 0) => level + 1)
+    .option('-v, --verbose', 'show results; -vvv adds arguments', (_: string, level?: number) => (level ?? 0) + 1)
     .option('--json', 'write one JSON event a line, and nothing else, to stdout')
     .option('--junit <file>', 'also write the run as JUnit XML')
     .option('--profile', 'list the slowest tasks');

@@ -22,6 +22,7 @@ const PLACES_BY_ORIGIN: Readonly<Record<SecretOrigin, number>> = {
 /** Masking these would hide nothing: the gaps would spell them out. */
 const COMMON = /^(?:true|false|yes|no|on|off|null|none|default|\d{0,3})$/i;
 const PREFIX_LENGTH = 4;
+const PREFIX_SLOTS = 2 ** 18;
 const SHORTEST_LINE = 12;
 
 /** The secret texts of a run. Masking takes one pass over the text, however many are known. */
@@ -29,6 +30,8 @@ export class KnownSecrets {
   readonly #seen = new Map<string, number>();
   readonly #forms = new Map<string, number>();
   readonly #lengthsByPrefix = new Map<number, number[]>();
+  /** Rules out most positions of a text faster than the map can. */
+  readonly #usedPrefixes = new Uint8Array(PREFIX_SLOTS);
 
   add(text: string, origin: SecretOrigin = 'declared'): void {
     const secret = text.trim();
@@ -47,7 +50,8 @@ export class KnownSecrets {
     let masked = '';
     let copied = 0;
     for (let start = 0; start + PREFIX_LENGTH <= text.length; start++) {
-      const end = this.#matchEnd(text, start, bit);
+      const hash = prefixHash(text, start);
+      const end = this.#usedPrefixes[hash] ? this.#matchEnd(text, start, hash, bit) : 0;
       if (end <= copied) continue;
       // A match that starts inside the last one only lengthens it.
       if (start >= copied) masked += text.slice(copied, start) + MASK;
@@ -56,10 +60,8 @@ export class KnownSecrets {
     return masked + text.slice(copied);
   }
 
-  #matchEnd(text: string, start: number, bit: number): number {
-    const lengths = this.#lengthsByPrefix.get(prefixHash(text, start));
-    if (!lengths) return 0;
-    for (const length of lengths) {
+  #matchEnd(text: string, start: number, hash: number, bit: number): number {
+    for (const length of this.#lengthsByPrefix.get(hash) ?? []) {
       const end = start + length;
       const flags = end <= text.length ? (this.#forms.get(text.slice(start, end)) ?? 0) : 0;
       if (!(flags & bit)) continue;
@@ -74,6 +76,7 @@ export class KnownSecrets {
     if (form.length < PREFIX_LENGTH) return;
     const hash = prefixHash(form, 0);
     const lengths = this.#lengthsByPrefix.get(hash) ?? [];
+    this.#usedPrefixes[hash] = 1;
     if (lengths.includes(form.length)) return;
     this.#lengthsByPrefix.set(
       hash,
@@ -84,9 +87,8 @@ export class KnownSecrets {
 
 function prefixHash(text: string, start: number): number {
   let hash = 0;
-  for (let offset = 0; offset < PREFIX_LENGTH; offset++)
-    hash = (hash * 127 + text.charCodeAt(start + offset)) & 0x3fffffff;
-  return hash;
+  for (let offset = 0; offset < PREFIX_LENGTH; offset++) hash = hash * 61 + text.charCodeAt(start + offset);
+  return hash & (PREFIX_SLOTS - 1);
 }
 
 function formsOf(text: string): Set<string> {

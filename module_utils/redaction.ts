@@ -132,19 +132,20 @@ function maskManifestLines(list: Value[]): Value[] {
   return maskManifestText(list.join('\n')).split('\n');
 }
 
-const QUOTED = String.raw`"(?:[^"\\]|\\.)*"|'[^']*'`;
-const FLOW_MAP = new RegExp(String.raw`(\b(?:data|stringData)["']?: *\{)((?:${QUOTED}|[^"'}])*)`, 'g');
-const FLOW_PAIR = new RegExp(String.raw`((?:${QUOTED}|[\w.-]+) *: *)(${QUOTED}|[^,\n]+)`, 'g');
+// Each pattern matches whatever it starts on, even unclosed, so that no text makes it backtrack.
+const QUOTED = String.raw`"[^"\\]*(?:\\[^][^"\\]*)*"?|'[^']*'?`;
+const FLOW_MAP = new RegExp(String.raw`(\b(?:data|stringData)["']?: *\{)((?:${QUOTED}|[^"'}]+)*)`, 'g');
+const FLOW_PAIR = new RegExp(String.raw`(${QUOTED}|[\w.-]+)(?:( *: *)(${QUOTED}|[^,\n]+))?`, 'g');
 const ESCAPED_FLOW_MAP = /(\\"(?:data|stringData)\\": *\{)[^}]*/g;
 
 function maskFlowValues(document: string): string {
   return document
     .replace(ESCAPED_FLOW_MAP, `$1${MASK}`)
-    .replace(
-      FLOW_MAP,
-      (_all, opening: string, pairs: string) =>
-        opening + pairs.replace(FLOW_PAIR, (_pair, key: string, value: string) => `${key}"${maskScalar(value)}"`),
-    );
+    .replace(FLOW_MAP, (_all, opening: string, pairs: string) => opening + pairs.replace(FLOW_PAIR, maskPair));
+}
+
+function maskPair(whole: string, key: string, colon?: string, value?: string): string {
+  return value === undefined ? whole : `${key}${colon}"${maskScalar(value)}"`;
 }
 
 function maskBlockValues(document: string): string {

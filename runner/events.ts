@@ -134,6 +134,8 @@ export type EventBody =
       readonly show_result?: boolean | undefined;
       /** The result holds a diff. The emitter sets it, so that a view need not read a result to find out. */
       readonly has_diff?: boolean | undefined;
+      /** A plan cannot tell what the task would do; the result's `msg` says why. The emitter sets it. */
+      readonly unknown?: boolean | undefined;
       /** For a failure: the message, its remedy and the line that caused it. */
       readonly diagnostic?: Diagnostic | undefined;
     } & Timed)

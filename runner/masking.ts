@@ -51,6 +51,7 @@ export class EventMasker {
       task: this.#task(task),
       item: item && { ...item, label: this.#value(item.label) },
       diagnostic: diagnostic && this.#diagnostic(diagnostic),
+      unknown: (event.status === 'changed' && result.unknown === true) || undefined,
       has_diff: diffsOf(result).length > 0 || undefined,
       // A result can be huge and is seldom shown, so it is masked when first read.
       get result(): Dict {

@@ -35,6 +35,11 @@ export function resultLines(event: TaskEnd, options: ResultOptions): string[] {
   if (event.task.module === 'meta' && event.status === 'ok') return [];
   const { word, tint } = STATUS[event.status];
   const item = event.item ? ` => ${itemText(event, options)}` : '';
+  if (event.unknown) {
+    return [`unknown: [${oneLine(event.task.host)}]${item}`, ...indented(labelText(event.result.msg ?? ''))].map(
+      options.style.yellow,
+    );
+  }
   const included = includedName(event);
   if (included) return [options.style.cyan(`included: ${included} for ${oneLine(event.task.host)}${item}`)];
   const shown = (event.show_result && event.status !== 'skipped') || options.verbosity > 0;

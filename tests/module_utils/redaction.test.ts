@@ -133,6 +133,8 @@ describe('manifest text', () => {
     CRLF: 'kind: Secret\r\ndata:\r\n  key: hidden\r\n',
     flow: "{kind: Secret, stringData: {key: hidden, other: 'hidden, } hidden'}}\n",
     'list item': 'items:\n- data:\n    key: hidden\n  kind: Secret\n',
+    'cut short': '{"kind":"Secret","data":{"key":"hidden',
+    huge: `{"kind":"Secret","data":{"key":"${'hidden'.repeat(1e6)}",${'a'.repeat(1e6)}}}`,
     JSON: JSON.stringify({ kind: 'Secret', data: { key: 'hid"den} hidden' } }, null, 2),
     'JSON in JSON': JSON.stringify({ applied: JSON.stringify({ kind: 'Secret', key: 1, data: { a: 'hidden' } }) }),
   };

@@ -43,7 +43,7 @@ function running(options: Partial<GateOptions> = {}) {
     gate,
     events,
     messages: (pattern: RegExp) => events.filter(({ type }) => pattern.test(type)).map((event) => event['@message']),
-    async pass(seconds: number) {
+    pass: async (seconds: number) => {
       for (let second = 0; second < seconds; second++) {
         await turn();
         time += 1000;
@@ -128,6 +128,23 @@ describe('the event stream', () => {
     expect(reads).to.equal(0);
     expect(events.at(-1).result).to.deep.equal({ stdout: '********' });
     expect(result.stdout).to.equal('token-12345');
+  });
+});
+
+describe("the tests' check of a stream", () => {
+  it('notices a stray key, a missing key, a missing end and a missing recap', () => {
+    const { emitter, events } = running();
+    emitter.close({}, 0, false);
+    const [version, start, end, summary, recap] = JSON.parse(JSON.stringify(events));
+    expect(streamProblems([version, start, end, summary, recap])).to.deep.equal([]);
+    const broken = [
+      [version, { ...start, stray: 1 }, end, summary, recap],
+      [version, start, { ...end, status: undefined }, summary, recap],
+      [version, start, summary, recap],
+      [version, start, end, end, summary, recap],
+      [version, start, end, summary],
+    ];
+    for (const stream of broken) expect(streamProblems(stream)).to.have.length(1);
   });
 });
 

@@ -17,12 +17,10 @@ function closed(schema: any): any {
 const ajv = new Ajv({ strictTypes: false });
 const validate = ajv.compile({
   ...eventSchema,
-  allOf: eventSchema.allOf.map((rule: any) =>
-    Object.fromEntries([
-      ['if', rule.if],
-      ['then', closed({ ...rule.then, properties: { ...ENVELOPE, ...rule.then.properties } })],
-    ]),
-  ),
+  allOf: eventSchema.allOf.map((rule: any) => ({
+    if: { not: rule.if },
+    else: closed({ ...rule.then, properties: { ...ENVELOPE, ...rule.then.properties } }),
+  })),
   definitions: Object.fromEntries(Object.entries(eventSchema.definitions).map(([name, one]) => [name, closed(one)])),
 });
 

@@ -31,6 +31,16 @@ describe('the text view', () => {
     expect(text).to.contain('password: ********, user: "{{ me }}"');
   });
 
+  it('says in a plan which tasks cannot be foreseen', async () => {
+    const { text } = await playTasks([{ command: 'date', register: 'now' }, { debug: { msg: '{{ now.stdout }}' } }], {
+      plan: true,
+      check: true,
+    });
+    expect(text)
+      .to.match(/unknown: \[localhost\]\n  Known only in a real run/)
+      .and.not.contain('No changes');
+  });
+
   it('gives a loop one line for each item, and none for the whole', async () => {
     const { text } = await playTasks([
       { fail: { msg: 'bad' }, when: 'item == "b"', loop: ['a', 'b'], ignore_errors: true },
@@ -77,8 +87,14 @@ describe('a diff of objects', () => {
 
   it('is unified YAML without bookkeeping', () => {
     expect(diffLines({ before: object('1', 'a'), after: object('2', 'b') }, plain, 'web')).to.deep.equal([
-      ...['--- before: web', '+++ after: web', '@@ -1,4 +1,4 @@'],
-      ...[' metadata:', '   name: web', ' spec:', '-  image: a', '+  image: b'],
+      '--- before: web',
+      '+++ after: web',
+      '@@ -1,4 +1,4 @@',
+      ' metadata:',
+      '   name: web',
+      ' spec:',
+      '-  image: a',
+      '+  image: b',
     ]);
   });
 
