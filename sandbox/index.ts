@@ -86,7 +86,14 @@ export async function startSandbox(setup: Setup, name: string = DEFAULT_NAME): P
   return {
     kubeconfig,
     server,
-    env: { ...Object.fromEntries(inherited), PATH: path, KUBECONFIG: kubeconfig, RUNBOOK_SANDBOX: kubeconfig },
+    env: {
+      ...Object.fromEntries(inherited),
+      PATH: path,
+      KUBECONFIG: kubeconfig,
+      // helm and kubectl would otherwise leave a folder in ~/.kube/cache for every sandbox's port.
+      KUBECACHEDIR: join(folder, 'client-cache'),
+      RUNBOOK_SANDBOX: kubeconfig,
+    },
     stop: () => dismiss(daemon),
   };
 }

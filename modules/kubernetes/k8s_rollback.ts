@@ -149,6 +149,7 @@ export default defineModule({
       if (!(cause instanceof RunbookError) || outcomes.length === 0) throw cause;
       throw new ModuleError(cause.message, { cause, hint: cause.hint, result: summary() });
     }
-    return { ...summary(), diff: context.diffMode ? outcomes.flatMap(({ diff }) => diff ?? []) : undefined };
+    const diffs = outcomes.flatMap(({ diff }) => diff ?? []);
+    return { ...summary(), diff: context.diffMode && diffs.length > 0 ? diffs : undefined };
   },
 });

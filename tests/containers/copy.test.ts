@@ -1,5 +1,14 @@
 import { randomBytes } from 'node:crypto';
-import { chmodSync, chownSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  chownSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'chai';
 import type { TestCluster } from '../support/cluster.ts';
@@ -14,20 +23,27 @@ describeWithContainers('k8s_cp', () => {
   let cluster: TestCluster;
   let namespace: string;
   let cwd: string;
+  let container: string;
 
   before(async () => {
     cluster = await containerCluster();
     namespace = await cluster.namespace('copy');
     const containers = [idling('root'), idling('user', 'true', { securityContext: { runAsUser: 1000 } })];
-    await startPod(cluster, { namespace, name: 'box' }, { containers });
+    // This machine's own programs stand in for an image with GNU tar and coreutils.
+    const lent = ['usr', 'lib', 'lib64'].filter((name) => existsSync(`/${name}`));
+    const volumeMounts = lent.map((name) => ({ name, mountPath: `/${name}`, readOnly: true }));
+    const volumes = lent.map((name) => ({ name, hostPath: { path: `/${name}` } }));
+    containers.push(idling('gnu', 'true', { volumeMounts, env: [{ name: 'PATH', value: '/usr/bin' }] }));
+    await startPod(cluster, { namespace, name: 'box' }, { containers, volumes });
   });
 
   beforeEach(() => {
+    container = 'root';
     cwd = tempFolder({ 'note.txt': 'one\n', 'site/index.html': 'home', 'site/css/a.css': 'a' });
   });
 
   async function run(module: string, args: object, check = false) {
-    const task = { name: 'it', [module]: { namespace, pod: 'box', container: 'root', ...args } };
+    const task = { name: 'it', [module]: { namespace, pod: 'box', container, ...args } };
     const played = await playTasks([task], { env: cluster.env, cwd, check });
     return { ...played.task('it'), warnings: played.warnings };
   }
@@ -87,30 +103,38 @@ describeWithContainers('k8s_cp', () => {
     ]);
   });
 
-  it('carries odd names, many files, empty ones and large binary ones there and back', async () => {
-    const names = [
-      '-rf',
-      `it's "$(x)" *`,
-      'two\nlines',
-      'back\\slash',
-      'é.txt',
-      `${'long/'.repeat(30)}${'n'.repeat(120)}`,
-    ];
-    const many = Array.from({ length: 120 }, (_, index) => `many/${index}`);
-    const files = {
-      ...Object.fromEntries([...names, ...many].map((name) => [name, name])),
-      empty: '',
-      big: randomBytes(8e6),
-    };
-    const source = tempFolder(files);
-    mkdirSync(join(source, 'hollow'));
-    await twice(() => push(source, "-it's here"));
-    await twice(() => pull("-it's here", 'back'));
-    expect(tree(join(cwd, 'back'))).to.deep.equal(tree(source));
-    for (const [name, content] of Object.entries(files)) {
-      expect(readFileSync(join(cwd, 'back', name)).equals(Buffer.from(content)), name).to.be.true;
-    }
-  });
+  for (const [name, tools] of [
+    ['root', 'busybox'],
+    ['gnu', 'GNU'],
+  ]) {
+    it(`carries odd names, many files, empty ones and large binary ones there and back, with ${tools}`, async () => {
+      container = name;
+      expect(await shell('tar --version')).to.include(tools);
+      const names = [
+        '-rf',
+        `it's "$(x)" *`,
+        'two\nlines',
+        'back\\slash',
+        'é.txt',
+        `${'long/'.repeat(30)}${'n'.repeat(120)}`,
+      ];
+      const many = Array.from({ length: 120 }, (_, index) => `many/${index}`);
+      const files = {
+        ...Object.fromEntries([...names, ...many].map((name) => [name, name])),
+        empty: '',
+        big: randomBytes(8e6),
+      };
+      const source = tempFolder(files);
+      mkdirSync(join(source, 'hollow'));
+      await twice(() => push(source, "-it's here"));
+      await twice(() => push(source, '/plain', { no_preserve: true }));
+      await twice(() => pull("-it's here", 'back'));
+      expect(tree(join(cwd, 'back'))).to.deep.equal(tree(source));
+      for (const [name, content] of Object.entries(files)) {
+        expect(readFileSync(join(cwd, 'back', name)).equals(Buffer.from(content)), name).to.be.true;
+      }
+    });
+  }
 
   it('writes content, even none', async () => {
     await twice(() => run('k8s_cp', { content: 'héllo', remote_path: '/tmp/greeting' }));

@@ -1,5 +1,6 @@
 import { expect } from 'chai';
 import type { TestCluster } from '../support/cluster.ts';
+import { type Fault, startFaultProxy } from '../support/fault-proxy.ts';
 import { playTasks, succeeded } from '../support/play.ts';
 import { containerCluster, describeWithContainers } from './harness/cluster.ts';
 import { idling, startPod } from './harness/pods.ts';
@@ -65,6 +66,16 @@ describeWithContainers('k8s_exec and k8s_log', () => {
     expect((await exec('no-such-program')).result.msg).to.match(/^Failed to execute on pod pair .*not found in \$PATH/);
     expect((await exec('true', { pod: 'gone' })).result.msg).to.include('404 Not Found: pods "gone" not found');
     expect((await exec('true', { container: 'c' })).result.msg).to.include('container c is not valid for pod pair');
+  });
+
+  it('asks a busy server again, but never sends a command that may have started', async () => {
+    const faults: Fault[] = [{ status: 429 }, { status: 503 }, 'reset'];
+    const proxy = await startFaultProxy(cluster, { fault: () => faults.shift() });
+    const { result } = await exec('true', { container: 'a', kubeconfig: proxy.kubeconfig }).finally(() =>
+      proxy.close(),
+    );
+    expect(result.msg).to.include('Cannot reach the Kubernetes API');
+    expect(proxy.requests).to.have.length(3);
   });
 
   it('runs nothing in check mode', async () => {

@@ -4,6 +4,8 @@ import { RunbookError } from '../../errors.ts';
 import { parseJson } from '../../json.ts';
 import type { Value } from '../../values.ts';
 import type { KubeClient } from '../client.ts';
+import { MAX_TRIES, pauseBefore } from '../connection/retry.ts';
+import { isApiError } from '../errors.ts';
 import { dictsAt, textAt } from '../objects.ts';
 import { PODS, pathOf } from '../target.ts';
 
@@ -45,6 +47,18 @@ async function feed(socket: WebSocket, input: NonNullable<Streams['stdin']>): Pr
   }
 }
 
+/** A server that says it is busy has not started the command, so only that is worth another try. */
+async function whenAdmitted(client: KubeClient, open: () => Promise<WebSocket>): Promise<WebSocket> {
+  for (let tries = 1; ; tries++) {
+    try {
+      return await open();
+    } catch (error) {
+      if (!isApiError(error, 429, 503) || tries === MAX_TRIES) throw error;
+    }
+    await client.context.clock.sleep(pauseBefore(tries + 1), client.context.signal);
+  }
+}
+
 /** Runs the command with no shell, and gives its exit code. */
 export async function execute(container: Container, command: readonly string[], streams: Streams): Promise<number> {
   const { client, namespace, pod, name } = container;
@@ -52,7 +66,7 @@ export async function execute(container: Container, command: readonly string[], 
   const query = { container: name, command, stdin: streams.stdin !== undefined, stdout: true, stderr: true };
   const status: Buffer[] = [];
   const broken = new AbortController();
-  const socket = await client.openChannels({ path, query }, (channel, data) => {
+  const listen = (channel: number, data: Buffer): void => {
     if (broken.signal.aborted) return;
     try {
       if (channel === STDOUT) streams.stdout(data);
@@ -61,7 +75,8 @@ export async function execute(container: Container, command: readonly string[], 
     } catch (error) {
       broken.abort(error);
     }
-  });
+  };
+  const socket = await whenAdmitted(client, () => client.openChannels({ path, query }, listen));
 
   const closed = new Promise((resolve) => socket.once('close', resolve));
   const signals = [broken.signal, client.context.signal];

@@ -1,5 +1,6 @@
 import { expect } from 'chai';
 import { type TestCluster, testCluster } from '../../support/cluster.ts';
+import { startFaultProxy } from '../../support/fault-proxy.ts';
 import { playTasks, succeeded } from '../../support/play.ts';
 
 describe('k8s_rollback', () => {
@@ -61,6 +62,19 @@ describe('k8s_rollback', () => {
     expect([await image(kind, 'web-a'), await image(kind, 'web-b')]).to.deep.equal(['app:1', 'app:7']);
     const { annotations } = (await read(kind, 'web-a')).metadata;
     expect(annotations).to.deep.equal({ team: 'shop', 'deployment.kubernetes.io/revision': '3' });
+  });
+
+  it('rolls back once when the answer to its write is lost', async () => {
+    const [kind, name] = ['Deployment', 'lost'];
+    let writes = 0;
+    const proxy = await startFaultProxy(cluster, {
+      fault: (request) => (request.writes && writes++ === 0 ? 'lose-reply' : undefined),
+    });
+    const history = [deploy(kind, name, 1), deploy(kind, name, 2)];
+    const { status } = await rollBack(history, { kind, name, kubeconfig: proxy.kubeconfig }).finally(() =>
+      proxy.close(),
+    );
+    expect([status, writes, await image(kind, name)]).to.deep.equal(['changed', 2, 'app:1']);
   });
 
   it('refuses to roll back everything when nothing is named', async () => {
