@@ -38,7 +38,7 @@ async function install(
   const present = context.checkMode
     ? await looksInstalled(helm, path, context)
     : outcome.rc !== 0 && /already exists|file exists/.test(outcome.stderr);
-  if (present) return { changed: false, msg: 'Plugin already exists', ...outcome };
+  if (present) return { changed: false, failed: false, msg: 'Plugin already exists', ...outcome };
   if (outcome.rc !== 0) throw helmFailure(outcome);
   return { changed: true, msg: 'Plugin installed successfully', ...outcome };
 }
