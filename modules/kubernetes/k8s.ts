@@ -9,6 +9,7 @@ import { requireNamespace } from '../../module_utils/k8s/target.ts';
 import { type ApplyOptions, applyDefinitions } from '../../module_utils/k8s/write/apply.ts';
 import { addressOf } from '../../module_utils/k8s/write/documents.ts';
 import { defineModule, type ModuleContext, type ModuleResult } from '../../module_utils/module.ts';
+import { learnSecret } from '../../module_utils/redaction.ts';
 import { joinSpecs, type Params } from '../../module_utils/spec/types.ts';
 import type { Dict } from '../../module_utils/values.ts';
 
@@ -121,6 +122,8 @@ export default defineModule({
       documents === undefined ||
       (documents.length === 0 && params.kind && params.name && !params.src && !params.template);
     let definitions = (byOptions ? [{}] : documents).map((document) => completeDefinition(document, params));
+    // Before anything can fail, and have the task's source shown.
+    for (const definition of definitions) learnSecret(definition, context);
     if (params.append_hash) definitions = await appendHashes(definitions);
     if (params.server_side_apply && !params.apply) context.warn('server_side_apply has no effect without apply: true');
     if (definitions.length === 0) context.incomplete('filtered');

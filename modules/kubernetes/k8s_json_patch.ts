@@ -2,7 +2,6 @@ import { ModuleError } from '../../module_utils/errors.ts';
 import { connect, type KubeClient } from '../../module_utils/k8s/client.ts';
 import { failingAs, notFound, READ_FAILED, refusalOf } from '../../module_utils/k8s/failure.ts';
 import { previewedObject, resolveKind } from '../../module_utils/k8s/foundations.ts';
-import { hideFields } from '../../module_utils/k8s/hidden-fields.ts';
 import { textAt, versionOf } from '../../module_utils/k8s/objects.ts';
 import { authSpec, waitSpec } from '../../module_utils/k8s/spec.ts';
 import { pathOf, type Target } from '../../module_utils/k8s/target.ts';
@@ -87,9 +86,9 @@ export default defineModule({
   checkMode: 'full',
   async run(params, context) {
     const { name, namespace, hidden_fields: hiddenFields } = params;
+    if (/^secrets?$/i.test(params.kind)) learnPatchedSecrets(params.patch, context);
     const client = connect(params, context);
     const target = { resource: await resolveKind(client, params.kind, params.api_version), namespace, name };
-    if (target.resource.kind === 'Secret') learnPatchedSecrets(params.patch, context);
     const plan = async (): Promise<Plan> => ({
       ...(await planPatch(client, target, params.patch, context)),
       subject: { target, intent: 'patched' },
@@ -103,7 +102,7 @@ export default defineModule({
     });
     const [result = {}] = outcomes.map((outcome) => ({
       changed: outcome.changed,
-      result: hideFields(outcome.object ?? {}, hiddenFields),
+      result: outcome.object,
       duration: wait && !context.checkMode ? durationOf(outcome) : undefined,
       diff: context.diffMode ? diffOf(outcome, hiddenFields) : undefined,
     }));

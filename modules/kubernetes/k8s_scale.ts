@@ -135,7 +135,7 @@ export default defineModule({
     );
     const result =
       steps.length <= 1
-        ? resultOf(outcomes[0] ?? { plan: {}, changed: false }, params, context)
+        ? resultOf(outcomes[0] ?? { plan: {}, changed: false, warnings: [] }, params, context)
         : {
             changed: outcomes.some(({ changed }) => changed),
             results: outcomes.map((each) =>

@@ -19,6 +19,7 @@ export interface Outcome {
   /** The reply to the write, or the live object where there was none. */
   object?: Dict | undefined;
   error?: unknown;
+  readonly warnings: string[];
   /** The wait that is still to come. */
   pending?: WaitItem | undefined;
   waited?: WaitOutcome | undefined;
@@ -62,6 +63,11 @@ function waitItem({ plan, object }: Outcome, target: Target): WaitItem | undefin
 /** Resolves once the write is done. The outcome is filled in as it goes, so it is true even if this throws. */
 export async function carryOut({ client, context, waits, hiddenFields }: Setting, outcome: Outcome): Promise<void> {
   const { subject, live, write } = outcome.plan;
+  const warn = (text: string): void => {
+    outcome.warnings.push(text);
+    context.warn(text);
+  };
+  outcome.plan.warnings?.forEach(warn);
   outcome.object = live;
   if (!subject) return;
   const resource = { ...client.ref(subject.target), ...(subject.generated && { generated: true }) };
@@ -76,7 +82,7 @@ export async function carryOut({ client, context, waits, hiddenFields }: Setting
   const { action, reason, unverified } = write;
   const change: Change & { diff?: Diff | undefined } = { resource, action, reason, unverified };
   async function send(operation: Operation): Promise<WaitItem | undefined> {
-    const reply = await write?.run().catch((error: unknown) => {
+    const reply = await write?.run(warn).catch((error: unknown) => {
       outcome.changed = error instanceof ModuleError && error.result.changed === true;
       throw error;
     });

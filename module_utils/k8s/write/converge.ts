@@ -76,7 +76,7 @@ class Run {
       const planned = await this.planOf(index, step);
       if (planned.plan?.write) await this.makeRoomFor(step);
       if (this.stopped) break;
-      const outcome: Outcome = { plan: {}, changed: false };
+      const outcome: Outcome = { plan: {}, changed: false, warnings: [] };
       this.outcomes.push(outcome);
       const finishing = this.finish(step, planned, outcome);
       if (planned.plan?.write?.sure) {
@@ -161,7 +161,6 @@ class Run {
         context.signal.throwIfAborted();
         if (!planned.plan) throw planned.error;
         outcome.plan = planned.plan;
-        for (const warning of planned.plan.warnings ?? []) context.warn(warning);
         return await carryOut(this.setting, outcome);
       } catch (error) {
         if (error instanceof Overtaken && replans < REPLANS) {

@@ -85,8 +85,8 @@ export async function planCreate(wanted: Wanted, how: CreateOptions, verify: boo
 
   // A failed dry run proves nothing: what it lacks may be written by an earlier step.
   const sure = verify && (await dryRun().then(Boolean, () => false));
-  const run = (): Promise<Dict> =>
-    sendCreation(wanted, body, how).catch((error: unknown) => {
+  const run = (onWarning: (text: string) => void): Promise<Dict> =>
+    sendCreation(wanted, body, how, { onWarning }).catch((error: unknown) => {
       throw failure(lead, overtaken(error));
     });
   return { write: { action: 'create', sure, run } };

@@ -10,6 +10,7 @@ import {
   dictsAt,
   groupKindOf,
   sightingOf,
+  textAt,
   versionOf,
   withAnnotation,
   withMetadata,
@@ -36,6 +37,8 @@ export interface Wanted {
 }
 
 export const APPLY_FAILED = 'Failed to apply object';
+
+const REVISION = 'deployment.kubernetes.io/revision';
 
 /** The server drops the namespace of a cluster-wide object, so it would never be found to match. */
 function scoped(body: Dict, { resource }: Target): Dict {
@@ -97,11 +100,18 @@ function clearingAnnotations(body: Dict, live: Dict): Dict {
   return keepOwner(withMetadata(body, { annotations: Object.fromEntries(names.map((name) => [name, null])) }), live);
 }
 
+/** Its controller would only put it back, which would make every run a change. */
+function keepRevision(body: Dict, live: Dict): Dict {
+  const revision = textAt(live, 'metadata', 'annotations', REVISION);
+  return revision === undefined ? body : withAnnotation(body, REVISION, revision);
+}
+
 export function replaceEdit({ client, target, definition }: Wanted): Edit {
   return {
     lead: 'Failed to replace object',
     exact: versionOf(definition) !== '',
-    send: (live, options) => client.replace(target, pinned(keepOwner(definition, live), live), options),
+    send: (live, options) =>
+      client.replace(target, pinned(keepRevision(keepOwner(definition, live), live), live), options),
   };
 }
 

@@ -14,7 +14,7 @@ export interface Write {
   readonly unverified?: boolean | undefined;
   readonly reason?: string | undefined;
   /** Gives the server's reply, or `undefined` if there turned out to be nothing to do. In check mode, the forecast. */
-  run(): Promise<Dict | undefined>;
+  run(onWarning: (text: string) => void): Promise<Dict | undefined>;
 }
 
 export interface Plan {

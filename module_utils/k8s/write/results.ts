@@ -44,6 +44,7 @@ export function documentResult(outcome: Outcome, context: ModuleContext, options
     ...(options.wait && !context.checkMode && method !== undefined && { duration: durationOf(outcome) }),
     ...(hasDiff && { diff: diffOf(outcome, options.hiddenFields) }),
     ...(details && { error: details }),
+    ...(outcome.warnings.length > 0 && { warnings: outcome.warnings }),
   };
 }
 

@@ -33,9 +33,10 @@ function mergeList(last: Value | undefined, wanted: Value, live: Value | undefin
     const [lastItem, liveItem] = [findLast(item), findLive(item)];
     return lastItem && liveItem ? mergePatch(liveItem, patchBetween(lastItem, item, liveItem, shape)) : item;
   });
-  // Others' items keep their places, so that an injected sidecar does not make every run a change.
-  for (const item of unmentioned(liveItems, shape, wantedItems, lastItems))
-    merged.splice(liveItems.indexOf(item), 0, item);
+  const others = unmentioned(liveItems, shape, wantedItems, lastItems);
+  if (unmentioned(wantedItems, shape, liveItems).length > 0) return [...merged, ...others];
+  // Others' items keep their places, so that a sidecar injected at the front does not make every run a change.
+  for (const item of others) merged.splice(liveItems.indexOf(item), 0, item);
   return merged;
 }
 

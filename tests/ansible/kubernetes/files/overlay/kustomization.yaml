@@ -1,0 +1,3 @@
+namePrefix: blue-
+configMapGenerator:
+  - {name: settings, literals: [colour=blue]}
