@@ -1,0 +1,154 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect } from 'chai';
+import { readVars, trustData } from '../../loader/data.ts';
+import { loadInventory } from '../../loader/inventory/index.ts';
+import { loadPlaybooks } from '../../loader/load.ts';
+import { createRegistry } from '../../modules/registry.ts';
+import type { OutlineTask } from '../../runner/ledger.ts';
+import type { RunOptions } from '../../runner/options.ts';
+import { runPlaybooks } from '../../runner/run.ts';
+import { tempFolder } from '../support/folders.ts';
+import { worker } from './support.ts';
+
+async function record(tasks: string, files: Record<string, string> = {}, options: Partial<RunOptions> = {}) {
+  const site = `- name: site\n  hosts: localhost\n  gather_facts: false\n  tasks:${tasks.replaceAll('\n', '\n    ')}\n`;
+  const cwd = tempFolder({ 'site.yml': site, ...files });
+  const registry = createRegistry([
+    { name: 'work', collection: 'local', groups: [], docFile: '', load: async () => worker() as any },
+  ]);
+  const project = await loadPlaybooks(['site.yml'], { registry, cwd, rolesPath: [], collectionsPath: [] });
+  expect(project.problems).to.eql([]);
+  const seen = {
+    outline: [] as OutlineTask[],
+    ran: {} as Record<string, string>,
+    spoiled: [] as string[],
+    claims: [] as string[],
+  };
+  const results: Record<string, any> = {};
+  const ignore = async () => {};
+  const result = await runPlaybooks(project, {
+    inventory: loadInventory([], {
+      cwd,
+      readVars: (path) => readVars(path, undefined),
+      trustText: (value) => trustData(value, undefined),
+      warn() {},
+    }),
+    env: { PATH: process.env.PATH },
+    secret() {},
+    emit(event) {
+      if (event.type === 'task_complete') results[event.task.name] = event.result.unknown ? 'unknown' : event.status;
+    },
+    ledger: {
+      owner: 'lineage',
+      outline: (described) => void seen.outline.push(...described),
+      ran: (key, coverage) => void (seen.ran[key] = coverage),
+      spoiled: (reason) => void seen.spoiled.push(reason),
+      claim: async (key) => void seen.claims.push(key),
+      beforeChange: ignore,
+      written: ignore,
+      afterChange: ignore,
+    },
+    ...options,
+  });
+  return { ...seen, ...result, results, cwd };
+}
+
+describe('what the runner tells a ledger', () => {
+  it('keys each task by id, or by its place and name', async () => {
+    const { outline, claims } = await record(
+      `
+- {name: a, work: {object: one}}
+- {name: a, work: {}}
+- {name: b, id: mine, work: {}}
+- import_tasks: more.yml
+- {name: dynamic, include_tasks: more.yml}`,
+      { 'more.yml': '- {name: inner, work: {}}\n' },
+    );
+    expect(outline.map(({ key, includedBy }) => [key, includedBy])).to.eql([
+      ['site > a', undefined],
+      ['site > a #2', undefined],
+      ['mine', undefined],
+      ['site > more.yml > inner', undefined],
+      ['site > dynamic', undefined],
+      ['site > dynamic > more.yml > inner', 'site > dynamic'],
+    ]);
+    expect(claims).to.eql(['site > a']);
+  });
+
+  it('fingerprints arguments, but not secrets', async () => {
+    const { outline } = await record(
+      '\n- work: {label: a, password: x}\n- work: {label: a, password: y}\n- work: {label: b, password: x}',
+    );
+    const [a, sameButSecret, b] = outline.map(({ fingerprint }) => fingerprint);
+    expect([a === sameButSecret, a === b]).to.eql([true, false]);
+  });
+
+  it('says how much of each task ran', async () => {
+    const { ran, spoiled } = await record(`
+- {id: all, work: {}, loop: [1, 2]}
+- {id: some, work: {}, loop: [1, 2], when: item == 1}
+- {id: empty, work: {}, loop: []}
+- {id: broken, work: {}, loop: [1, 2], loop_control: {break_when: true}}
+- {id: none, work: {}, when: false}
+- {id: untagged, work: {}, tags: never}
+- {id: retried, work: {}, register: r, until: r.attempts == 2, delay: 0}`);
+    expect(ran).to.eql({
+      all: 'fully',
+      some: 'partly',
+      empty: 'partly',
+      broken: 'partly',
+      none: 'skipped',
+      retried: 'fully',
+    });
+    expect(spoiled).to.eql([]);
+  });
+
+  const hidden = {
+    ignore_errors: '{work: {fail: true}, ignore_errors: true}',
+    failed_when: '{work: {fail: true}, failed_when: false}',
+    rescue: '{block: [work: {fail: true}], rescue: [debug: {}]}',
+    'a template error': '{debug: {msg: "{{ missing }}"}, ignore_errors: true}',
+    'a background task': '{work: {fail: true}, async: 5, poll: 0}',
+    end_play: 'meta: end_play',
+    end_host: 'meta: end_host',
+  };
+  for (const [how, task] of Object.entries(hidden)) {
+    it(`spoils a run that succeeds by way of ${how}`, async () => {
+      const { failed, spoiled } = await record(`\n- ${task}`);
+      expect([failed, spoiled.length > 0]).to.eql([false, true]);
+    });
+  }
+});
+
+describe('a plan', () => {
+  it('does not honour check_mode: false', async () => {
+    const task = '\n- {shell: echo ran >> log, check_mode: false}';
+    const logAfter = async (options: Partial<RunOptions>) =>
+      readFileSync(join((await record(task, { log: '' }, options)).cwd, 'log'), 'utf8');
+    expect([await logAfter({ check: true }), await logAfter({ plan: true })]).to.eql(['ran\n', '']);
+  });
+
+  it('reports what needs the outcome of a write as unknown', async () => {
+    const tasks = `
+- {name: write, work: {change: true}, register: write}
+- {name: predicted, work: {}, when: write is changed}
+- {name: argument, work: {label: "{{ write.made.uid }}"}, register: second}
+- {name: in turn, set_fact: {copy: "{{ second.label | default('') }}"}}
+- {name: loop, work: {}, loop: "{{ copy | list }}"}
+- {name: wait, work: {}, register: read, until: read.made.uid is defined, delay: 600}
+- {name: command, command: echo, register: output}
+- {name: condition, work: {}, when: output.stdout == ''}
+- {name: assertion, assert: {that: write.made | length > 0}}`;
+    const { results, unknown, failed } = await record(tasks, {}, { plan: true });
+    const { write, predicted, command, ...rest } = results;
+    expect([write, predicted, command]).to.eql(['changed', 'ok', 'skipped']);
+    expect(Object.values(rest)).to.eql(Array(6).fill('unknown'));
+    expect([unknown, failed]).to.eql([6, false]);
+  });
+
+  it('still fails on a mistake', async () => {
+    const { failed } = await record('\n- work: {change: true}\n- work: {label: "{{ missing }}"}', {}, { plan: true });
+    expect(failed).to.equal(true);
+  });
+});
