@@ -5,6 +5,13 @@ import { onDemand } from '../runtime/session.ts';
 
 const jmespath = onDemand(async () => (await import('jmespath')).default);
 
+// The library calls this one method on the objects that it compares and tests for emptiness.
+const BARE = Object.create(null, { hasOwnProperty: { value: hasOwnKey, writable: true } }) as object;
+
+function hasOwnKey(this: object, name: string): boolean {
+  return Object.hasOwn(this, name);
+}
+
 /** Copies the data with no prototypes, as the library reads a field with a bare `value[name]`. */
 function forLibrary(value: Value, originals: Map<unknown, Value>): unknown {
   if (value instanceof Float || typeof value === 'bigint') return Number(value);
@@ -15,11 +22,6 @@ function forLibrary(value: Value, originals: Map<unknown, Value>): unknown {
   originals.set(copy, value);
   return copy;
 }
-
-// The library calls this one method on the objects that it compares and tests for emptiness.
-const BARE = Object.create(null, {
-  hasOwnProperty: { value: Object.prototype.hasOwnProperty, writable: true },
-}) as object;
 
 function fromLibrary(value: unknown, originals: Map<unknown, Value>): Value {
   if (value === undefined || typeof value === 'function' || value === Object.prototype) return null;

@@ -10,6 +10,7 @@ import { asInteger } from '../python/numbers.ts';
 import { operate } from '../python/operators.ts';
 import { asMapping, asText, checkSize, isList, iterate, lengthOf, toText, truthy } from '../python/protocols.ts';
 import { reverseText } from '../python/strings.ts';
+import type { Source } from '../source.ts';
 
 export function foldCase(value: unknown, caseSensitive: unknown): unknown {
   return typeof value === 'string' && !truthy(caseSensitive) ? value.toLowerCase() : value;
@@ -112,7 +113,8 @@ export const sequenceFilters: Table = {
     return groups.map((group) => namedTuple(['grouper', 'list'], [pathReader(attribute, fallback)(group[0]), group]));
   },
   'map(__value, *args, **keywords)'(items, given, keywords) {
-    const [name, ...args] = iterate(given);
+    // Opened like a variable, so that to_yaml sees every item share these, as it does under Ansible.
+    const [name, ...args] = this.open(given as Source) as unknown[];
     if (name !== undefined) {
       const options = truthy(keywords) ? asMapping(keywords) : undefined;
       return itemsOf(items).map((item) => applyPlugin('filter', asText(name), this, [item, ...args], options));

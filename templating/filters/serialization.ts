@@ -90,7 +90,10 @@ export const serializationFilters: Table = {
     return toYaml(this, value, { default_flow_style: false, ...asMapping(options), indent });
   },
   'from_yaml(data)': (text) => (typeof text === 'string' ? parseYaml(text) : text),
-  'from_yaml_all(data)': (text) =>
-    typeof text === 'string' ? splitDocuments(text).map((document) => document.value) : (text ?? []),
+  'from_yaml_all(data)'(text) {
+    if (typeof text !== 'string') return text ?? [];
+    const onlyComments = !/^[ \t]*[^\s#]/m.test(text);
+    return onlyComments ? [] : splitDocuments(text).map((document) => document.value);
+  },
   'json_query(data, expr)': (data, query) => jsonQuery(toData(data), asText(query)),
 };

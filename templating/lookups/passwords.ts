@@ -31,7 +31,10 @@ function alphabetOf(chars: Value): string {
   const sets = Array.isArray(chars)
     ? chars.map(toText)
     : [...(toText(chars).includes(',,') ? [','] : []), ...toText(chars).split(',')];
-  return sets.map((set) => dictGet(CHARACTER_SETS, set) ?? set).join('');
+  return sets
+    .map((set) => dictGet(CHARACTER_SETS, set) ?? set)
+    .join('')
+    .replace(/["']/g, '');
 }
 
 /** Gives false when another run made the file first. No reader ever sees half of it. */

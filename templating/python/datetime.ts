@@ -1,10 +1,11 @@
 import { PythonObject } from '../../module_utils/python/objects.ts';
 import { makeFloat } from '../../module_utils/values.ts';
 import { fail } from '../errors.ts';
+import { namedTuple } from './access.ts';
 import { Library } from './functions.ts';
-import { asInteger, isNumeric } from './numbers.ts';
+import { asInteger, asNumber, isNumeric } from './numbers.ts';
 import { asMapping, asText } from './protocols.ts';
-import { formatOffset, strftime } from './time-format.ts';
+import { formatOffset, strftime, strptime } from './time-format.ts';
 
 const SECOND = 1_000_000;
 const DAY = 86_400 * SECOND;
@@ -121,6 +122,7 @@ export class DateTime extends PythonObject {
   }
 
   override attribute(name: string): unknown {
+    if (name === 'tzinfo') return strftime(this, '%Z') || null;
     return this.fields()[FIELDS.indexOf(name)] ?? dateMethods.method(this, name);
   }
 
@@ -149,6 +151,12 @@ const dateMethods = new Library<DateTime>(() => [
       self.isoformat(asText(separator), asText(timespec)),
     'ctime(self)': (self) => strftime(self, '%c'),
     'timestamp(self)': (self) => makeFloat(self.timestamp()),
+    'time(self)': (self) => strftime(self, self.microsecond ? '%T.%f' : '%T'),
+    'isocalendar(self)': (self) =>
+      namedTuple(['year', 'week', 'weekday'], strftime(self, '%G %V %u').split(' ').map(Number)),
+    'fromtimestamp(self, timestamp)': (_, seconds) => DateTime.at(asNumber(seconds), false),
+    'utcfromtimestamp(self, timestamp)': (_, seconds) => DateTime.at(asNumber(seconds), true),
+    'strptime(self, text, format)': (_, text, format) => strptime(asText(text), asText(format)),
     'weekday(self)': (self) => (self.wall.getUTCDay() + 6) % 7,
     'isoweekday(self)': (self) => self.wall.getUTCDay() || 7,
     'date(self)': (self) => new DateTime(new Date(self.wall).setUTCHours(0, 0, 0), 0, undefined, 'date'),

@@ -7,7 +7,7 @@ import { getAttribute, getItem } from './access.ts';
 import { checkTextLength, repeatText } from './bounds.ts';
 import { DateTime } from './datetime.ts';
 import { defined } from './markers.ts';
-import { asInteger, asNumber, isInteger, isNumeric, type Numeric, toFixed, truncate } from './numbers.ts';
+import { asInteger, asNumber, isInteger, isNumeric, MOST_DIGITS, type Numeric, toFixed, truncate } from './numbers.ts';
 import { asMapping, isList, isMapping, lengthOf, type Mapping, toText, typeName } from './protocols.ts';
 import { strftime } from './time-format.ts';
 
@@ -25,7 +25,7 @@ interface Spec {
 const RADIXES: Readonly<Record<string, number>> = { '': 10, d: 10, n: 10, b: 2, o: 8, x: 16, X: 16 };
 
 function scientific(size: number, digits: number): string {
-  const [exact = '', power = ''] = size.toExponential(100).split('e');
+  const [exact = '', power = ''] = size.toExponential(MOST_DIGITS).split('e');
   const mantissa = /^50*$/.test(exact.slice(digits + 2)) && /[02468]\.?$/.test(exact.slice(0, digits + 2));
   const text = mantissa ? `${exact.slice(0, digits + 2).replace(/\.$/, '')}e${power}` : size.toExponential(digits);
   return text.replace(/e([+-])(\d)$/, 'e$10$2');

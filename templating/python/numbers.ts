@@ -7,6 +7,9 @@ export type Integer = number | bigint | boolean;
 export type Numeric = Integer | Float;
 export type Arithmetic = '+' | '-' | '*' | '/' | '//' | '%' | '**';
 
+/** The most digits that JavaScript will print of a number. */
+export const MOST_DIGITS = 100;
+
 export function isInteger(value: unknown): value is Integer {
   return Number.isInteger(value) || typeof value === 'bigint' || typeof value === 'boolean';
 }
@@ -58,10 +61,10 @@ export function parseFloatText(text: string): number | undefined {
 
 /** `toFixed` of a size, but with an exact tie going to the even digit. */
 export function toFixed(size: number, digits: number): string {
-  if (digits > 100) pastLimit('The precision', 100);
+  if (digits > MOST_DIGITS) pastLimit('The precision', MOST_DIGITS);
   if (size >= 1e21) return `${BigInt(size)}${digits > 0 ? '.' : ''}${'0'.repeat(digits)}`;
-  const exact = size.toFixed(100);
-  const cut = exact.length - 100 + digits;
+  const exact = size.toFixed(MOST_DIGITS);
+  const cut = exact.length - MOST_DIGITS + digits;
   const down = exact.slice(0, cut).replace(/\.$/, '');
   return /^50*$/.test(exact.slice(cut)) && /[02468]$/.test(down) ? down : size.toFixed(digits);
 }
@@ -72,7 +75,7 @@ export function round(value: Numeric, digits: number): Numeric {
   if (!Number.isFinite(number)) return value;
   if (digits >= 0 && isInteger(value)) return makeInteger(BigInt(value));
   const scale = 10 ** Math.min(Math.max(-digits, 0), 308);
-  const size = Number(toFixed(Math.abs(number) / scale, Math.min(Math.max(digits, 0), 100))) * scale;
+  const size = Number(toFixed(Math.abs(number) / scale, Math.min(Math.max(digits, 0), MOST_DIGITS))) * scale;
   const rounded = number < 0 || Object.is(number, -0) ? -size : size;
   return isInteger(value) ? truncate(rounded) : makeFloat(rounded);
 }
@@ -93,6 +96,10 @@ function integerArithmetic(operator: Exclude<Arithmetic, '/'>, left: bigint, rig
   return operator === '%' ? remainder : (left - remainder) / right;
 }
 
+function zeroLike(sign: number): number {
+  return sign < 0 || Object.is(sign, -0) ? -0 : 0;
+}
+
 function floatArithmetic(operator: Arithmetic, left: number, right: number): number {
   if (operator === '+') return left + right;
   if (operator === '-') return left - right;
@@ -106,9 +113,9 @@ function floatArithmetic(operator: Arithmetic, left: number, right: number): num
   }
   const truncated = left % right;
   const wraps = truncated !== 0 && truncated < 0 !== right < 0;
-  if (operator === '%') return wraps ? truncated + right : truncated === 0 ? 0 * Math.sign(right) : truncated;
+  if (operator === '%') return wraps ? truncated + right : truncated === 0 ? zeroLike(right) : truncated;
   const quotient = (left - truncated) / right - (wraps ? 1 : 0);
-  return Math.floor(quotient) + (quotient - Math.floor(quotient) > 0.5 ? 1 : 0) || 0 * (left / right);
+  return Math.floor(quotient) + (quotient - Math.floor(quotient) > 0.5 ? 1 : 0) || zeroLike(left / right);
 }
 
 export function calculate(operator: Arithmetic, left: Numeric, right: Numeric): Numeric {

@@ -1,5 +1,6 @@
 /** Reads variables. A list or dict that holds templates is read as a copy whose items render when first touched. */
 import type { TemplateOptions } from '../../module_utils/module.ts';
+import { isTuple, tuple } from '../../module_utils/python/objects.ts';
 import { dictGet, dictKeys, isDict, reserveKey } from '../../module_utils/values.ts';
 import { orMarker } from '../plugins.ts';
 import type { Mapping } from '../python/protocols.ts';
@@ -117,7 +118,7 @@ export class Scope {
   }
 
   #copyList(list: readonly Source[]): unknown[] {
-    const copy = [...list];
+    const copy = isTuple(list) ? tuple([...list]) : [...list];
     for (const [index, item] of list.entries())
       if (this.#isLazy(item)) defineLazily(copy, index, () => this.open(item));
     copies.add(copy);

@@ -41,7 +41,7 @@ describe('random expressions', () => {
     const expected = await underAnsible(cases);
     const differences = [];
     for (const [index, template] of cases.entries()) {
-      const actual = await underRunbook(template);
+      const actual = (await underRunbook(template)) as string | undefined;
       if (actual !== expected[index])
         differences.push(`${template}\n  Ansible: ${expected[index]}\n  runbook: ${actual}`);
     }

@@ -3,7 +3,7 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { expect } from 'chai';
 import { tempFolder } from '../support/folders.ts';
-import { failureOf, renderString } from './support.ts';
+import { renderString } from './support.ts';
 
 describe('asynchronous lookups', () => {
   function counting() {
@@ -48,7 +48,7 @@ describe('asynchronous lookups', () => {
     const server = createServer((request, response) => response.end(`${request.headers['x-team']}\n{{ 1 }}\n`));
     await new Promise((listening) => server.listen(0, '127.0.0.1', listening));
     try {
-      const url = `http://127.0.0.1:${server.address().port}/`;
+      const url = `http://127.0.0.1:${Number(server.address().port)}/`;
       expect(await renderString("{{ query('url', url, headers={'X-Team': 'a'}) }}", { url })).to.deep.equal([
         'a',
         '{{ 1 }}',
@@ -72,7 +72,7 @@ describe('passwords', () => {
   it('are made once, and kept in a private file', async () => {
     const folder = tempFolder();
     const text = "{{ lookup('password', 'secrets/db length=12 chars=digits') }}";
-    const password = await renderString(text, {}, { folder });
+    const password = (await renderString(text, {}, { folder })) as string;
     expect(password).to.match(/^\d{12}$/);
     expect(await renderString(text, {}, { folder })).to.equal(password);
     expect(readFileSync(join(folder, 'secrets/db'), 'utf8')).to.equal(`${password}\n`);
@@ -87,9 +87,12 @@ describe('passwords', () => {
     expect(await renderString(text, {}, { folder })).to.equal(hash);
   });
 
-  // The expected hashes are what `openssl passwd` prints.
+  // The expected hashes are from `openssl passwd` and the system's crypt.
   it('hash as crypt(3) does', async () => {
     const hash = (args) => renderString(`{{ 'correct horse' | password_hash(${args}) }}`);
+    expect(await hash("'bcrypt', 'abcdefghijklmnopqrstuu', rounds=4")).to.equal(
+      '$2b$04$abcdefghijklmnopqrstuujydOTSfIH/d5oUHpsygqV5X9xJLQc6e',
+    );
     expect(await hash("'md5', 'salt'")).to.equal('$1$salt$uXdHrfCd.CnHQasvSgrAO0');
     expect(await hash("'sha256', 'salt', rounds=5000")).to.equal('$5$salt$VceWD7himthAFDjAznpLECWSsOgDma/ItrVvf6K05b4');
     expect(await hash("'sha512', 'salt', rounds=1000")).to.equal(

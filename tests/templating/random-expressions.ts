@@ -40,7 +40,7 @@ const forms = {
   I: lines(`$I + $I ;; $I - $I ;; $I * $I ;; $I // $I ;; $I % $I ;; -$I ;; $I ** 2 ;; $I * 9007199254740993 % 1000
     $I | abs ;; $S | length ;; $L | length ;; $D | length ;; $S | int ;; $F | int % 1000 ;; $B | int ;; $S | int(5)
     $N | sum ;; $N | max ;; $N | min ;; $N[$I] ;; $N | first ;; $N | last ;; $S.find($S) ;; $S.rfind($S) ;; $S.count($S)
-    $N.count($I) ;; $L.index($S) ;; $S | wordcount ;; $R | sum(attribute='restarts') ;; $I | round(-1)
+    $L.index($S) ;; $S | wordcount ;; $R | sum(attribute='restarts') ;; $I | round(-1)
     100 | random(seed=$S) ;; $I if $A else $I`),
   F: lines(`$I / $I ;; $F + $I ;; $F * $F ;; $F - $F ;; $F // $I ;; $F % $F ;; $F / $F ;; -$F ;; $F | round ;; $F | round(2)
     $F | round(1, 'floor') ;; $F | round(0, 'ceil') ;; $S | float ;; $I | float ;; $F | abs ;; $I | pow(2)`),

@@ -5,7 +5,7 @@ export function environmentWith(
   vars = {},
   { data = {}, folder = '/nonexistent', env = {}, warnings = [], ...rest } = {},
 ) {
-  const all = new Map(Object.entries({ ...trust(vars), ...data }));
+  const all = new Map([...Object.entries(trust(vars)), ...Object.entries(data)]);
   return {
     variables: { get: (name) => all.get(name), names: () => all.keys() },
     searchPath: [folder],

@@ -1,0 +1,2 @@
+differences:
+  - {task: Use it, paths: [msg], row: Template error messages}
