@@ -8,7 +8,7 @@ import { foldStringData } from '../k8s/write/unchanged.ts';
 import { type Dict, dictFrom, dictGet, isDict, type Value } from '../values.ts';
 import { describeMember, type Member } from './live.ts';
 import type { Release } from './release.ts';
-import { asList, canonical, formatPath, type Path } from './tree.ts';
+import { asDict, asList, canonical, formatPath, type Path } from './tree.ts';
 
 export interface Drift extends Member {
   /** The object as a repair would leave it. */
@@ -39,19 +39,19 @@ export function departures(wanted: Value, live: Value | undefined, path: Path = 
   return same ? [] : [path];
 }
 
-/** Charts leave blanks for others to fill: a CA bundle, a cluster IP, an aggregated role's rules. */
-function withoutBlanks(dict: Dict): Dict {
-  const inner = (value: Value): Value =>
-    Array.isArray(value) ? value.map(inner) : isDict(value) ? withoutBlanks(value) : value;
-  const isBlank = (key: string, value: Value): boolean =>
-    value === null ||
-    (Array.isArray(value) && value.length === 0) ||
-    (value === '' && key !== 'value') ||
-    (value === 0 && key === 'nodePort') ||
-    key === 'caBundle';
-  return dictFrom(
-    Object.entries(dict).flatMap(([key, value]) => (isBlank(key, value) ? [] : [[key, inner(value)] as const])),
+function isBlank(key: string, value: Value): boolean {
+  const isEmpty = Array.isArray(value) ? value.length === 0 : value === '' && key !== 'value';
+  return isEmpty || key === 'caBundle' || (key === 'nodePort' && value === 0);
+}
+
+/** Charts leave blanks for others to fill: a CA bundle, a cluster IP, an aggregated role's rules. Those filled are left out. */
+function withoutFilledBlanks(wanted: Value, live: Value | undefined): Value {
+  if (Array.isArray(wanted)) return wanted.map((item, index) => withoutFilledBlanks(item, asList(live)[index]));
+  if (!isDict(wanted)) return wanted;
+  const kept = Object.entries(wanted).filter(
+    ([key, value]) => value !== null && !(isBlank(key, value) && departures(value, valueAt(live, key)).length > 0),
   );
+  return dictFrom(kept.map(([key, value]) => [key, withoutFilledBlanks(value, valueAt(live, key))]));
 }
 
 /** The object as Helm sends it, with the marks by which Helm knows it for its own. */
@@ -68,8 +68,8 @@ function asHelmWrites(wanted: Dict, release: Release): Dict {
 }
 
 /** The fields that the release has a say in. */
-function stated(wanted: Dict, release: Release): Dict {
-  const object = withoutBlanks(asHelmWrites(wanted, release));
+function stated(wanted: Dict, live: Dict, release: Release): Dict {
+  const object = asDict(withoutFilledBlanks(asHelmWrites(wanted, release), live));
   const fields: Dict = { ...object, metadata: without(dictAt(object, 'metadata'), 'namespace') };
   // In a ConfigMap, an empty text is a setting like any other.
   const isSettings = groupKindOf(wanted) === 'ConfigMap' && isDict(wanted.data);
@@ -120,7 +120,7 @@ async function inspect(client: KubeClient, member: Member, release: Release): Pr
     const what = target ? 'was deleted' : `is missing: the cluster does not serve ${textAt(wanted, 'apiVersion')}`;
     return { ...member, restored: asHelmWrites(wanted, release), summary: `${describeMember(member)} ${what}` };
   }
-  let body = stated(wanted, release);
+  let body = stated(wanted, live, release);
   const replicas = valueAt(live, 'spec', 'replicas');
   const rescaled = replicas !== undefined && (valueAt(body, 'spec', 'replicas') ?? replicas) !== replicas;
   if (rescaled && (await isAutoscaled(client, target))) body = { ...body, spec: { ...dictAt(body, 'spec'), replicas } };

@@ -70,7 +70,7 @@ function userOf({ identity, login, impersonation }: Settings): Record<string, un
   };
 }
 
-function kubeconfigOf(settings: Settings): string {
+export function kubeconfigOf(settings: Settings): string {
   const cluster = {
     server: settings.server,
     'certificate-authority-data': settings.ca && Buffer.from(settings.ca).toString('base64'),

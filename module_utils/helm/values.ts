@@ -5,13 +5,14 @@ import type { RunContext } from '../module.ts';
 import type { SecretOrigin } from '../redaction.ts';
 import type { Params } from '../spec/types.ts';
 import { type Dict, dictGet, dictSet, isDict, type Value } from '../values.ts';
-import type { Flags } from './binary.ts';
+import { type Flags, withHelm } from './binary.ts';
 import { parseHelmYaml } from './go-yaml.ts';
 import { type Assignment, parseAssignments, type ValueType } from './set-values.ts';
-import type { renderSpec } from './spec.ts';
+import type { binarySpec, renderSpec } from './spec.ts';
 import { asDict, asList, canonical, formatPath, leaves, mergeValues, type Path } from './tree.ts';
 
-type ValueParams = Pick<Params<typeof renderSpec>, 'release_values' | 'values_files' | 'set_values' | 'no_log_values'>;
+type ValueParams = Pick<Params<typeof renderSpec>, 'release_values' | 'values_files' | 'set_values' | 'no_log_values'> &
+  Params<typeof binarySpec>;
 
 export interface Values {
   /** Files, inline values and `set_values` in one tree: what Helm will store with the release. */
@@ -34,7 +35,22 @@ async function readLocation(location: string, context: RunContext): Promise<stri
   return fetchText({ url: location }, context);
 }
 
-async function readValuesFile(location: string, context: RunContext): Promise<Dict[]> {
+/** Only helm can read a scheme that a plugin adds, such as `secrets://`, so it renders a chart that prints its values. */
+function readThroughPlugin(location: string, params: ValueParams, context: RunContext): Promise<Dict> {
+  return withHelm(params, context, async (helm) => {
+    const chart = helm.scratch.folder();
+    helm.scratch.file('Chart.yaml', 'apiVersion: v2\nname: values\nversion: 1.0.0\n', chart);
+    helm.scratch.file('templates/values.yaml', 'values: {{ toJson .Values | b64enc }}\n', chart);
+    const { stdout } = await helm.run({ verb: 'template', operands: [chart], flags: { values: location } });
+    const values = JSON.parse(Buffer.from(/^values: (.*)/m.exec(stdout)?.[1] ?? '', 'base64').toString()) as Dict;
+    // Such plugins mostly decrypt.
+    for (const [, value] of leaves(values)) if (typeof value === 'string') context.secret(value, 'written');
+    return values;
+  });
+}
+
+async function readValuesFile(location: string, params: ValueParams, context: RunContext): Promise<Dict[]> {
+  if (/^(?!https?:)[\w+-]+:\/\//.test(location)) return [await readThroughPlugin(location, params, context)];
   return parseHelmYaml(await readLocation(location, context), location).map((document) => {
     if (!isDict(document)) throw new RunbookError(`The values file ${location} must hold a map`);
     return document;
@@ -98,7 +114,7 @@ export function learnSecretValues(
 }
 
 export async function gatherValues(params: ValueParams, context: RunContext): Promise<Values> {
-  const files = await Promise.all(params.values_files.map((location) => readValuesFile(location, context)));
+  const files = await Promise.all(params.values_files.map((location) => readValuesFile(location, params, context)));
   const inline = JSON.parse(canonical(params.release_values)) as Dict;
   let tree = [...files.flat(), inline].reduce(mergeValues, {});
   for (const { path, value } of await readAssignments(params.set_values, context)) {

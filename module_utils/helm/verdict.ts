@@ -113,8 +113,10 @@ export async function judge(request: Request): Promise<Verdict> {
   if (!isInstalled(release)) return { deploy: true, reason: undefined, chart: await loadChart(request) };
   const marked = await fingerprintOf(site, release);
   const early = inputsChange(request, release, marked);
-  const pinned = source.type === 'remote' && isPinnedTo(source, release.chart);
-  const sameSource = marked ? marked.source === digestSource(request) : !params.upgrade_crds;
+  // A digest fixes the chart, but only a fingerprint can say that the release came from it.
+  const byDigest = source.type === 'remote' && source.ref.includes('@sha256:');
+  const pinned = byDigest || (source.type === 'remote' && isPinnedTo(source, release.chart));
+  const sameSource = marked ? marked.source === digestSource(request) : !params.upgrade_crds && !byDigest;
   // A post-renderer may read anything, so only running it tells what it gives.
   if (!early && pinned && sameSource && !params.post_renderer) return { deploy: false, release };
 

@@ -5,6 +5,8 @@ import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { expect } from 'chai';
 import { load } from 'js-yaml';
+import { askHelmForRelease, readRelease } from '../../../module_utils/helm/release.ts';
+import { withSite } from '../../../module_utils/helm/site.ts';
 import { eventually, uniqueName } from '../../support/cluster.ts';
 import { startRunbook } from '../../support/command.ts';
 import { startFaultProxy } from '../../support/fault-proxy.ts';
@@ -28,6 +30,39 @@ const claim = `apiVersion: v1
 kind: PersistentVolumeClaim
 metadata: {name: "{{ .Release.Name }}"}
 spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Mi}}}
+`;
+const odd = `apiVersion: v1
+kind: Service
+metadata: {name: odd, annotations: null, creationTimestamp: null}
+spec:
+  clusterIP: ""
+  selector: {app: odd}
+  ports: [{name: tcp, port: 53, nodePort: null}, {name: udp, port: 53, protocol: UDP}]
+---
+apiVersion: v1
+kind: Secret
+metadata: {name: odd}
+data: {filled: "", empty: ""}
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata: {name: odd}
+spec: {podSelector: {}, egress: [], ingress: [{}]}
+---
+apiVersion: apps/v1
+kind: StatefulSet
+metadata: {name: odd}
+spec:
+  replicas: 0
+  selector: {matchLabels: {app: odd}}
+  template:
+    metadata: {labels: {app: odd}}
+    spec:
+      containers: [{name: main, image: busybox, env: [{name: A, value: ""}], resources: {limits: {cpu: 0.5}}}]
+      volumes: [{name: v, secret: {secretName: odd, defaultMode: 0o440}}]
+  volumeClaimTemplates:
+    - metadata: {name: data, annotations: null}
+      spec: {storageClassName: "", accessModes: [ReadWriteOnce], resources: {requests: {storage: 1024Mi}}}
 `;
 
 for (const version of helmVersions) {
@@ -197,6 +232,48 @@ describe('the helm module', () => {
     expect(first.description)
       .to.match(/^runbook:v1 /)
       .and.equal(second.description);
+  });
+
+  it('can read a release through helm, as it does for a store outside the cluster', async () => {
+    await bench.helm({ name: 'asked', chart_ref, values: { a: 1 } });
+    const ask = (release_name: string, context: any) =>
+      withSite({ release_name, release_namespace: bench.namespace }, context, (site) =>
+        Promise.all([readRelease(site), askHelmForRelease(site)]),
+      );
+    const run = async (_params: unknown, context: any) => {
+      const [direct, asked] = await ask('asked', context);
+      expect(asked).to.deep.equal({ ...direct, payload: asked?.payload, record: undefined });
+      expect(await ask('absent', context)).to.deep.equal([undefined, undefined]);
+      return {};
+    };
+    succeeded(
+      await playTasks([{ probe: {} }], {
+        env: bench.env,
+        modules: [{ name: 'probe', spec: {}, checkMode: 'full', run }],
+      }),
+    );
+  });
+
+  it('sees no drift in what the server normalises or others fill in', async () => {
+    const chart = noteChart({ 'templates/odd.yaml': odd });
+    await bench.cli('install', 'odd', chart);
+    await bench.cluster.send('PATCH', bench.path('secrets', 'odd'), {
+      stringData: { filled: 'later' },
+      metadata: { labels: { a: 'b' } },
+    });
+    const args = { name: 'odd', chart_ref: chart, drift: 'repair' };
+    const quiet = await bench.helm(args);
+    expect([quiet.status, quiet.run.warnings]).to.deep.equal(['ok', []]);
+    await bench.cluster.send('PATCH', bench.path('services', 'odd'), { spec: { selector: { app: 'other' } } });
+    await bench.cluster.send('DELETE', bench.path('configmaps', 'odd'));
+    expect((await bench.helm(args)).result.drift).to.have.length(2);
+    expect((await bench.get('services', 'odd')).spec).to.nested.include({
+      'selector.app': 'odd',
+      'ports[1].protocol': 'UDP',
+    });
+    expect((await bench.helm({ ...args, values: { note: { colour: 'red' } } })).result.status.status).to.equal(
+      'deployed',
+    );
   });
 
   it('spends one request on an unchanged release, and one on each of its objects', async () => {

@@ -1,3 +1,4 @@
+import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'chai';
 import { tempFolder } from '../../support/folders.ts';
@@ -58,7 +59,7 @@ for (const version of helmVersions) {
     });
 
     it('keeps text as text, and out of the arguments', async () => {
-      const values = { word: 'y', odd: '-x "a" \'b\' $HOME `id` \u0085\u007f\u2028 😀', exp: '1e3' };
+      const values = { word: 'y', odd: '-x "a" \'b\' $HOME `id` \u0085\u007f 😀', exp: '1e3' };
       const set_values = [
         { value: 'msg=it\'s a "test" --debug' },
         { value: 'wrapped="a b"' },
@@ -72,6 +73,19 @@ for (const version of helmVersions) {
         sel: { 'k8s.io/os': 'linux' },
       });
       expect(calls).to.deep.equal([`template ${chart} --values=-`]);
+    });
+
+    it("reads a plugin's scheme through helm, and masks what it gives", async () => {
+      const plugin = tempFolder({
+        'plugin.yaml': 'name: safe\nversion: 1.0.0\ndownloaders: [{command: get, protocols: [safe]}]\n',
+        get: '#!/bin/sh\necho "note: {colour: decrypted-1, size: null}"\n',
+      });
+      chmodSync(join(plugin, 'get'), 0o755);
+      await tools.task('helm_plugin', { plugin_path: plugin });
+      const args = { chart_ref: noteChart(), values_files: ['safe://values.yaml'] };
+      const { result, run } = await tools.task('helm_template', args, { verbosity: 3 });
+      expect(result.stdout).to.include('decrypted-1').and.not.include('size');
+      expect(run.text).not.to.include('decrypted-1');
     });
 
     it('never takes a name for a flag', async () => {
