@@ -7,6 +7,7 @@ const MASK_AFTER = `${MASK} (after)`;
 const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 const VALUE_FIELDS = ['data', 'stringData'] as const;
 const SECRET_KIND = /\bkind\\?["']?: *\\?["']?Secret(?:List)?\b/;
+const MAY_OPEN_SECRET = /^[ -]*"?(?:(?:data|stringData)"?: *\{?|kind"?: *["']?Secret["']?,?)\s*$/;
 
 /** `declared`: vault, no_log or a credential. `written` and `read`: a value of a Secret object. */
 export type SecretOrigin = 'declared' | 'written' | 'read';
@@ -83,6 +84,24 @@ export function maskManifestText(text: string): string {
     .split(/^(?=---)/m)
     .map((document) => (SECRET_KIND.test(document) ? maskBlockValues(maskFlowValues(document)) : document))
     .join('');
+}
+
+/**
+ * `maskManifestText` for output that comes a line at a time. kubectl prints `data` before `kind`, so from a line that
+ * may belong to a Secret, lines are held back until the document ends.
+ */
+export function manifestLineMasker(pass: (line: string) => void): { add: (line: string) => void; flush: () => void } {
+  let held: string[] = [];
+  const flush = (): void => {
+    if (held.length > 0) for (const line of maskManifestText(held.join('\n')).split('\n')) pass(line);
+    held = [];
+  };
+  const add = (line: string): void => {
+    if (line.startsWith('---')) flush();
+    if (held.length > 0 || MAY_OPEN_SECRET.test(line)) held.push(line);
+    else pass(line);
+  };
+  return { add, flush };
 }
 
 function maskObject(object: Dict): Dict {

@@ -1,4 +1,5 @@
 import type { Clock, ModuleContext } from '../module_utils/module.ts';
+import { manifestLineMasker } from '../module_utils/redaction.ts';
 import type { Change, Gate, Operation, ResourceRef } from '../module_utils/resources.ts';
 import type { Emit, PlannedChange, ResourceAddress, TaskRef } from './events.ts';
 import type { Ledger } from './ledger.ts';
@@ -145,17 +146,21 @@ async function stream<T>(run: (line: (text: string) => void) => Promise<T>, opti
   const resource = { addr: `task/${task.host}/${task.id}`, resource_type: 'task', resource_name: task.name };
   const hook = { resource, provisioner: task.module };
   let ended = false;
+  const lines = manifestLineMasker((output) => {
+    if (!ended && !noLog && output.trim()) emit({ type: 'provision_progress', task, hook: { ...hook, output } });
+  });
+  const end = (type: 'provision_complete' | 'provision_errored'): void => {
+    lines.flush();
+    ended = true;
+    emit({ type, task, hook });
+  };
   emit({ type: 'provision_start', task, hook });
   try {
-    const result = await run((output) => {
-      if (!ended && !noLog && output.trim()) emit({ type: 'provision_progress', task, hook: { ...hook, output } });
-    });
-    emit({ type: 'provision_complete', task, hook });
+    const result = await run(lines.add);
+    end('provision_complete');
     return result;
   } catch (error) {
-    emit({ type: 'provision_errored', task, hook });
+    end('provision_errored');
     throw error;
-  } finally {
-    ended = true;
   }
 }

@@ -190,6 +190,17 @@ describe('the gate', () => {
     expect(emitter.changes).to.include({ add: 1, operation: 'plan' });
   });
 
+  it("streams a command's lines at once, except those that may be a Secret's values", async () => {
+    const { gate, events } = running();
+    const outputs = () => events.filter(({ type }) => type === 'provision_progress').map(({ hook }) => hook.output);
+    await gate.stream(async (line) => {
+      for (const text of ['apiVersion: v1', '', 'data:', '  key: aGlkZGVu']) line(text);
+      expect(outputs()).to.deep.equal(['apiVersion: v1']);
+      for (const text of ['kind: Secret', '---', 'data:', '  key: shown', 'kind: ConfigMap']) line(text);
+    });
+    expect(outputs().filter((text) => text.includes('key'))).to.deep.equal(["  key: '********'", '  key: shown']);
+  });
+
   it('under no_log gives no diff, reason or output', async () => {
     const { gate, events } = running({ noLog: true });
     await gate.change(change, async (operation) => operation.waiting('private'));
