@@ -98,6 +98,14 @@ export class Entry {
     }
   }
 
+  /** Warns of keywords that Ansible takes here and then does nothing with. */
+  warnOfIneffective(keys: readonly string[], what: string): void {
+    for (const key of keys.filter((each) => this.has(each))) {
+      const message = `'${key}' has no effect on ${what}`;
+      this.site.problems.push({ code: 'ineffective-keyword', severity: 'warning', message, position: this.atKey(key) });
+    }
+  }
+
   #trusted(value: SourceValue, position: Position): Field {
     return { value: trustData(value, this.site.loading.options.vault, position), position };
   }

@@ -186,6 +186,7 @@ export type ProblemCode =
   | 'invalid-arguments'
   | 'invalid-dependency'
   | 'unknown-keyword'
+  | 'ineffective-keyword'
   | 'unknown-module'
   | 'early-variable'
   | 'recursive-import'

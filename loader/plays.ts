@@ -7,7 +7,7 @@ import { assembled, needsRendering, type SourceDict } from '../templating/source
 import { isMapping, startOf } from './data.ts';
 import { Entry, listItems } from './entry.ts';
 import { readKeywords } from './inherited.ts';
-import { PLAY_KEYWORDS, STRATEGIES } from './keywords.ts';
+import { INHERITED_KEYWORDS, PLAY_KEYWORDS, REMOTE_KEYWORDS, STRATEGIES } from './keywords.ts';
 import type { Keywords, Play, Prompt, Step } from './playbook.ts';
 import { readRoles } from './roles.ts';
 import { collectionFolders } from './search.ts';
@@ -115,7 +115,9 @@ function underImport(play: Play, { when, tags, vars }: Keywords): Play {
 }
 
 async function readImport(entry: Entry, key: string): Promise<Play[]> {
-  entry.allowOnly([key, 'name', 'vars', 'tags', 'when'], 'import_playbook');
+  const ineffective = [...INHERITED_KEYWORDS, ...REMOTE_KEYWORDS];
+  entry.allowOnly([key, 'name', 'vars', 'tags', 'when', ...ineffective], 'import_playbook');
+  entry.warnOfIneffective(ineffective, 'import_playbook');
   const { keywords, site } = await readKeywords(entry);
   const written = entry.field(key);
   if (!written) return entry.invalid(key, 'import_playbook needs the name of a file') ?? [];

@@ -10,8 +10,8 @@ import { findFile } from './search.ts';
 import type { LoadOptions } from './site.ts';
 import { stepsOf, walkSteps } from './walk.ts';
 
-/** Text without one of these calls no plugin, and need not be parsed. */
-const MAY_CALL_PLUGIN = /\||\bis\b|\bfilter\b|(?:lookup|query|\bq)\s*\(/;
+/** Whatever may name a plugin. Text with none, or with the same as a text that passed, need not be parsed. */
+const POSSIBLE_NAMES = /(?:\||\bis\s+not\b|\bis\b|\bfilter\b)\s*[\w.]+|[(,]\s*['"][\w.]+['"]/g;
 
 function pythonFiles(folder: string): string[] {
   const names = isFolder(folder) ? readdirSync(folder) : [];
@@ -24,16 +24,20 @@ class PluginCheck {
   severity: Problem['severity'] = 'error';
   folders: readonly string[] = [];
   readonly #options: LoadOptions;
+  readonly #passed = new Set<string>();
 
   constructor(options: LoadOptions) {
     this.#options = options;
   }
 
   text(text: string, form: 'template' | 'condition' | 'file', position: Position): void {
-    if (!MAY_CALL_PLUGIN.test(text)) return;
+    const names = text.match(POSSIBLE_NAMES)?.join();
+    if (names === undefined || this.#passed.has(names)) return;
+    this.#passed.add(names);
     for (const { kind, name, known, nearest, line } of inspect(text, form, { plugins: this.#options.plugins })
       .references) {
       if (known || kind === 'variable') continue;
+      this.#passed.delete(names);
       const [python] = this.folders.flatMap((folder) => pythonFiles(join(folder, `${kind}_plugins`)));
       const ownPlugin = python && `Python plugins such as ${python} cannot run; write it in TypeScript.`;
       this.problems.push({

@@ -114,6 +114,7 @@ function checkStructure(entry: Entry, structure: Structure, { args }: WrittenAct
       report(entry.site, 'unknown-keyword', message, entry.atKey(key), 'Put it under `apply`, or on a block.');
     }
   } else {
+    entry.warnOfIneffective(['async', 'changed_when', 'failed_when', 'register', 'retries', 'until'], structure);
     for (const key of entry.keys.filter((each) => /^(?:loop$|with_|id$|depends_on$)/.test(each))) {
       if (structure === 'meta' && !/^(?:loop|with_)/.test(key)) continue;
       const hint = structure === 'meta' ? undefined : `Use ${structure.replace('import', 'include')}.`;

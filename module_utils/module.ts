@@ -26,10 +26,10 @@ export interface RunContext {
   readonly env: Readonly<Record<string, string | undefined>>;
   /** The folder that relative paths start from. Use it in place of `process.cwd()`. */
   readonly cwd: string;
-  shared<T>(resource: RunResource<T>): T;
-  warn(message: string): void;
+  readonly shared: <T>(resource: RunResource<T>) => T;
+  readonly warn: (message: string) => void;
   /** Masks this text in all later output. */
-  secret(text: string, origin?: SecretOrigin): void;
+  readonly secret: (text: string, origin?: SecretOrigin) => void;
 }
 
 /** The options of Ansible's `template` module that steer rendering. */
@@ -51,8 +51,8 @@ export interface TemplateOptions {
 export interface PlayAccess {
   /** For a module with `openOptions`: the options that are not in its spec. */
   readonly otherOptions: Dict;
-  /** Gives `undefined` for something undefined. Refuses text that no author wrote. */
-  evaluate(expression: string): Promise<Value | undefined>;
+  /** Something undefined gives a warning, and a text that says so. Refuses text that no author wrote. */
+  evaluate(expression: string): Promise<Value>;
   /** Judges one item of an option that is listed in `conditions`. */
   holds(condition: Value): Promise<boolean>;
   /** Makes variables of `otherOptions`. */

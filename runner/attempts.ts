@@ -118,7 +118,8 @@ export async function runModule(taskRun: TaskRun, action: ModuleAction): Promise
     const raw = await (task.async ? invokeAsync(taskRun, call) : invoke(taskRun, call));
     if (context.signal.aborted && raw.result.failed) return raw;
     if (retries > 0) raw.result.attempts = attempt;
-    const outcome = await judge(taskRun, raw);
+    const isJudged = task.register !== undefined || task.changedWhen.length + task.failedWhen.length > 0;
+    const outcome = isJudged ? await judge(taskRun, raw) : raw;
     const finish = (last: Outcome): Outcome => {
       if (raw.result.failed) noteFailure(taskRun);
       return withMessage(last);

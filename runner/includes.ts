@@ -57,11 +57,12 @@ export function groupInclusions(taskRuns: readonly TaskRun[]): { inclusion: Incl
   return groups;
 }
 
-/** The include's own keywords are for the include alone. Its variables, and what it applies, go to its tasks. */
+/** The include's own keywords are for the include alone. Its variables, no_log and `apply` go to its tasks. */
 export function includeFrame(batch: Batch, outer: Frame, task: Task, { target, steps, variables }: Inclusion): Frame {
   const { action, keywords } = task;
   const frame: Frame = {
     ...outer,
+    keywords: keywords.no_log ? { ...outer.keywords, no_log: keywords.no_log } : outer.keywords,
     params: [variables, ...(keywords.vars ? [keywords.vars] : []), ...outer.params],
     includeDepth: outer.includeDepth + 1,
     keys: batch.run.outline.ofInclude(outer.keys.get(task), target, steps),

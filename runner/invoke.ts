@@ -11,7 +11,7 @@ import { validateArguments } from '../module_utils/spec/validate.ts';
 import { type Dict, isDict } from '../module_utils/values.ts';
 import { renderFile } from '../templating/index.ts';
 import type { Prepared } from './arguments.ts';
-import { addressOf, createGate } from './gate.ts';
+import { addressOf, createGate, type TaskGate } from './gate.ts';
 import type { TaskRun } from './model.ts';
 import { definedKeys, failure, type Outcome, warn } from './outcome.ts';
 import { createPlayAccess } from './play-access.ts';
@@ -70,9 +70,13 @@ function createContext(taskRun: TaskRun, call: Call, signal: AbortSignal, notes:
     ledger,
     taskKey: key,
   });
-  return {
-    ...batch.context,
-    ...gate,
+  const { clock, cwd, shared, secret } = batch.context;
+  // Spreading the run's context and the gate into this would cost more than the rest of a small task.
+  const own: Omit<ModuleContext, keyof TaskGate> = {
+    clock,
+    cwd,
+    shared,
+    secret,
     host: ref.host,
     checkMode,
     diffMode,
@@ -84,15 +88,16 @@ function createContext(taskRun: TaskRun, call: Call, signal: AbortSignal, notes:
       notes.warnings.add(message);
       warn(batch.run, message, taskRun);
     },
-    async claim(resource, intent, live) {
-      refuseSharedObject(taskRun, resource);
-      await gate.claim(resource, intent, live);
-    },
     findFile: (name, folder) => findFile(name, folder, scope.searchPath(), env),
     readFile: (path) => readBytes(taskRun, path),
     renderFile: (path, options) => renderFile(path, scope.environment(), options),
     prompt: prompt ?? (() => Promise.resolve(undefined)),
   };
+  const claim: TaskGate['claim'] = async (resource, intent, live) => {
+    refuseSharedObject(taskRun, resource);
+    await gate.claim(resource, intent, live);
+  };
+  return Object.assign(own, gate, { claim });
 }
 
 /** Adds the keys that Ansible adds to every module's result. */
@@ -127,7 +132,11 @@ export async function invoke(taskRun: TaskRun, call: Call): Promise<Outcome> {
   try {
     const signal = deadline ? AbortSignal.any([interrupt, deadline.signal]) : interrupt;
     const context = createContext(taskRun, call, signal, notes);
-    const params = validateArguments(definition, prepared.args, context);
+    const params = validateArguments(definition, prepared.args, {
+      env: call.env,
+      secret: context.secret,
+      warn: context.warn,
+    });
     if (checkMode && definition.checkMode === 'none') {
       const msg = `remote module (${definition.name}) does not support check mode`;
       return { result: { skipped: true, msg, failed: false, changed: false }, unpreviewed: true };

@@ -82,9 +82,10 @@ export const PLAY_MAGIC: Magic = {
   ansible_parent_role_paths: (scope) => parentRoles(scope, 'path'),
 };
 
-/** What Ansible's local connection supplies when the user has not. */
+/** What Ansible supplies when the user has not. */
 export const FALLBACKS: Magic = {
   ansible_host: ({ host }) => (host?.name === 'localhost' ? '127.0.0.1' : host?.name),
   ansible_connection: (scope) => scope.frame?.keywords.connection?.value ?? optionsOf(scope).connection,
   ansible_python_interpreter: python,
+  environment: ({ frame }) => frame && assembled(frame.environments.map(({ value }) => value)),
 };

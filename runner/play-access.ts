@@ -33,11 +33,11 @@ export function createPlayAccess(taskRun: TaskRun, { others, conditions }: Prepa
     async evaluate(expression) {
       if (!wasWritten(expression)) refuseData(expression);
       try {
-        return await evaluate(expression, scope.environment(), place('var'));
+        return (await evaluate(expression, scope.environment(), place('var'))) ?? null;
       } catch (error) {
         if (!(error instanceof UndefinedError)) throw error;
         warn(run, error.message, taskRun);
-        return undefined;
+        return `<< error 1 - ${error.message.replace(/, in: .*/s, '')} >>`;
       }
     },
     holds(condition) {

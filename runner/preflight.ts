@@ -1,12 +1,13 @@
 /** Finds, before anything has changed, what would stop the run for certain. */
 import { PLAY_MODULES } from '../loader/keywords.ts';
 import type { Play } from '../loader/playbook.ts';
+import { stepsOf, walkTasks } from '../loader/walk.ts';
 import { RunbookError } from '../module_utils/errors.ts';
 import { castPlay, createBatch } from './batch.ts';
 import { checkConnection } from './connection.ts';
 import { playFrame, withKeywords } from './frame.ts';
 import type { Run } from './model.ts';
-import { matchesName } from './names.ts';
+import { matchesName, moduleName } from './names.ts';
 import { Refusal } from './outcome.ts';
 import { gatheringTask } from './play.ts';
 import { Scope } from './scope.ts';
@@ -24,8 +25,9 @@ async function findRefusals(run: Run, play: Play, refusals: Map<string, Refusal>
   const checked = new Set<unknown>();
   for (const { task, frame: outer } of tasks) {
     const { action, keywords } = task;
-    // A host may be meant to leave the play before it gets any further.
+    // A host may be meant to leave the play, or be made local, before it gets any further.
     if (action.type === 'meta' && action.meta.startsWith('end_')) return;
+    if (action.type === 'module' && 'ansible_connection' in action.args.values) return;
     if (action.type !== 'module' || PLAY_MODULES.includes(action.module.name)) continue;
     const frame = withKeywords(outer, keywords);
     if (frame.when.length > 0 || frame.keywords.ignore_unreachable || !isSelected(frame.tags, run.options)) continue;
@@ -60,7 +62,10 @@ export async function preflight(run: Run, plays: readonly Play[]): Promise<Runbo
     return [new RunbookError(`No matching task '${startAtTask}' found`, { hint })];
   }
   const refusals = new Map<string, Refusal>();
-  for (const play of plays) {
+  // Once tasks change the inventory, the hosts of later plays cannot be foreseen.
+  const tasks = walkTasks([...plays.flatMap(stepsOf), ...run.project.included.flat()]);
+  const changesHosts = tasks.some((task) => ['add_host', 'group_by'].includes(moduleName(task)));
+  for (const play of changesHosts ? plays.slice(0, 1) : plays) {
     await findRefusals(run, play, refusals).catch((error: unknown) => {
       if (!(error instanceof RunbookError)) throw error;
     });

@@ -1,7 +1,8 @@
 import type { Project } from '../loader/load.ts';
 import { systemClock } from '../module_utils/clock.ts';
 import { RunbookError } from '../module_utils/errors.ts';
-import type { RunContext, RunResource } from '../module_utils/module.ts';
+import type { RunContext } from '../module_utils/module.ts';
+import { SharedResources } from '../module_utils/shared.ts';
 import { toDiagnostic } from './diagnostics.ts';
 import { Jobs } from './jobs.ts';
 import { DEFAULT_FORKS } from './magic.ts';
@@ -17,17 +18,14 @@ export type { RunOptions, RunResult } from './options.ts';
 
 /** Gives `work` a run, and disposes of what its modules and lookups shared. */
 export async function withRun<T>(project: Project, options: RunOptions, work: (run: Run) => Promise<T>): Promise<T> {
-  const resources = new Map<RunResource<unknown>, unknown>();
+  const resources = new SharedResources();
   const context: RunContext = {
     checkMode: Boolean(options.check || options.plan),
     signal: options.signal ?? new AbortController().signal,
     clock: options.clock ?? systemClock,
     env: options.env,
     cwd: project.options.cwd,
-    shared<R>(resource: RunResource<R>): R {
-      if (!resources.has(resource)) resources.set(resource, resource.create());
-      return resources.get(resource) as R;
-    },
+    shared: resources.get,
     warn: (message) => warn(run, message),
     secret: options.secret,
   };
@@ -57,7 +55,7 @@ export async function withRun<T>(project: Project, options: RunOptions, work: (r
     if (run.jobs.running > 0)
       options.emit({ type: 'log', text: `Waiting for ${run.jobs.running} background task(s)...` });
     await run.jobs.settled();
-    for (const [resource, value] of [...resources].reverse()) await resource.dispose?.(value);
+    await resources.dispose();
   }
 }
 

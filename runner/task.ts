@@ -177,8 +177,8 @@ export async function runTask(
   const frame = withKeywords(outer, task.keywords);
   const { run_once, throttle } = frame.keywords;
   const firstScope = (): Scope => new Scope(batch, { host: hosts[0], frame, task });
-  const once = run_once && (await keywordValue('bool', run_once, firstScope()));
-  const single = once || ONCE_MODULES.includes(moduleName(task));
+  const once =
+    ONCE_MODULES.includes(moduleName(task)) || (run_once && (await keywordValue('bool', run_once, firstScope())));
   const throttled = new Slots((throttle && (await keywordValue('int', throttle, firstScope()))) || hosts.length);
   const step = ++run.lastStep;
   const started: TaskRun[] = [];
@@ -190,7 +190,7 @@ export async function runTask(
     started[index] = taskRun;
     if (await runOnHost(taskRun, once ? hosts : [host], triggers)) failed = taskRun;
   };
-  const chosen = single ? hosts.slice(0, 1) : hosts;
+  const chosen = once ? hosts.slice(0, 1) : hosts;
   await allSettled(chosen.map((host, index) => throttled.use(() => run.slots.use(() => onHost(host, index)))));
   if (failed) await spreadFailure(batch, frame, hosts, failed.scope);
   return started.filter(Boolean);

@@ -14,7 +14,6 @@ export default defineModule({
     if (params.verbosity > verbosity) return { skipped: true, skipped_reason: 'Verbosity threshold not met.' };
     play.showResult();
     if (params.var === undefined) return { msg: params.msg ?? null };
-    const value = await play.evaluate(params.var);
-    return dictFrom([[params.var, value === undefined ? `<< error 1 - '${params.var}' is undefined >>` : value]]);
+    return dictFrom([[params.var, await play.evaluate(params.var)]]);
   },
 });

@@ -1,7 +1,8 @@
 import type { TaskRecord } from './run.ts';
 
 /** Bookkeeping of one side, and notices whose wording is each program's own. */
-const droppedFromResult = /^(_ansible_.*|invocation|exception|warnings|deprecations|failed|skipped)$/;
+const droppedFromResult =
+  /^(_ansible_.*|invocation|(failed_when_suppressed_)?exception|warnings|deprecations|failed|skipped)$/;
 /** Keys whose value is a clock reading or a counter of the machine or the cluster. */
 const unrepeatable = /^(start|end|stop|delta|elapsed|duration|date|[amc]time|inode|resourceVersion)$/;
 const timestamp = /\d{4}-\d\d-\d\d[T @]\d\d:\d\d:\d\d(\.\d+)?(Z| ?[+-]\d\d:?\d\d( UTC)?)?/g;

@@ -1,0 +1,2 @@
+shop_settings:
+  log_level: debug

@@ -1,0 +1,7 @@
+clusters:
+  vars:
+    ansible_connection: local
+    kube_context: "{{ inventory_hostname }}"
+  hosts:
+    staging:
+    production:

@@ -1,0 +1,1 @@
+tenant_pod_limit: 10
