@@ -78,8 +78,7 @@ export class KubeClient {
     this.settings = session.connection.settings;
     this.cluster = {
       server: this.settings.server,
-      kubeconfig: this.settings.kubeconfig,
-      context: this.settings.context,
+      settings: this.settings,
       identify: () => remember(session.facts, 'identity', () => this.identify()),
     };
   }

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'chai';
 import { randomFaults } from '../../support/fault-proxy.ts';
 import { configMap, deployment, secret, service, useBench } from '../../support/manifests.ts';
@@ -126,8 +127,11 @@ describe('k8s: long manifests', () => {
       })),
     ];
 
+    // Shortens the pauses between tries, and leaves timeouts as they are.
+    const clock = { now: Date.now, sleep: (ms, signal) => sleep(ms < 900 ? ms / 10 : ms, undefined, { signal }) };
+
     async function outcome() {
-      const run = await bench.run(tasks);
+      const run = await bench.run(tasks, { clock });
       expect(run.errors).to.deep.equal([]);
       const lists = await Promise.all(
         ['configmaps', 'secrets', 'services', 'deployments'].map((kind) => bench.live(kind)),

@@ -1,3 +1,0 @@
-namePrefix: blue-
-configMapGenerator:
-  - {name: settings, literals: [colour=blue]}
