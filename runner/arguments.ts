@@ -42,8 +42,8 @@ async function defaultsFor(module: ModuleEntry, { frame, scope, batch }: TaskRun
     const whole = value instanceof Template ? await render(value, scope.environment()) : value;
     for (const mapping of Array.isArray(whole) ? whole : [whole]) {
       for (const [name, options] of isMapping(mapping) ? Object.entries(mapping) : []) {
-        const group = qualifiedGroup(name).replace(/^group\//, '');
-        if (module.groups.includes(group)) ofGroups.set(group, { value: options, position });
+        const group = qualifiedGroup(name);
+        if (module.groups.some((each) => group === `group/${each}`)) ofGroups.set(group, { value: options, position });
         else if (registry.find(name) === module) own = { value: options, position };
       }
     }

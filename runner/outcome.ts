@@ -58,8 +58,8 @@ export function warn(run: Run, message: string, taskRun?: TaskRun): void {
 }
 
 export function diagnose({ task, noLog }: TaskRun, { result, error }: Outcome): Diagnostic {
-  // A position would bring the source line with it, and a secret may be written there.
-  if (noLog && !(error instanceof Refusal)) return diagnosticAt('error', `The task failed, and ${CENSORED}`);
+  if (noLog && !(error instanceof Refusal))
+    return diagnosticAt('error', `The task failed, and ${CENSORED}`, task.position);
   if (error !== undefined) return toDiagnostic(error, task.position);
   return diagnosticAt('error', pythonStr(result.msg || 'The task failed'), task.position);
 }

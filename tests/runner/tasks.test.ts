@@ -65,6 +65,13 @@ describe('a task', () => {
     expect(run.warnings).to.eql([]);
   });
 
+  it('does not take the defaults of a module that is named like its group', async () => {
+    const run = await playTasks([
+      { module_defaults: { 'kubernetes.core.k8s': { apply: true } }, k8s_info: { kind: 'Pod' } },
+    ]);
+    expect(run.errors.join()).to.include('kubeconfig').and.not.include('apply');
+  });
+
   it('fails when it notifies a handler that does not exist', async () => {
     const run = await playTasks([{ debug: {}, changed_when: true, notify: 'restart' }]);
     expect([run.code, run.errors[0]]).to.satisfy(
