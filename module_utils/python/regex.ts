@@ -30,6 +30,7 @@ export interface Regex {
 }
 
 const ANCHORS = { anywhere: ['', ''], start: ['^', ''], whole: ['^', '$'] } as const;
+const MOST_MATCHES = 500_000;
 const CACHED_PATTERNS = 500;
 const cache = new Map<string, Regex>();
 
@@ -68,7 +69,11 @@ function build(pattern: string, flags: string): Regex {
     const found = variant(text, anchor).exec(text);
     return found ? toMatch(found) : undefined;
   };
-  const findAll = (text: string): RegexMatch[] => Array.from(text.matchAll(variant(text, 'anywhere')), toMatch);
+  const findAll = (text: string): RegexMatch[] =>
+    Array.from(text.matchAll(variant(text, 'anywhere')), (found, index) => {
+      if (index >= MOST_MATCHES) throw new RunbookError(`The number of matches is past the limit of ${MOST_MATCHES}`);
+      return toMatch(found);
+    });
 
   variant('', 'anywhere');
   return {

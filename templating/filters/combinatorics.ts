@@ -20,10 +20,16 @@ export function zip<T>(lists: readonly (readonly T[])[], length: number, filler:
 
 function arrangements(items: readonly unknown[], size: number, ordered: boolean): unknown[][] {
   if (size < 0) fail('r must be non-negative');
+  if (size > items.length) return [];
+  let count = 1;
+  for (let taken = 0; taken < (ordered ? size : Math.min(size, items.length - size)); taken++) {
+    count *= (items.length - taken) / (ordered ? 1 : taken + 1);
+  }
+  checkItemCount(count * (size + TUPLE_WEIGHT));
   const rows: unknown[][] = [];
   const extend = (chosen: readonly number[]): void => {
     if (chosen.length === size) {
-      checkItemCount(rows.push(tuple(chosen.map((index) => items[index]))) * (size + TUPLE_WEIGHT));
+      rows.push(tuple(chosen.map((index) => items[index])));
       return;
     }
     const end = ordered ? items.length : items.length - (size - chosen.length) + 1;
@@ -31,7 +37,7 @@ function arrangements(items: readonly unknown[], size: number, ordered: boolean)
       if (!chosen.includes(index)) extend([...chosen, index]);
     }
   };
-  if (size <= items.length) extend([]);
+  extend([]);
   return rows;
 }
 

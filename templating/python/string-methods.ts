@@ -6,7 +6,18 @@ import { braceFormat } from './format.ts';
 import { Library, type Table } from './functions.ts';
 import { asInteger } from './numbers.ts';
 import { asMapping, asText, isList, iterate, lengthOf, truthy } from './protocols.ts';
-import { capitalize, center, isLower, isUpper, replace, reverseText, split, splitLines, strip } from './strings.ts';
+import {
+  capitalize,
+  center,
+  cut,
+  isLower,
+  isUpper,
+  replace,
+  reverseText,
+  split,
+  splitLines,
+  strip,
+} from './strings.ts';
 
 function part(text: string, start: unknown, end: unknown): string {
   return start === undefined && end === undefined ? text : (getSlice(text, [start, end]) as string);
@@ -76,7 +87,7 @@ export const stringMethods = new Library<string>(() => [
     'index(self, sub, start?, end?)': finder('indexOf', true),
     'rindex(self, sub, start?, end?)': finder('lastIndexOf', true),
     'count(self, sub, start?, end?)': (text, sought, start, end) =>
-      sought === '' ? lengthOf(part(text, start, end)) + 1 : part(text, start, end).split(asText(sought)).length - 1,
+      sought === '' ? lengthOf(part(text, start, end)) + 1 : cut(part(text, start, end), asText(sought)).length - 1,
     'format(__self, *args, **keywords)': (text, args, keywords) =>
       braceFormat(text, iterate(args), asMapping(keywords)),
     'format_map(self, mapping)': (text, mapping) => braceFormat(text, [], asMapping(mapping)),

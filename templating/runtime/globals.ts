@@ -66,7 +66,7 @@ const functions = new Library(() => [
       if (length > limits.rangeLength) pastLimit('The length of a range()', limits.rangeLength);
       const items: number[] = [];
       for (let index = 0; index < length; index++) items.push(start + index * step);
-      this.session.step(items.length / 10);
+      this.session.step(items.length / 2);
       return items;
     },
     'dict(__source?, **keywords)': (source, keywords) => dictFrom(entriesFrom(source, keywords)),

@@ -38,12 +38,12 @@ function provided<T>(read: () => T): T {
   }
 }
 
-function defineLazily(container: object, key: string | number, produce: () => unknown): void {
+function defineLazily(container: object, key: string | number, produce: () => unknown, enumerable = true): void {
   const set = (value: unknown): unknown => {
-    Object.defineProperty(container, key, { value, writable: true, enumerable: true, configurable: true });
+    Object.defineProperty(container, key, { value, writable: true, enumerable, configurable: true });
     return value;
   };
-  Object.defineProperty(container, key, { get: () => set(produce()), set, enumerable: true, configurable: true });
+  Object.defineProperty(container, key, { get: () => set(produce()), set, enumerable, configurable: true });
 }
 
 export function overlay(variables: Variables, extra: Readonly<SourceDict>): Variables {
@@ -131,6 +131,10 @@ export class Scope {
       const item = dictGet(dict, key) ?? null;
       if (this.#isLazy(item) || key === '__proto__') defineLazily(copy, reserveKey(copy, key), () => this.open(item));
       else copy[reserveKey(copy, key)] = item;
+    }
+    // hostvars has the implicit localhost as a key that can be read and is not listed.
+    for (const name of Object.getOwnPropertyNames(dict)) {
+      if (!Object.hasOwn(copy, name)) defineLazily(copy, name, () => this.open(dict[name] ?? null), false);
     }
     copies.add(copy);
     return copy;

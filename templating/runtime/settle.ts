@@ -8,12 +8,18 @@ import { Callable } from '../python/functions.ts';
 import { defined, NOTHING, OMIT } from '../python/markers.ts';
 import { isList, isMapping } from '../python/protocols.ts';
 
+// More than a template may write, since a value may be a large result that is only passed on.
+const MOST_CHARACTERS = 4 * limits.templateOutputLength;
+
 type Convert = (object: PythonObject) => unknown;
 
 function settleWith(root: unknown, convert: Convert): unknown {
   let count = 0;
+  let characters = 0;
 
   function visit(value: unknown, depth: number): unknown {
+    if (typeof value === 'string') characters += value.length;
+    if (characters > MOST_CHARACTERS) pastLimit('The length of the text in a value', MOST_CHARACTERS);
     if (typeof value !== 'object' || value === null || value === OMIT) return value;
     if (value instanceof PythonObject) return value === NOTHING ? '' : convert(defined(value));
     if (!isList(value) && !isMapping(value)) return value;

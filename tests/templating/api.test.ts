@@ -50,6 +50,15 @@ describe('rendering a value', () => {
     );
   });
 
+  it('reads a key that is not listed, as hostvars has for the implicit localhost', async () => {
+    const hostvars = assembled(
+      Object.defineProperty({ a: trust('{{ 1 }}') }, 'localhost', { value: trust({ x: '{{ 2 }}' }) }),
+    );
+    expect(
+      await renderString('{{ [hostvars.localhost.x, hostvars | list] }}', {}, { data: { hostvars } }),
+    ).to.deep.equal([2, ['a']]);
+  });
+
   it('works out a deferred value once, and only when it is read', async () => {
     let calls = 0;
     const data = { facts: new Deferred(async () => ({ calls: ++calls })) };

@@ -1,5 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
 import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { expect } from 'chai';
 import { tempFolder } from '../support/folders.ts';
@@ -45,10 +46,10 @@ describe('asynchronous lookups', () => {
   });
 
   it('fetch a URL', async () => {
-    const server = createServer((request, response) => response.end(`${request.headers['x-team']}\n{{ 1 }}\n`));
+    const server = createServer((request, response) => response.end(`${String(request.headers['x-team'])}\n{{ 1 }}\n`));
     await new Promise((listening) => server.listen(0, '127.0.0.1', listening));
     try {
-      const url = `http://127.0.0.1:${Number(server.address().port)}/`;
+      const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}/`;
       expect(await renderString("{{ query('url', url, headers={'X-Team': 'a'}) }}", { url })).to.deep.equal([
         'a',
         '{{ 1 }}',
