@@ -1,7 +1,7 @@
 /** From a user's YAML file to data whose templates may be rendered. */
 import { type Position, RunbookError } from '../module_utils/errors.ts';
 import { readText } from '../module_utils/files.ts';
-import { pythonType } from '../module_utils/python/repr.ts';
+import { pythonStr, pythonType } from '../module_utils/python/repr.ts';
 import { dictEntries, dictFrom, isDict, type Value } from '../module_utils/values.ts';
 import { parseSource, positionOf, type SourceValue, Tagged, type YamlOptions } from '../module_utils/yaml/parse.ts';
 import { Deferred, type Source, type SourceDict, Template, trust } from '../templating/source.ts';
@@ -17,8 +17,21 @@ export function startOf(file: string): Position {
   return { file, line: 1, column: 1 };
 }
 
-function maskValues(value: SourceValue, vault: Vault): void {
-  if (typeof value === 'string') vault.secret(value);
+/** Shorter numbers are counts and ports, and shorter text around a template is punctuation or a word. */
+const SHORTEST_SECRET_PART = 6;
+
+function maskText(text: string, vault: Vault): void {
+  vault.secret(text);
+  // What is shown of a template is its rendering, which has only the fixed parts in common with it.
+  const parts = text.split(/\{[{%][^{}]*[}%]\}/);
+  for (const part of parts.length > 1 ? parts : [])
+    if (part.trim().length >= SHORTEST_SECRET_PART) vault.secret(part.trim());
+}
+
+/** Has every value of a decrypted document masked in output. */
+export function maskValues(value: SourceValue, vault: Vault): void {
+  const isLongNumber = ['number', 'bigint'].includes(typeof value) && pythonStr(value).length >= SHORTEST_SECRET_PART;
+  if (typeof value === 'string' || isLongNumber) maskText(pythonStr(value), vault);
   else if (value instanceof Tagged) maskValues(value.value, vault);
   else if (Array.isArray(value) || isDict(value)) for (const item of Object.values(value)) maskValues(item, vault);
 }

@@ -79,7 +79,9 @@ export function reportEnd(
     item: item && noLog ? { ...item, label: '(censored due to no_log)' } : item,
     status,
     ignored: ignored || undefined,
-    result: noLog ? { censored: CENSORED, changed: outcome.result.changed ?? false } : outcome.result,
+    result: noLog
+      ? { censored: CENSORED, changed: outcome.result.changed ?? false, ...(outcome.unknown && { unknown: true }) }
+      : outcome.result,
     show_result: (outcome.show && !noLog) || undefined,
     diagnostic,
     elapsed_seconds: (batch.context.clock.now() - started) / 1000,

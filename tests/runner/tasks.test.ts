@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { expect } from 'chai';
 import { play, playTasks, succeeded } from '../support/play.ts';
 import { worker } from './support.ts';
@@ -18,6 +19,14 @@ describe('a task', () => {
       modules: [worker()],
     });
     expect(succeeded(run).text).not.to.include('c0rrect-h0rse');
+  });
+
+  it('shows no value of an encrypted file, be it text, a template or a long number', async () => {
+    const files = { password: 'pw', 'secrets.yml': readFileSync(new URL('fixtures/secrets.yml', import.meta.url)) };
+    const tasks = '- include_vars: secrets.yml\n- {name: show, debug: {msg: "{{ big }} {{ pin }}"}}';
+    const run = await playTasks(tasks, { files, vaultPasswordFiles: ['password'], verbosity: 3 });
+    expect(run.task('show').result.msg).to.equal('filesecret-XY12 2 4815162342');
+    expect(run.text + JSON.stringify(run.events)).not.to.match(/filesecret|4815162342/);
   });
 
   it('never evaluates data as an expression', async () => {
@@ -69,7 +78,7 @@ describe('a task', () => {
     const run = await playTasks([
       { module_defaults: { 'kubernetes.core.k8s': { apply: true } }, k8s_info: { kind: 'Pod' } },
     ]);
-    expect(run.errors.join()).to.include('kubeconfig').and.not.include('apply');
+    expect(run.errors.join()).to.include('Could not create API client').and.not.include('apply');
   });
 
   it('fails when it notifies a handler that does not exist', async () => {
