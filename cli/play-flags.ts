@@ -65,7 +65,7 @@ function collectTags(value: string, earlier: readonly string[] = []): string[] {
   return [...earlier, ...value.split(',').map((tag) => tag.trim())].filter(Boolean);
 }
 
-function positiveInteger(value: string): number {
+export function positiveInteger(value: string): number {
   if (!/^[1-9]\d*$/.test(value)) throw new InvalidArgumentError('It must be a whole number, 1 or more.');
   return Number(value);
 }

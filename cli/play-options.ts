@@ -1,5 +1,15 @@
+import type { GuardedKind } from '../state/guards.ts';
+
+/** Each means what the flag of that name does. */
+export interface StateOptions {
+  readonly state?: string | undefined;
+  readonly yes?: boolean | undefined;
+  readonly allow?: readonly GuardedKind[] | undefined;
+  readonly deleteTimeout?: number | undefined;
+}
+
 /** What to play, and how. Each option means what the `runbook play` flag of that name does. */
-export interface PlayOptions {
+export interface PlayOptions extends StateOptions {
   readonly playbooks: readonly string[];
   readonly inventory?: readonly string[] | undefined;
   readonly limit?: string | undefined;
@@ -16,5 +26,7 @@ export interface PlayOptions {
   readonly verbosity?: number | undefined;
   readonly vaultIds?: readonly string[] | undefined;
   readonly vaultPasswordFiles?: readonly string[] | undefined;
+  readonly prune?: boolean | undefined;
+  readonly allowMassPrune?: boolean | undefined;
   readonly sandbox?: boolean | undefined;
 }

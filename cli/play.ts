@@ -2,12 +2,15 @@ import type { Command } from 'commander';
 import { showSession } from './display.ts';
 import { addPlayFlags, type PlayFlags, playSettings } from './play-flags.ts';
 import type { ListingFlags } from './play-listing.ts';
+import { addRemovalFlags, addStateFlag } from './state-flags.ts';
 
 export function define(command: Command, exit: (code: number) => void): void {
   command
     .option('-C, --check', 'change nothing; report what would change')
     .option('-D, --diff', 'show each change as a diff');
-  addPlayFlags(command)
+  addRemovalFlags(addStateFlag(addPlayFlags(command)))
+    .option('--prune', 'delete what the playbook created earlier and no longer wants')
+    .option('--allow-mass-prune', 'prune even everything, or most of a large record')
     .optionsGroup('Instead of running:')
     .option('--syntax-check', 'only load the playbooks')
     .option('--list-hosts', "list each play's hosts")

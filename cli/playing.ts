@@ -1,35 +1,24 @@
+import { dirname, resolve } from 'node:path';
+import { RunbookError } from '../module_utils/errors.ts';
 import type { Environment } from '../module_utils/files.ts';
-import type { Ledger } from '../runner/ledger.ts';
-import type { RunResult } from '../runner/options.ts';
 import { runPlaybooks } from '../runner/run.ts';
+import { findLocation, missingState } from '../state/location.ts';
 import { EXIT } from './exit-codes.ts';
-import { type LoadedProject, loadProject, type PlaySettings } from './project.ts';
+import { loadProject, type PlaySettings } from './project.ts';
 import type { Session } from './session.ts';
 
-/** Keeps a record of a run, as state does. */
-export interface Keeper {
-  readonly ledger?: Ledger | undefined;
-  /** Runs after the plays, however they went, and before the recap. Given the exit code so far, it gives the final one. */
-  afterPlays(outcome: RunResult, exitCode: number): Promise<number>;
-  /** Always called, last. */
-  close(): Promise<void>;
-}
-
-/** Called once the playbooks have loaded and any sandbox is up. `options.env` is the environment of the run. */
-export type OpenKeeper = (loaded: LoadedProject) => Promise<Keeper | undefined>;
-
 /** Loads and runs playbooks, and gives the exit code. */
-export async function playPlaybooks(
-  session: Session,
-  settings: PlaySettings,
-  openKeeper?: OpenKeeper,
-): Promise<number> {
+export async function playPlaybooks(session: Session, settings: PlaySettings): Promise<number> {
   const loaded = await loadProject(session, settings);
   if (!loaded) return EXIT.notLoaded;
   const { project } = loaded;
+  const location = stateLocation(session, settings);
   const playIn = async (env: Environment): Promise<number> => {
     const options = { ...loaded.options, env };
-    const keeper = await openKeeper?.({ project, options });
+    const keeper =
+      location === undefined
+        ? undefined
+        : await (await import('./keeper.ts')).openKeeper(session, settings, location, { project, options });
     try {
       const outcome = await runPlaybooks(project, { ...options, ledger: keeper?.ledger });
       const code = outcome.refused ? EXIT.notLoaded : outcome.failed ? EXIT.failed : EXIT.ok;
@@ -39,6 +28,22 @@ export async function playPlaybooks(
     }
   };
   return settings.sandbox ? inSandbox(session, playIn) : playIn(session.env);
+}
+
+function stateLocation({ cwd, env }: Session, settings: PlaySettings): string | undefined {
+  const { state, sandbox, prune, plan, playbooks } = settings;
+  // A throwaway cluster's objects do not belong in the project's own state.
+  const unasked = sandbox && state === undefined;
+  const location = unasked ? undefined : findLocation(state, dirname(resolve(cwd, playbooks[0] ?? '')), cwd, env);
+  const ofPruning = {
+    '--allow': settings.allow,
+    '--allow-mass-prune': settings.allowMassPrune,
+    '--delete-timeout': settings.deleteTimeout,
+  };
+  const [stray] = Object.entries(ofPruning).find(([, given]) => given) ?? [];
+  if (stray && !prune && !plan) throw new RunbookError(`${stray} has a meaning only with --prune`);
+  if (location === undefined && (prune || stray)) throw missingState(stray && !prune ? stray : '--prune');
+  return location;
 }
 
 async function inSandbox(session: Session, work: (env: Environment) => Promise<number>): Promise<number> {

@@ -1,10 +1,11 @@
+import type { Settings } from './k8s/connection/settings.ts';
 import type { Value } from './values.ts';
 
-/** How to recognise a cluster and reach it again. It holds no credential. */
+/** How to recognise a cluster and reach it again. */
 export interface ClusterRef {
   readonly server: string;
-  readonly kubeconfig?: readonly string[] | undefined;
-  readonly context?: string | undefined;
+  /** It holds credentials, so it is never shown or stored. */
+  readonly settings: Settings;
   /** The UID of kube-system, or the server and a digest of its CA where that cannot be read. Asked once. */
   identify(): Promise<string>;
 }

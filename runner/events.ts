@@ -1,4 +1,5 @@
 import type { Position } from '../module_utils/errors.ts';
+import type { Workload } from '../module_utils/helm/live.ts';
 import type { Action, Diff } from '../module_utils/resources.ts';
 import type { Dict, Value } from '../module_utils/values.ts';
 
@@ -104,6 +105,17 @@ export interface ChangeSummary {
   readonly operation: 'plan' | 'apply' | 'destroy';
 }
 
+/** What a state knows of one resource. */
+export interface ResourceStatus {
+  readonly resource: ResourceAddress;
+  readonly state:
+    | ('ready' | 'not_ready' | 'missing' | 'unknown')
+    | ('created' | 'adopted' | 'pending')
+    | ('leftover' | 'held' | 'kept' | 'forgotten');
+  readonly reason?: string | undefined;
+  readonly workloads?: readonly Workload[] | undefined;
+}
+
 /** Events about resources have no task when a prune or `delete` causes them. */
 type InTask = { readonly task?: TaskRef | undefined };
 
@@ -143,6 +155,7 @@ export type EventBody =
   | ({ readonly type: 'log'; readonly text: string; readonly verbosity?: number } & InTask)
   | ({ readonly type: 'refresh_start' | 'refresh_complete'; readonly hook: ResourceHook } & InTask)
   | ({ readonly type: 'planned_change' | 'resource_drift'; readonly change: PlannedChange } & InTask)
+  | { readonly type: 'resource_status'; readonly status: ResourceStatus }
   | ({ readonly type: 'apply_start'; readonly hook: ApplyHook } & InTask)
   | ({ readonly type: 'apply_progress' | 'resource_waiting'; readonly hook: ApplyHook & Timed } & InTask)
   | ({ readonly type: 'apply_complete' | 'apply_errored'; readonly hook: ApplyEnd } & InTask)

@@ -17,7 +17,8 @@ export type Coverage = 'fully' | 'partly' | 'skipped';
 
 /** What the runner tells a keeper of state. The runner itself knows nothing of state. */
 export interface Ledger {
-  readonly owner: string;
+  /** Absent when nothing can be recorded, as in a preview. */
+  readonly owner: string | undefined;
   /** Every static task before the run starts, and an include's tasks when it is loaded. */
   outline(tasks: readonly OutlineTask[]): void;
   ran(taskKey: string, coverage: Coverage): void;

@@ -37,6 +37,7 @@ export class EventMasker {
     if ('reason' in event && event.reason) masked.reason = this.#text(event.reason);
     if ('hook' in event) masked.hook = this.#payload(event.hook);
     if ('change' in event) masked.change = this.#payload(event.change);
+    if ('status' in event) masked.status = this.#payload(event.status);
     return masked as EventBody;
   }
 

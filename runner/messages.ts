@@ -41,6 +41,10 @@ export function messageOf(event: EventBody): string {
       return `${event.change.resource.addr}: Plan to ${event.change.action}`;
     case 'resource_drift':
       return `${event.change.resource.addr}: Drift detected (${event.change.action})`;
+    case 'resource_status': {
+      const { resource, state, reason } = event.status;
+      return `${resource.addr}: ${state.replace('_', ' ')}${reason ? ` (${reason})` : ''}`;
+    }
     case 'action_start':
       return `${event.hook.action.addr}: ${starting('run')} (triggered by ${event.hook.triggered_by.join(', ')})`;
     case 'action_progress':

@@ -41,10 +41,18 @@ function hunks(before: string, after: string): string[] {
     before && after
       ? structuredPatch('', '', before, after, '', '', { context: 3, maxEditLength: LONGEST_EDIT })
       : undefined;
+  const lines = before.split('\n');
   return (patch?.hunks ?? [wholeHunk(before, after)]).flatMap((hunk) => [
-    `@@ -${hunk.oldStart},${hunk.oldLines} +${hunk.newStart},${hunk.newLines} @@`,
+    `@@ -${hunk.oldStart},${hunk.oldLines} +${hunk.newStart},${hunk.newLines} @@${enclosingObject(lines, hunk)}`,
     ...hunk.lines,
   ]);
+}
+
+/** A release's diff holds many objects, each under a key such as `Deployment/web`. This names the one that a hunk starts in. */
+function enclosingObject(lines: readonly string[], { oldStart }: JsDiff.StructuredPatchHunk): string {
+  const index = lines.findLastIndex((line, at) => at < oldStart && /^\S/.test(line));
+  const address = /^([A-Z][\w.]*\/\S+):$/.exec(lines[index] ?? '')?.[1];
+  return address && index < oldStart - 1 ? ` ${address}` : '';
 }
 
 function wholeHunk(before: string, after: string): JsDiff.StructuredPatchHunk {

@@ -1,6 +1,6 @@
 import { diffsOf } from '../module_utils/diffs.ts';
 import type { Action, Diff } from '../module_utils/resources.ts';
-import type { EventOf, RunEvent, TaskRef } from '../runner/events.ts';
+import type { EventOf, ResourceStatus, RunEvent, TaskRef } from '../runner/events.ts';
 import { ended, progressText, stillGoing } from '../module_utils/phrases.ts';
 import { diagnosticLines, indented } from './diagnostic.ts';
 import { diffLines } from './diff.ts';
@@ -34,6 +34,16 @@ const PLANNED: Readonly<Record<Action, { sign: string; phrase: string; tint: Tin
   update: { sign: '~', phrase: 'would be modified', tint: 'yellow' },
   replace: { sign: '-/+', phrase: 'would be replaced', tint: 'red' },
   delete: { sign: '-', phrase: 'would be destroyed', tint: 'red' },
+};
+
+const STATUS_TINTS: Readonly<Partial<Record<ResourceStatus['state'], Tint>>> = {
+  ready: 'green',
+  not_ready: 'red',
+  missing: 'red',
+  unknown: 'red',
+  leftover: 'yellow',
+  held: 'magenta',
+  kept: 'cyan',
 };
 
 const BANNER_WIDTH = 80;
@@ -89,6 +99,16 @@ export class TextView {
       case 'planned_change':
       case 'resource_drift':
         return this.#foreseen(event);
+      case 'resource_status':
+        this.#note(undefined, event['@message'], STATUS_TINTS[event.status.state]);
+        for (const { kind, name, ready, reason } of event.status.workloads ?? []) {
+          this.#note(
+            undefined,
+            `  ${kind} ${name}: ${ready ? 'ready' : `not ready (${reason})`}`,
+            ready ? 'green' : 'red',
+          );
+        }
+        return;
       case 'apply_start':
         if (!live) this.#note(event.task, event['@message'] + (event.hook.reason ? ` (${event.hook.reason})` : ''));
         return;

@@ -107,7 +107,7 @@ export class Inventory<V> {
     const fromFiles = (kind: string, names: readonly string[]): Variables<V>[] =>
       folders.flatMap((folder) => names.flatMap((name) => this.#readFileVars(join(folder, kind), name)));
     // Plain data is valid in any form of variable, and a path must not be read as a template.
-    const origin =
+    const origin: Variables<V> =
       entry?.file === undefined ? {} : { inventory_file: entry.file as V, inventory_dir: dirname(entry.file) as V };
     return [
       this.#graph.all.vars,

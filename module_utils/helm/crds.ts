@@ -4,7 +4,7 @@ import type { KubeClient } from '../k8s/client.ts';
 import { isApiError } from '../k8s/errors.ts';
 import { CRD } from '../k8s/foundations.ts';
 import { dictAt, dictsAt, groupKindOf, nameOf, sightingOf, textAt, textsAt, without } from '../k8s/objects.ts';
-import { targetOf } from '../k8s/target.ts';
+import { CRDS, targetOf } from '../k8s/target.ts';
 import { untilReady } from '../k8s/wait/goals.ts';
 import { waitFor } from '../k8s/wait/wait.ts';
 import type { Diff, Gate } from '../resources.ts';
@@ -19,12 +19,6 @@ export interface CrdChange {
   readonly live: Dict | undefined;
 }
 
-const CRDS = {
-  apiVersion: 'apiextensions.k8s.io/v1',
-  kind: 'CustomResourceDefinition',
-  plural: 'customresourcedefinitions',
-  namespaced: false,
-};
 const ESTABLISHED_SECONDS = 60;
 const AS_HELM = { query: { fieldManager: 'helm' } };
 

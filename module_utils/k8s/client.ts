@@ -5,12 +5,13 @@ import { parseJson } from '../json.ts';
 import type { RunContext } from '../module.ts';
 import type { ClusterRef, ObjectRef } from '../resources.ts';
 import { type Dict, isDict, type Value } from '../values.ts';
+import { USER_AGENT } from './connection/connection.ts';
 import { loadSettings, type Settings } from './connection/settings.ts';
 import { type ApiRequest, type Query, readBody, send } from './connection/transport.ts';
 import type { ChannelListener } from './connection/websocket.ts';
 import { type DiscoveredResource, type GroupVersion, remember } from './discovery.ts';
 import { isApiError, UnknownKindError } from './errors.ts';
-import { dictsAt, groupOf, nameOf, textAt, uidOf, versionOf } from './objects.ts';
+import { dictAt, dictsAt, groupOf, nameOf, sameJson, textAt, uidOf, valueAt, versionOf } from './objects.ts';
 import { openSession, type Session } from './session.ts';
 import type { AuthParams } from './spec.ts';
 import { type Collection, NAMESPACES, pathOf, requireNamespace, type Target } from './target.ts';
@@ -58,6 +59,17 @@ const NEW_KIND_MS = 15_000;
 function isPinned(body: Value | undefined): boolean {
   if (Array.isArray(body)) return textAt(body[0], 'path') === '/metadata/resourceVersion';
   return Boolean(textAt(body, 'metadata', 'resourceVersion'));
+}
+
+/** Tells our own create from someone else's object of that name, by the parts that a server leaves as they are sent. */
+function couldComeFrom(body: Dict, object: Dict): boolean {
+  const managers = dictsAt(object, 'metadata', 'managedFields').map(({ manager }) => manager);
+  const kept = (...path: string[]): boolean =>
+    Object.entries(dictAt(body, ...path)).every(
+      ([key, value]) => value === null || sameJson(value, valueAt(object, ...path, key)),
+    );
+  const ours = managers.length === 0 || managers.includes(USER_AGENT);
+  return ours && kept('metadata', 'annotations') && kept('metadata', 'labels') && kept('data');
 }
 
 /** A client for one task. Its sockets, credentials and discovery are shared with the rest of the run. */
@@ -157,13 +169,16 @@ export class KubeClient {
     try {
       return await this.json({ path: pathOf(target) });
     } catch (error) {
-      if (!isApiError(error, 404)) throw error;
-      if (error.body.kind === 'Status') return undefined;
-      // A bare 404 is true of a removed CRD, but a proxy with a lost route gives one too.
-      await this.json({ path: '/version' });
-      this.session.discovery.forget(target.resource.apiVersion);
+      await this.rethrowUnlessMissing(error);
+      if (isApiError(error) && error.body.kind !== 'Status') this.session.discovery.forget(target.resource.apiVersion);
       return undefined;
     }
+  }
+
+  /** Returns only for the API server's own 404. A bare one is true of a removed CRD, but a proxy with no route gives one too. */
+  async rethrowUnlessMissing(error: unknown): Promise<void> {
+    if (!isApiError(error, 404)) throw error;
+    if (error.body.kind !== 'Status') await this.json({ path: '/version' });
   }
 
   async list(collection: Collection, options: ListOptions = {}): Promise<Listing> {
@@ -201,7 +216,7 @@ export class KubeClient {
     } catch (error) {
       const ours = isApiError(error) && error.maybeApplied && nameOf(body) !== '';
       const created = ours && (await this.get({ resource, namespace, name: nameOf(body) }));
-      if (!created) throw error;
+      if (!created || !couldComeFrom(body, created)) throw error;
       return created;
     }
   }
@@ -223,8 +238,10 @@ export class KubeClient {
     try {
       return await this.json({ method: 'DELETE', path: pathOf(target), body });
     } catch (error) {
-      if (!isApiError(error, 404)) throw error;
-      return error.maybeApplied ? { apiVersion: 'v1', kind: 'Status', status: 'Success' } : undefined;
+      await this.rethrowUnlessMissing(error);
+      return isApiError(error) && error.maybeApplied
+        ? { apiVersion: 'v1', kind: 'Status', status: 'Success' }
+        : undefined;
     }
   }
 

@@ -21,6 +21,12 @@ export const NODES: ApiResource = { apiVersion: 'v1', kind: 'Node', plural: 'nod
 export const SECRETS: ApiResource = { apiVersion: 'v1', kind: 'Secret', plural: 'secrets', namespaced: true };
 export const CONFIG_MAPS: ApiResource = { apiVersion: 'v1', kind: 'ConfigMap', plural: 'configmaps', namespaced: true };
 export const NAMESPACES: ApiResource = { apiVersion: 'v1', kind: 'Namespace', plural: 'namespaces', namespaced: false };
+export const CRDS: ApiResource = {
+  apiVersion: 'apiextensions.k8s.io/v1',
+  kind: 'CustomResourceDefinition',
+  plural: 'customresourcedefinitions',
+  namespaced: false,
+};
 
 export function targetOf(resource: ApiResource, object: Dict): Target {
   return { resource, namespace: resource.namespaced ? namespaceOf(object) : undefined, name: nameOf(object) };

@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { type OpenKeeper, playPlaybooks } from '../../cli/playing.ts';
+import { playPlaybooks } from '../../cli/playing.ts';
 import type { PlaySettings } from '../../cli/project.ts';
 import { Session, type SessionOptions } from '../../cli/session.ts';
 import { ModuleError } from '../../module_utils/errors.ts';
@@ -26,7 +26,6 @@ export interface TestPlayOptions
   /** Modules that exist only for this test. */
   modules?: ModuleDefinition<any>[];
   onEvent?: (event: any) => void;
-  keeper?: (session: Session) => OpenKeeper;
 }
 
 export interface TaskResult {
@@ -151,7 +150,7 @@ export async function play(playbook: string | string[], options: TestPlayOptions
   const collect = collectTasks(tasks);
   Object.assign(session, { emit: (event: EventBody) => (collect(event), emit(event)) });
   const settings = { ...options, playbooks, createRegistry: checkedRegistry(problems, options.modules ?? []) };
-  const code = await session.run(() => playPlaybooks(session, settings, options.keeper?.(session)));
+  const code = await session.run(() => playPlaybooks(session, settings));
 
   problems.push(...streamProblems(events));
   if (problems.length > 0) throw new Error(`${[...new Set(problems)].join('\n')}\n${text}`);

@@ -1,0 +1,58 @@
+import type { Command } from 'commander';
+import { RunbookError } from '../module_utils/errors.ts';
+import { selectEntries } from '../state/addresses.ts';
+import { Clusters } from '../state/clusters.ts';
+import { settlePending } from '../state/live.ts';
+import { addDisplayFlags, type DisplayFlags, showSession } from './display.ts';
+import { EXIT } from './exit-codes.ts';
+import type { StateOptions } from './play-options.ts';
+import type { Session } from './session.ts';
+import { addRemovalFlags, addStateFlag } from './state-flags.ts';
+import { confirmRemoval, createRemoval, requireConsent, withBackend, withLockedStore } from './state-session.ts';
+
+type DeleteFlags = DisplayFlags & StateOptions & { readonly context?: string };
+
+function deleteRecorded(session: Session, addresses: readonly string[], flags: DeleteFlags): Promise<number> {
+  return withBackend(session, flags.state, async (backend, context) => {
+    if (!(await backend.read('state'))) {
+      context.warn(`There is no state at ${backend.location}, so there is nothing to delete.`);
+      return EXIT.ok;
+    }
+    return withLockedStore(backend, 'delete', context, async (store) => {
+      const clusters = new Clusters(store.record, context);
+      await settlePending(store.record, clusters);
+      const entries = selectEntries(store.record, addresses, flags.context);
+      if (entries.length > 0) requireConsent(session, 'delete', flags);
+      // Their guards hold any that is not empty, so these two need no flag here.
+      const allow = ['Namespace', 'CRD', ...(flags.allow ?? [])] as const;
+      const removal = createRemoval(session, { ...flags, allow }, { store, clusters, context, reason: undefined });
+      const doomed = await removal.survey(entries);
+      await confirmRemoval(session, removal, doomed, flags);
+      try {
+        await removal.carryOut(doomed);
+        if (removal.unanswered > 0) throw unanswered(removal.unanswered);
+      } catch (error) {
+        return session.report(error, EXIT.failed);
+      }
+      if (store.record.entries.size === 0) store.record.tasks.clear();
+      return EXIT.ok;
+    });
+  });
+}
+
+function unanswered(count: number): RunbookError {
+  return new RunbookError(`${count} recorded resource${count === 1 ? '' : 's'} could not be checked, and stayed`, {
+    hint: 'Point KUBECONFIG or the K8S_AUTH_ variables at the cluster. If it is gone for good, use `runbook state forget`.',
+  });
+}
+
+export function define(command: Command, exit: (code: number) => void): void {
+  command.argument('[address...]', 'only these, as `runbook state list` shows them');
+  addRemovalFlags(addStateFlag(command)).option(
+    '--context <name>',
+    'only what is in the cluster of this kubeconfig context',
+  );
+  addDisplayFlags(command).action(async (addresses: string[], flags: DeleteFlags) => {
+    exit(await showSession('destroy', flags, (session) => deleteRecorded(session, addresses, flags)));
+  });
+}

@@ -1,0 +1,88 @@
+import type { Command } from 'commander';
+import { RunbookError } from '../module_utils/errors.ts';
+import type { RunContext } from '../module_utils/module.ts';
+import { adopt, selectEntries } from '../state/addresses.ts';
+import type { Backend } from '../state/backends/backend.ts';
+import { connectByDefault } from '../state/clusters.ts';
+import { describeHolder } from '../state/lock.ts';
+import { keyOf } from '../state/record.ts';
+import { report } from '../state/report.ts';
+import { showSession } from './display.ts';
+import { EXIT } from './exit-codes.ts';
+import type { Session } from './session.ts';
+import { addJsonFlag, addStateFlag, type StateFlags } from './state-flags.ts';
+import { readExisting, withBackend, withLockedStore } from './state-session.ts';
+
+interface Request {
+  readonly session: Session;
+  readonly backend: Backend;
+  readonly context: RunContext;
+  readonly addresses: readonly string[];
+  readonly flags: StateFlags & { readonly context?: string; readonly all?: boolean };
+}
+
+async function list({ session: { emit }, backend, context }: Request): Promise<void> {
+  const { record } = await readExisting(backend);
+  const lock = await backend.read('lock');
+  if (lock) context.warn(`The state is locked by ${describeHolder(lock.text)}.`);
+  if (record.entries.size === 0) emit({ type: 'log', text: 'The state records nothing.' });
+  for (const entry of record.entries.values()) {
+    const cluster = record.clusters.size > 1 ? record.clusters.get(entry.cluster) : undefined;
+    const reason = [cluster && `in ${cluster.context ?? cluster.server}`, entry.note].filter(Boolean).join('; ');
+    report(emit, entry, entry.status, { reason: reason || undefined });
+  }
+}
+
+async function forget({ session, backend, context, addresses, flags }: Request): Promise<void> {
+  if (addresses.length > 0 === Boolean(flags.all)) throw new RunbookError('Give either addresses or --all');
+  await readExisting(backend);
+  await withLockedStore(backend, 'state forget', context, async (store) => {
+    const entries = selectEntries(store.record, addresses, flags.context);
+    for (const entry of entries) store.record.entries.delete(keyOf(entry));
+    await store.save();
+    for (const entry of entries) report(session.emit, entry, 'forgotten', { reason: 'it stays in its cluster' });
+  });
+}
+
+async function adoptAll({ session, backend, context, addresses, flags }: Request): Promise<void> {
+  const client = connectByDefault(context, { context: flags.context });
+  await withLockedStore(backend, 'state adopt', context, async (store) => {
+    for (const address of addresses) {
+      const entry = await adopt(store.record, client, address);
+      await store.save();
+      report(session.emit, entry, 'adopted');
+    }
+  });
+}
+
+async function unlock({ session, backend }: Request): Promise<void> {
+  const lock = await backend.read('lock');
+  if (lock) await backend.removeLock();
+  session.emit({
+    type: 'log',
+    text: lock ? `Removed the lock of ${describeHolder(lock.text)}.` : 'The state is not locked.',
+  });
+}
+
+export function define(command: Command, exit: (code: number) => void): void {
+  const verb = (name: string, description: string, run: (request: Request) => Promise<void>): Command => {
+    const own = addJsonFlag(addStateFlag(command.command(name).description(description)));
+    return own.action(async () => {
+      const flags = own.opts<Request['flags']>();
+      const work = (session: Session): Promise<void> =>
+        withBackend(session, flags.state, (backend, context) =>
+          run({ session, backend, context, addresses: own.args, flags }),
+        );
+      exit(await showSession('plan', flags, (session) => work(session).then(() => EXIT.ok)));
+    });
+  };
+  verb('list', 'show what is recorded, and why an entry is held', list);
+  verb('forget', 'drop entries, and leave their resources alone', forget)
+    .argument('[address...]', 'as `runbook state list` shows them')
+    .option('--all', 'every entry')
+    .option('--context <name>', 'only in the cluster of this kubeconfig context');
+  verb('adopt', "make existing resources runbook's to delete", adoptAll)
+    .argument('<address...>', 'Kind/NAMESPACE/NAME, Kind/NAME or release/NAMESPACE/NAME')
+    .option('--context <name>', 'the kubeconfig context of their cluster');
+  verb('unlock', 'remove the lock of a run that has died', unlock);
+}

@@ -1,0 +1,80 @@
+/** The addresses that a user types: `Kind/namespace/name`, `Kind/name` or `release/namespace/name`. */
+import { RunbookError } from '../module_utils/errors.ts';
+import type { KubeClient } from '../module_utils/k8s/client.ts';
+import { groupOf } from '../module_utils/k8s/objects.ts';
+import { didYouMean } from '../module_utils/suggest.ts';
+import { addressOfCluster } from './clusters.ts';
+import { readLive } from './live.ts';
+import { addressText, type Entry, type Identity, keyOf, RELEASE, type StateRecord } from './record.ts';
+
+function kindNames({ kind, apiVersion }: Pick<Identity, 'kind' | 'apiVersion'>): string[] {
+  return [kind, `${kind}.${groupOf(apiVersion)}`].map((name) => name.toLowerCase());
+}
+
+/** The entries that addresses name, in the record's order. `kubeContext` narrows them to one cluster. */
+export function selectEntries(record: StateRecord, addresses: readonly string[], kubeContext?: string): Entry[] {
+  const entries = [...record.entries.values()].filter(
+    ({ cluster }) => kubeContext === undefined || record.clusters.get(cluster)?.context === kubeContext,
+  );
+  if (addresses.length === 0) return entries;
+  const chosen = addresses.map((address) => {
+    const [kind = '', ...rest] = address.split('/');
+    const [found, other] = entries.filter(
+      (entry) =>
+        kindNames(entry).includes(kind.toLowerCase()) && addressText(entry) === [entry.kind, ...rest].join('/'),
+    );
+    if (found && !other) return found;
+    if (found) {
+      throw new RunbookError(`${address} names several entries`, {
+        hint: 'Add --context NAME, or write the kind as Kind.group.',
+      });
+    }
+    throw new RunbookError(`${address} is not in the state`, {
+      hint: didYouMean(address, entries.map(addressText)) ?? 'See the addresses with `runbook state list`.',
+    });
+  });
+  return entries.filter((entry) => chosen.includes(entry));
+}
+
+async function identify(client: KubeClient, address: string): Promise<Identity> {
+  const [kind = '', ...rest] = address.split('/');
+  const served = kind === RELEASE ? [] : (await client.groups()).flatMap(({ resources }) => resources);
+  const resource =
+    kind === RELEASE
+      ? { apiVersion: '', kind, namespaced: true }
+      : served.find((each) => kindNames(each).includes(kind.toLowerCase()));
+  if (!resource)
+    throw new RunbookError(`The cluster has no kind '${kind}'`, {
+      hint: didYouMean(
+        kind,
+        served.map((each) => each.kind),
+      ),
+    });
+  if (rest.length !== (resource.namespaced ? 2 : 1)) {
+    throw new RunbookError(`'${address}' is not an address`, {
+      hint: `Write ${kind}/${resource.namespaced ? 'NAMESPACE/' : ''}NAME.`,
+    });
+  }
+  const cluster = await client.cluster.identify();
+  return {
+    cluster,
+    apiVersion: resource.apiVersion,
+    kind: resource.kind,
+    namespace: rest.at(-2),
+    name: rest.at(-1) ?? '',
+  };
+}
+
+/** Records a live resource as runbook's to delete, with no claimant. The cluster is only read. */
+export async function adopt(record: StateRecord, client: KubeClient, address: string): Promise<Entry> {
+  const identity = await identify(client, address);
+  const live = await readLive(client, identity);
+  if (!live) throw new RunbookError(`${address} does not exist in the cluster at ${client.settings.server}`);
+  if (![undefined, record.lineage].includes(live.sighting.owner)) {
+    client.context.warn(`${address} was created under another state. Forget it there, or both may delete it.`);
+  }
+  const entry: Entry = { ...identity, status: 'adopted', uid: live.sighting.uid, claimants: [] };
+  record.clusters.set(identity.cluster, addressOfCluster(client.cluster));
+  record.entries.set(keyOf(entry), entry);
+  return entry;
+}

@@ -1,0 +1,18 @@
+export type Slot = 'state' | 'lock';
+
+export interface Stored {
+  readonly text: string;
+  readonly version: string;
+}
+
+/** A place with two slots, each written only by compare-and-swap. */
+export interface Backend {
+  readonly location: string;
+  /** For a state inside a cluster: the namespace that must outlive every deletion. */
+  readonly home?: () => Promise<{ readonly cluster: string; readonly namespace: string }>;
+  /** `undefined` only when the slot is certainly empty. */
+  read(slot: Slot): Promise<Stored | undefined>;
+  /** Gives the new version, or `undefined` if the slot was not at `expected` (empty, when that is `undefined`). */
+  write(slot: Slot, text: string, expected: string | undefined): Promise<string | undefined>;
+  removeLock(): Promise<void>;
+}

@@ -1,0 +1,95 @@
+/** What would be lost along with a Namespace or a CRD. */
+import { RunbookError } from '../module_utils/errors.ts';
+import { isKept } from '../module_utils/helm/uninstall.ts';
+import type { KubeClient } from '../module_utils/k8s/client.ts';
+import { dictsAt, groupKindOf, groupOf, nameOf, namespaceOf, textAt, uidOf } from '../module_utils/k8s/objects.ts';
+import { isApiError } from '../module_utils/k8s/errors.ts';
+import { CRDS, type Collection } from '../module_utils/k8s/target.ts';
+import type { Dict } from '../module_utils/values.ts';
+import { findKind } from './live.ts';
+
+/** What is being removed in the same sweep. */
+export interface Going {
+  readonly uids: ReadonlySet<string>;
+  /** Each as `namespace/name`. */
+  readonly releases: ReadonlySet<string>;
+}
+
+/** The cluster makes these by itself, and they hold nothing of a user's. */
+const BOOKKEEPING_KINDS = ['Event', 'Endpoints', 'Lease'];
+const IN_EVERY_NAMESPACE = [
+  'ServiceAccount/default',
+  'ConfigMap/kube-root-ca.crt',
+  'ConfigMap/openshift-service-ca.crt',
+];
+
+export function describeObject(object: Dict): string {
+  return `${textAt(object, 'kind')}/${nameOf(object)}`;
+}
+
+function releaseOf(object: Dict): string | undefined {
+  const metadata = (...path: string[]): string | undefined => textAt(object, 'metadata', ...path);
+  if (metadata('labels', 'owner') === 'helm') return `${namespaceOf(object)}/${metadata('labels', 'name')}`;
+  const [namespace, name] = ['namespace', 'name'].map((part) =>
+    metadata('annotations', `meta.helm.sh/release-${part}`),
+  );
+  return name === undefined || isKept(object) ? undefined : `${namespace}/${name}`;
+}
+
+function staying(objects: readonly Dict[], going: Going): Dict[] {
+  const known = new Set(objects.map(uidOf));
+  const direct = objects.filter(
+    (object) =>
+      !textAt(object, 'metadata', 'deletionTimestamp') &&
+      !going.uids.has(uidOf(object)) &&
+      !going.releases.has(releaseOf(object) ?? ''),
+  );
+  // A dependent follows its owner, which is judged in its own right if it is here, and has gone already if not.
+  const followsOwner = (object: Dict): boolean =>
+    dictsAt(object, 'metadata', 'ownerReferences').some(
+      ({ uid }) => typeof uid === 'string' && (known.has(uid) || going.uids.has(uid)),
+    ) ||
+    (['Pod', 'ReplicaSet.apps', 'ControllerRevision.apps', 'Job.batch', 'EndpointSlice.discovery.k8s.io'].includes(
+      groupKindOf(object),
+    ) &&
+      dictsAt(object, 'metadata', 'ownerReferences').length > 0);
+  return direct.filter((object) => !followsOwner(object));
+}
+
+async function listIfServed(client: KubeClient, collection: Collection): Promise<Dict[]> {
+  try {
+    return (await client.list(collection, { metadataOnly: true })).items;
+  } catch (error) {
+    // Discovery still lists the kind of a CRD that this very sweep has deleted.
+    const isCustom = isApiError(error, 404) && groupOf(collection.resource.apiVersion).includes('.');
+    const crd = `${collection.resource.plural}.${groupOf(collection.resource.apiVersion)}`;
+    if (isCustom && !(await client.get({ resource: CRDS, name: crd }))) return [];
+    throw error;
+  }
+}
+
+export async function stayingInNamespace(client: KubeClient, namespace: string, going: Going): Promise<Dict[]> {
+  const groups = await client.groups();
+  const stale = groups.find((group) => group.stale);
+  if (stale) throw new RunbookError(`its contents cannot be listed while the API ${stale.apiVersion} is unavailable`);
+  const kinds = new Map(
+    groups
+      .toReversed()
+      .flatMap(({ resources }) => resources)
+      .filter(
+        ({ namespaced, verbs, kind }) =>
+          namespaced && verbs.includes('list') && verbs.includes('delete') && !BOOKKEEPING_KINDS.includes(kind),
+      )
+      .map((resource) => [`${resource.kind}.${groupOf(resource.apiVersion)}`, resource]),
+  );
+  const lists = await Promise.all([...kinds.values()].map((resource) => listIfServed(client, { resource, namespace })));
+  return staying(lists.flat(), going).filter((object) => !IN_EVERY_NAMESPACE.includes(describeObject(object)));
+}
+
+export async function stayingInstances(client: KubeClient, crd: Dict, going: Going): Promise<Dict[]> {
+  const version = dictsAt(crd, 'spec', 'versions').find(({ served }) => served);
+  if (!version) throw new RunbookError('its objects cannot be listed, as it serves no version');
+  const apiVersion = `${textAt(crd, 'spec', 'group')}/${textAt(version, 'name')}`;
+  const resource = await findKind(client, { apiVersion, kind: textAt(crd, 'spec', 'names', 'kind') ?? '' });
+  return resource ? staying((await client.list({ resource }, { metadataOnly: true })).items, going) : [];
+}

@@ -1,0 +1,171 @@
+/** Keeps the record true as a run writes, and notes what the prune decision needs. */
+import type { Clock } from '../module_utils/module.ts';
+import type { Change, ClusterRef, Intent, ResourceRef, Sighting } from '../module_utils/resources.ts';
+import type { Coverage, Ledger, OutlineTask } from '../runner/ledger.ts';
+import { addressOfCluster } from './clusters.ts';
+import { decide, nextOutline, type RunRecord, taskKey, type Verdict } from './decide.ts';
+import { confirm, isRecorded } from './ownership.ts';
+import { addressText, type Entry, type Identity, keyOf, RELEASE, type StateRecord } from './record.ts';
+
+export interface LedgerOptions {
+  readonly store: { readonly record: StateRecord; readonly writable: boolean; save(): Promise<void> };
+  readonly playbook: string;
+  readonly clock: Clock;
+  canOwn(module: string): boolean;
+  warn(message: string): void;
+  /** A recorded resource that a task wants is no longer there. */
+  vanished(resource: ResourceRef): void;
+}
+
+export class StateLedger implements Ledger {
+  readonly owner: string | undefined;
+  readonly run: RunRecord;
+  readonly connections = new Map<string, ClusterRef>();
+  readonly #options: LedgerOptions;
+  readonly #record: StateRecord;
+  readonly #intents = new Map<string, Intent>();
+
+  constructor(options: LedgerOptions) {
+    this.#options = options;
+    this.#record = options.store.record;
+    this.owner = options.store.writable ? this.#record.lineage : undefined;
+    const { playbook } = options;
+    this.run = {
+      playbook,
+      spoiled: undefined,
+      tasks: new Map(),
+      claims: new Map(),
+      touchedUids: new Set(),
+      clusters: new Set(),
+    };
+  }
+
+  outline(tasks: readonly OutlineTask[]): void {
+    for (const { key, fingerprint, module } of tasks) {
+      const isInclude = module === 'include';
+      const task = {
+        fingerprint,
+        isInclude,
+        canOwn: isInclude || this.#options.canOwn(module),
+        ranInFull: undefined,
+        claimedAny: false,
+      };
+      if (!this.run.tasks.has(this.#task(key))) this.run.tasks.set(this.#task(key), task);
+    }
+  }
+
+  ran(key: string, coverage: Coverage): void {
+    const task = this.run.tasks.get(this.#task(key));
+    if (task) task.ranInFull = task.ranInFull !== false && coverage === 'fully';
+  }
+
+  spoiled(reason: string): void {
+    this.run.spoiled ??= reason;
+  }
+
+  async claim(task: string, resource: ResourceRef, intent: Intent, live: Sighting | undefined): Promise<void> {
+    const key = keyOf(await this.#identify(resource));
+    this.#noteClaim(task, key);
+    this.#intents.set(key, intent);
+    if (live) this.run.touchedUids.add(live.uid);
+    const entry = this.#record.entries.get(key);
+    if (!entry || entry.generated) return;
+    if (live && isRecorded(entry, live, this.#record.lineage)) {
+      confirm(entry, live);
+    } else if (live || intent === 'absent') {
+      this.#record.entries.delete(key);
+      if (live && entry.status !== 'pending') this.#options.warn(replacedWarning(entry));
+    } else if (entry.status !== 'pending') {
+      this.#options.vanished(resource);
+    }
+  }
+
+  async beforeChange(task: string, { resource, action }: Change): Promise<void> {
+    const { store, clock } = this.#options;
+    const identity = await this.#identify(resource);
+    const key = keyOf(identity);
+    const earlier = this.#record.entries.get(key);
+    const creates = action === 'create' && (identity.generated || this.#intents.get(key) === 'present');
+    if (!creates && !(action === 'replace' && earlier?.status === 'created')) return;
+    if (!store.writable)
+      return this.#options.warn(`${addressText(identity)} is not recorded, as --check saves no state.`);
+    const claimants = [...new Set([...(earlier?.claimants ?? []), this.#task(task)])];
+    const since = new Date(clock.now()).toISOString();
+    this.#record.entries.set(key, { ...identity, status: 'pending', since, claimants });
+    await store.save();
+  }
+
+  async written(task: string, { resource }: Change, live: Sighting & { readonly name?: string }): Promise<void> {
+    const identity = await this.#identify(resource);
+    const entry = this.#record.entries.get(keyOf(identity));
+    if (!entry) return;
+    if (!entry.generated) {
+      confirm(entry, live);
+      // An object's annotation tells a later run the same, so only a release needs saving at once.
+      if (entry.kind === RELEASE) await this.#options.store.save();
+      return;
+    }
+    // The prefix stays pending to the end of the run, since another create may share it.
+    const named = confirm({ ...entry, name: live.name ?? entry.name, claimants: [this.#task(task)] }, live);
+    this.#record.entries.set(keyOf(named), named);
+    this.#noteClaim(task, keyOf(named));
+  }
+
+  async afterChange(_task: string, { resource, action }: Change): Promise<void> {
+    if (action === 'delete') this.#record.entries.delete(keyOf(await this.#identify(resource)));
+  }
+
+  /** Judges every entry, and brings the record's claimants and outline up to date. */
+  conclude(): Map<Entry, Verdict> {
+    const verdicts = decide(this.#record, this.run);
+    const outline = nextOutline(this.#record, this.run);
+    this.#record.tasks.clear();
+    for (const [key, fingerprint] of outline) this.#record.tasks.set(key, fingerprint);
+    for (const [entry, verdict] of verdicts) {
+      entry.claimants = verdict.claimants;
+      if (verdict.action === 'wanted') entry.note = undefined;
+      else if (this.run.spoiled === undefined)
+        entry.note = verdict.action === 'hold' ? `held: ${verdict.reason}` : UNWANTED;
+    }
+    return verdicts;
+  }
+
+  #task(key: string): string {
+    return taskKey(this.run.playbook, key);
+  }
+
+  #noteClaim(task: string, key: string): void {
+    this.run.claims.set(key, (this.run.claims.get(key) ?? new Set<string>()).add(this.#task(task)));
+    const run = this.run.tasks.get(this.#task(task));
+    if (run) run.claimedAny = true;
+    else this.spoiled('a task outside the outline named an object');
+  }
+
+  async #identify(resource: ResourceRef): Promise<Identity> {
+    const cluster = await resource.cluster.identify().catch((error: unknown) => {
+      this.spoiled('a cluster could not be identified');
+      throw error;
+    });
+    if (!this.connections.has(cluster)) {
+      this.connections.set(cluster, resource.cluster);
+      this.run.clusters.add(cluster);
+      this.#record.clusters.set(cluster, addressOfCluster(resource.cluster));
+    }
+    const { namespace, name } = resource;
+    const { apiVersion, kind } = resource.type === 'release' ? { apiVersion: '', kind: RELEASE } : resource;
+    return {
+      cluster,
+      apiVersion,
+      kind,
+      namespace,
+      name,
+      generated: resource.type === 'object' ? resource.generated : undefined,
+    };
+  }
+}
+
+export const UNWANTED = 'no longer in the playbook';
+
+export function replacedWarning(entry: Entry): string {
+  return `${addressText(entry)} was deleted and created again by someone else, so it is no longer recorded.`;
+}

@@ -1,0 +1,92 @@
+/** What the cluster has now in the place of an entry, and whether that is the thing that was recorded. */
+import { type Release, readRelease } from '../module_utils/helm/release.ts';
+import { kubeconfigOf, type Site, withSite } from '../module_utils/helm/site.ts';
+import { parseJson } from '../module_utils/json.ts';
+import type { KubeClient } from '../module_utils/k8s/client.ts';
+import type { ApiResource } from '../module_utils/k8s/discovery.ts';
+import { RunbookError } from '../module_utils/errors.ts';
+import { groupOf, nameOf, sightingOf } from '../module_utils/k8s/objects.ts';
+import type { Target } from '../module_utils/k8s/target.ts';
+import type { ResourceRef, Sighting } from '../module_utils/resources.ts';
+import type { Dict } from '../module_utils/values.ts';
+import type { Clusters } from './clusters.ts';
+import { confirm, isRecorded } from './ownership.ts';
+import { type Entry, type Identity, keyOf, RELEASE, type StateRecord } from './record.ts';
+
+interface Found {
+  readonly client: KubeClient;
+  readonly ref: ResourceRef;
+  readonly sighting: Sighting;
+}
+
+export type LiveObject = Found & { readonly target: Target; readonly object: Dict };
+export type Live = LiveObject | (Found & { readonly release: Release });
+
+/** Helm is given the very connection that was proved to lead to the entry's cluster. */
+export function withRelease<T>(
+  client: KubeClient,
+  { name, namespace = '' }: Pick<Identity, 'name' | 'namespace'>,
+  use: (site: Site) => Promise<T>,
+): Promise<T> {
+  const env = Object.fromEntries(
+    Object.entries(client.context.env).filter(([variable]) => !variable.startsWith('HELM_KUBE')),
+  );
+  const kubeconfig = parseJson(kubeconfigOf(client.settings));
+  return withSite({ release_name: name, release_namespace: namespace, kubeconfig }, { ...client.context, env }, use);
+}
+
+/** In any version that its group serves today. `undefined` only when no version has the kind. */
+export async function findKind(
+  client: KubeClient,
+  { apiVersion, kind }: Pick<Identity, 'apiVersion' | 'kind'>,
+): Promise<ApiResource | undefined> {
+  const recorded = await client.find(kind, apiVersion);
+  if (recorded && groupOf(recorded.apiVersion) === groupOf(apiVersion)) return recorded;
+  const versions = (await client.groups()).filter((group) => groupOf(group.apiVersion) === groupOf(apiVersion));
+  if (versions.some(({ stale }) => stale)) throw new RunbookError(`the API ${groupOf(apiVersion)} is unavailable`);
+  return versions.flatMap(({ resources }) => resources).find((resource) => resource.kind === kind);
+}
+
+/** `undefined` only when the right cluster says that there is none. */
+export async function readLive(client: KubeClient, identity: Identity): Promise<Live | undefined> {
+  if (identity.kind === RELEASE) {
+    return withRelease(client, identity, async (site) => {
+      const release = await readRelease(site);
+      if (!release || release.status === 'uninstalled') return undefined;
+      return { client, ref: site.ref, sighting: { uid: release.firstDeployed }, release };
+    });
+  }
+  const resource = await findKind(client, identity);
+  const target = resource && { resource, namespace: identity.namespace, name: identity.name };
+  const object = target && (await client.get(target));
+  return object && { client, ref: client.ref(target), sighting: sightingOf(object), target, object };
+}
+
+async function findGenerated(client: KubeClient, entry: Entry, record: StateRecord): Promise<Entry[]> {
+  const resource = await findKind(client, entry);
+  const { items } = resource
+    ? await client.list({ resource, namespace: entry.namespace }, { metadataOnly: true })
+    : { items: [] };
+  return items
+    .filter(
+      (object) => sightingOf(object).owner === record.lineage && nameOf(object).startsWith(entry.name.slice(0, 58)),
+    )
+    .map((object) => confirm({ ...entry, name: nameOf(object), claimants: [...entry.claimants] }, sightingOf(object)))
+    .filter((found) => !record.entries.has(keyOf(found)));
+}
+
+/** Learns how each unanswered create ended. One whose cluster cannot be asked stays pending. */
+export async function settlePending(record: StateRecord, clusters: Clusters): Promise<void> {
+  for (const [key, entry] of [...record.entries].filter(([, { status }]) => status === 'pending')) {
+    try {
+      const client = await clusters.reach(entry.cluster);
+      const live = entry.generated ? undefined : await readLive(client, entry);
+      for (const found of entry.generated ? await findGenerated(client, entry, record) : [])
+        record.entries.set(keyOf(found), found);
+      if (live && isRecorded(entry, live.sighting, record.lineage)) confirm(entry, live.sighting);
+      else record.entries.delete(key);
+    } catch (error) {
+      if (!(error instanceof RunbookError)) throw error;
+    }
+  }
+}

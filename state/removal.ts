@@ -1,0 +1,159 @@
+/** Deletes recorded resources, for a prune or for `delete`. */
+import { RunbookError } from '../module_utils/errors.ts';
+import { deployedObjects, diffObjects, learnSecrets } from '../module_utils/helm/manifest.ts';
+import { isKept, keptByPolicy, uninstallRelease } from '../module_utils/helm/uninstall.ts';
+import { nameOf } from '../module_utils/k8s/objects.ts';
+import { untilGone } from '../module_utils/k8s/wait/goals.ts';
+import { waitFor } from '../module_utils/k8s/wait/wait.ts';
+import { maskedSides } from '../module_utils/k8s/write/carry-out.ts';
+import type { RunContext } from '../module_utils/module.ts';
+import type { Diff, Gate, Operation } from '../module_utils/resources.ts';
+import type { Emit } from '../runner/events.ts';
+import type { Clusters } from './clusters.ts';
+import type { Going } from './contents.ts';
+import { type GuardedKind, reasonToHold } from './guards.ts';
+import { replacedWarning } from './ledger.ts';
+import { type Live, type LiveObject, readLive, withRelease } from './live.ts';
+import { isRecorded } from './ownership.ts';
+import { addressText, type Entry, keyOf } from './record.ts';
+import { report } from './report.ts';
+import type { Store } from './store.ts';
+
+export interface RemovalOptions {
+  readonly store: Store;
+  readonly clusters: Clusters;
+  readonly context: RunContext;
+  readonly gate: Gate;
+  readonly emit: Emit;
+  readonly allowed: readonly GuardedKind[];
+  /** For each resource to go. */
+  readonly timeoutSeconds: number;
+  readonly reason: string | undefined;
+}
+
+export interface Doomed {
+  readonly entry: Entry;
+  readonly live: Live;
+}
+
+const NOTHING: Going = { uids: new Set(), releases: new Set() };
+
+/** Reverse order of creation, but CRDs after all that they may define, and namespaces last. */
+function inRemovalOrder(entries: readonly Entry[]): Entry[] {
+  const rank = ({ kind }: Entry): number =>
+    ['PersistentVolumeClaim', 'PersistentVolume', 'CustomResourceDefinition', 'Namespace'].indexOf(kind);
+  return entries.toReversed().sort((a, b) => rank(a) - rank(b));
+}
+
+function diffOf(live: Live): Diff | undefined {
+  if ('object' in live) return maskedSides(live.object, undefined);
+  const objects = deployedObjects(live.release);
+  return diffObjects(objects, objects.filter(isKept), live.release.namespace);
+}
+
+export class Removal {
+  /** How many entries were held because the cluster could not be asked about them. */
+  unanswered = 0;
+  readonly #options: RemovalOptions;
+
+  constructor(options: RemovalOptions) {
+    this.#options = options;
+  }
+
+  /** Gives what may be deleted, in order. It reports what is held, and forgets what has gone. */
+  async survey(entries: readonly Entry[]): Promise<Doomed[]> {
+    const going = { uids: new Set<string>(), releases: new Set<string>() };
+    const doomed: Doomed[] = [];
+    for (const entry of inRemovalOrder(entries)) {
+      const live = await this.#inspect(entry, going);
+      if (!live) continue;
+      doomed.push({ entry, live });
+      if ('object' in live) going.uids.add(live.sighting.uid);
+      else going.releases.add(`${entry.namespace}/${entry.name}`);
+    }
+    return doomed;
+  }
+
+  /** What the user should know of each before agreeing. */
+  describe({ entry, live }: Doomed): string {
+    if ('object' in live) return addressText(entry);
+    const claims = deployedObjects(live.release).filter(
+      (object) => object.kind === 'PersistentVolumeClaim' && !isKept(object),
+    );
+    const loss =
+      claims.length > 0 ? `, with the claims that its chart does not keep: ${claims.map(nameOf).join(', ')}` : '';
+    return addressText(entry) + loss;
+  }
+
+  /** Stops at the first failure. In check mode it reports what it would do. */
+  async carryOut(doomed: readonly Doomed[]): Promise<void> {
+    const { store, context, gate, reason, emit } = this.#options;
+    for (const { entry, live: surveyed } of doomed) {
+      context.signal.throwIfAborted();
+      await store.verifyLock();
+      // The user may have taken minutes to answer, and an earlier step may have been held.
+      const live = context.checkMode ? surveyed : await this.#inspect(entry, NOTHING);
+      if (!live) continue;
+      if ('release' in live) learnSecrets(live.release, context);
+      await gate.change({ resource: live.ref, action: 'delete', reason, diff: diffOf(live) }, async (operation) => {
+        if (!context.checkMode) await this.#remove(live, operation);
+      });
+      for (const kept of 'release' in live ? keptByPolicy(live.release) : []) {
+        report(emit, kept, 'kept', { reason: `the resource policy of the release ${entry.name} keeps it` });
+      }
+      this.#forget(entry);
+    }
+  }
+
+  async #remove(live: Live, operation: Operation): Promise<void> {
+    if ('object' in live) return this.#removeObject(live, operation);
+    const options = { wait: true, timeout: `${this.#options.timeoutSeconds}s` };
+    await withRelease(live.client, live.release, (site) => uninstallRelease(site, live.release, options));
+  }
+
+  async #removeObject({ client, target, sighting: { uid } }: LiveObject, operation: Operation): Promise<void> {
+    const { timeoutSeconds } = this.#options;
+    const reply = await client.delete(target, { preconditions: { uid }, propagationPolicy: 'Background' });
+    if (!reply || reply.kind === 'Status') return;
+    const onReason = (why: string): void => operation.waiting(why);
+    const { state, reason } = await waitFor(client, { target, goal: untilGone(uid), onReason }, { timeoutSeconds });
+    if (state !== 'ready') {
+      throw new RunbookError(
+        `${target.resource.kind} ${target.name} is still there after ${timeoutSeconds} s: ${reason}`,
+        {
+          hint: 'It stays recorded. runbook never removes a finalizer; run this again once the cause is mended.',
+        },
+      );
+    }
+  }
+
+  async #inspect(entry: Entry, going: Going): Promise<Live | undefined> {
+    const { store, clusters, context, allowed, emit } = this.#options;
+    const { lineage } = store.record;
+    let reason: string | undefined;
+    try {
+      const live = await readLive(await clusters.reach(entry.cluster), entry);
+      if (!live || !isRecorded(entry, live.sighting, lineage)) {
+        if (live) context.warn(replacedWarning(entry));
+        report(emit, entry, 'forgotten', { reason: live ? 'another has its name now' : 'it is already gone' });
+        this.#forget(entry);
+        return undefined;
+      }
+      if ('release' in live) return live;
+      reason = await reasonToHold({ ...live, entry, lineage, allowed, going, stateHome: await store.backend.home?.() });
+      if (reason === undefined) return live;
+    } catch (error) {
+      if (!(error instanceof RunbookError) || context.signal.aborted) throw error;
+      this.unanswered++;
+      reason = error.message;
+    }
+    entry.note = `held: ${reason}`;
+    report(emit, entry, 'held', { reason });
+    return undefined;
+  }
+
+  /** Saved when the run ends. After a crash, the next run finds the resource gone and forgets it again. */
+  #forget(entry: Entry): void {
+    this.#options.store.record.entries.delete(keyOf(entry));
+  }
+}
