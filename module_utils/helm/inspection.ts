@@ -67,7 +67,8 @@ export async function inspectRelease(request: Request, release: Release, context
       resource: ref,
       action: 'update',
       reason: drift.join('; '),
-      diff: diffObjects(restored, live, ref.namespace),
+      // A repair shows the same diff the other way round.
+      diff: params.drift === 'repair' ? undefined : diffObjects(restored, live, ref.namespace),
     });
     if (params.drift === 'repair') {
       const diff = diffObjects(live, restored, ref.namespace);

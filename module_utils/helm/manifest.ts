@@ -1,3 +1,4 @@
+import { RunbookError } from '../errors.ts';
 import { dictsAt, groupKindOf, nameOf, namespaceOf, textAt } from '../k8s/objects.ts';
 import { toManifests } from '../manifests.ts';
 import type { RunContext } from '../module.ts';
@@ -12,17 +13,38 @@ export function parseManifest(text: string): Dict[] {
   return toManifests(parseHelmYaml(text).filter(isDict));
 }
 
-const parsed = new WeakMap<Release, Dict[]>();
+/** Helm's parser takes a little that ours does not, such as unknown tags. That must not lock a release away. */
+function parseStored(text: string, onUnreadable: (template: string) => void = () => {}): Dict[] {
+  return text.split(/^(?=---\n# Source: )/m).flatMap((document) => {
+    try {
+      return parseManifest(document);
+    } catch (error) {
+      if (!(error instanceof RunbookError)) throw error;
+      onUnreadable(/# Source: (.*)/.exec(document)?.[1] ?? 'a template');
+      return [];
+    }
+  });
+}
+
+const parsed = new WeakMap<Release, { readonly objects: Dict[]; readonly unreadable: string[] }>();
+
+function contentsOf(release: Release): { readonly objects: Dict[]; readonly unreadable: string[] } {
+  const unreadable: string[] = [];
+  const contents = parsed.get(release) ?? {
+    objects: parseStored(release.manifest, (name) => unreadable.push(name)),
+    unreadable,
+  };
+  parsed.set(release, contents);
+  return contents;
+}
 
 /** The objects of a release, without its hooks. One that names no namespace is in the release's, if its kind has any. */
 export function objectsOf(release: Release): Dict[] {
-  const objects = parsed.get(release) ?? parseManifest(release.manifest);
-  parsed.set(release, objects);
-  return objects;
+  return contentsOf(release).objects;
 }
 
 export function hooksOf(release: Release): Dict[] {
-  return dictsAt(release.payload, 'hooks').flatMap((hook) => parseManifest(textAt(hook, 'manifest') ?? ''));
+  return dictsAt(release.payload, 'hooks').flatMap((hook) => parseStored(textAt(hook, 'manifest') ?? ''));
 }
 
 /** The objects of a release that is installed; none for one that is not. */
@@ -30,9 +52,13 @@ export function deployedObjects(release: Release | undefined): Dict[] {
   return release && release.status !== 'uninstalled' ? objectsOf(release) : [];
 }
 
-/** Helm's errors and a chart's notes may quote what its Secrets hold. */
+/** Masks what a release's Secrets hold, which Helm's errors and a chart's notes may quote, and tells of gaps in our view. */
 export function learnSecrets(release: Release | undefined, context: RunContext): void {
-  for (const object of release ? objectsOf(release) : []) learnSecret(object, context, 'read');
+  if (!release) return;
+  const { objects, unreadable } = contentsOf(release);
+  for (const object of objects) learnSecret(object, context, 'read');
+  for (const name of unreadable)
+    context.warn(`Could not read the YAML that ${name} rendered, so it is not checked or shown.`);
 }
 
 /** Keyed as `Kind/name`, with the namespace or the API group where that is needed to tell two apart. */

@@ -29,7 +29,7 @@ export function mergeValues(base: Dict, over: Dict): Dict {
   return dictFrom([...Object.entries(base), ...merged]);
 }
 
-/** As `mergeValues`, but a null in `over` removes what `base` has there. Helm does this to defaults and reused values. */
+/** As `mergeValues`, but a null in `over` removes what `base` has there. Helm does this to a chart's defaults. */
 export function coalesceValues(base: Dict, over: Dict): Dict {
   const kept = Object.entries(base).filter(([key]) => !Object.hasOwn(over, key));
   const given = Object.entries(over).flatMap(([key, value]): [string, Value][] => {

@@ -9,7 +9,7 @@ import { rendersTheSame } from './preview.ts';
 import { fingerprintOf, type Release, storedFiles } from './release.ts';
 import { updateRepositories } from './repositories.ts';
 import { chartAddress, fetchChart, isPinnedTo } from './source.ts';
-import { asText, canonical, coalesceValues } from './tree.ts';
+import { asText, canonical, mergeValues } from './tree.ts';
 
 export interface LoadedChart {
   readonly path: string;
@@ -39,7 +39,7 @@ function reusesDefaults({ params, current }: Request): boolean {
 /** The values that the release would have after this task. */
 export function expectedValues({ params, values: { merged }, current }: Request): Dict {
   if (!isInstalled(current) || params.reset_values) return merged;
-  if (params.reuse_values || params.reset_then_reuse_values) return coalesceValues(current.values, merged);
+  if (params.reuse_values || params.reset_then_reuse_values) return mergeValues(current.values, merged);
   return Object.keys(merged).length > 0 ? merged : current.values;
 }
 

@@ -82,6 +82,7 @@ for (const version of helmVersions) {
       expect([repaired.status, repaired.calls, repaired.result.drift.length]).to.deep.equal(['changed', [], 4]);
       expect(repaired.result.workloads.find(({ name }: any) => name === 'depot-cache').ready).to.equal(true);
       expect(JSON.stringify(repaired.run.events)).not.to.include(before.CSRF_KEY);
+      expect(repaired.run.text).to.match(/^@@ .* @@ Deployment\/depot-core$/m);
       expect(await secrets()).to.deep.equal(before);
       expect((await bench.helm({ ...args, drift: 'repair' })).status).to.equal('ok');
     });

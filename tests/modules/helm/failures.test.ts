@@ -276,6 +276,16 @@ describe('the helm module', () => {
     );
   });
 
+  it('manages a release whose manifest only Helm can parse, and says what it cannot see', async () => {
+    const chart = noteChart({
+      'templates/tagged.yaml': 'apiVersion: v1\nkind: ConfigMap\nmetadata: {name: !Odd tagged}\n',
+    });
+    expect((await bench.helm({ name: 'tagged-release', chart_ref: chart })).run.warnings.join()).to.include(
+      'note/templates/tagged.yaml',
+    );
+    expect((await bench.helm({ name: 'tagged-release', state: 'absent' })).status).to.equal('changed');
+  });
+
   it('spends one request on an unchanged release, and one on each of its objects', async () => {
     await bench.helm({ name: 'cheap', chart_ref });
     const proxy = await startFaultProxy(bench.cluster, {});

@@ -111,7 +111,11 @@ for (const version of helmVersions) {
     });
 
     it('takes over a release that helm installed, and still sees an edit', async () => {
-      const chart = noteChart({ 'files/a.txt': 'a', 'values.schema.json': '{}' });
+      const chart = noteChart({
+        'files/a.txt': 'a',
+        'values.schema.json': '{}',
+        'values.yaml': 'note: {size: small, unset: null}\nglobal: {}\nnone:\n',
+      });
       await bench.cli('install', 'found', chart, '--set', 'note.count=3,note.colour=red');
       const args = {
         name: 'found',
