@@ -50,9 +50,9 @@ function describe(apiVersion: string, entry: Dict, subresources: string[]): Disc
 }
 
 async function fetchResources(client: KubeClient, apiVersion: string, tries?: number): Promise<DiscoveredResource[]> {
-  const list = await client.json({ path: apiPath(apiVersion), tries }).catch((error: unknown) => {
-    if (isApiError(error, 404)) return {};
-    throw error;
+  const list = await client.json({ path: apiPath(apiVersion), tries }).catch(async (error: unknown) => {
+    await client.rethrowUnlessMissing(error);
+    return {};
   });
   const entries = dictsAt(list, 'resources');
   const names = entries.map((entry) => (textAt(entry, 'name') ?? '').split('/'));

@@ -46,7 +46,7 @@ export async function* watch(
   collection: Collection,
   options: WatchOptions,
 ): AsyncGenerator<WatchEvent> {
-  const { resource, namespace } = collection;
+  const path = pathOf({ resource: collection.resource, namespace: collection.namespace });
   const { signal, pollSeconds = 5 } = options;
   const { clock } = client.context;
   let since: string | undefined;
@@ -59,9 +59,7 @@ export async function* watch(
         since = polling ? undefined : listing.resourceVersion;
       }
       const opened = clock.now();
-      for await (const line of since === undefined
-        ? []
-        : readLines(client, pathOf({ resource, namespace }), since, options)) {
+      for await (const line of since === undefined ? [] : readLines(client, path, since, options)) {
         const event = parseJson(line);
         const [type, object] = [textAt(event, 'type'), dictAt(event, 'object')];
         if (type === 'ERROR') throw new ApiError(numberAt(object, 'code') ?? 410, object);
@@ -72,9 +70,14 @@ export async function* watch(
       if (clock.now() - opened > 1000) setbacks = 0;
     } catch (error) {
       signal.throwIfAborted();
-      if (since !== undefined && isApiError(error, 403, 405)) polling = true;
-      else if (isApiError(error, 404)) yield { type: 'listed', items: [] };
-      else if (!isApiError(error, 410, 500) && !mayPass(error) && !isBrokenLine(error)) throw error;
+      if (since !== undefined && isApiError(error, 403, 405)) {
+        polling = true;
+      } else if (since === undefined && isApiError(error, 404)) {
+        await client.rethrowUnlessMissing(error);
+        yield { type: 'listed', items: [] };
+      } else if (!isApiError(error, 404, 410, 500) && !mayPass(error) && !isBrokenLine(error)) {
+        throw error;
+      }
       since = undefined;
     }
     await clock.sleep(polling ? Math.max(pollSeconds * 1000, 200) : pauseBefore(setbacks + 1), signal);

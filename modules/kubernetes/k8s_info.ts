@@ -3,11 +3,10 @@ import { connect, type KubeClient } from '../../module_utils/k8s/client.ts';
 import { failingAs, READ_FAILED } from '../../module_utils/k8s/failure.ts';
 import { hideFields } from '../../module_utils/k8s/hidden-fields.ts';
 import { findObjects, type Search } from '../../module_utils/k8s/search.ts';
-import { nameSelector } from '../../module_utils/k8s/selectors.ts';
 import { authSpec, waitSpec } from '../../module_utils/k8s/spec.ts';
 import { describeTarget, pathOf, targetOf } from '../../module_utils/k8s/target.ts';
 import { goalOf } from '../../module_utils/k8s/wait/goals.ts';
-import { READY } from '../../module_utils/k8s/wait/readiness.ts';
+import { READY, waiting } from '../../module_utils/k8s/wait/readiness.ts';
 import { type WaitItem, waitForAll } from '../../module_utils/k8s/wait/wait.ts';
 import { watch } from '../../module_utils/k8s/watch.ts';
 import { defineModule, type ModuleContext } from '../../module_utils/module.ts';
@@ -28,11 +27,19 @@ type InfoParams = Params<typeof spec>;
 
 /** Gives the first objects to match, or none when the time is up. */
 async function awaitAny(client: KubeClient, search: Search, params: InfoParams, milliseconds: number): Promise<Dict[]> {
-  const selectors = search.name ? { fieldSelector: nameSelector(search.name) } : search;
+  const { name, resource, namespace } = search;
+  if (name) {
+    const item: WaitItem = {
+      target: { resource, namespace, name },
+      goal: (object) => (object ? READY : waiting('missing')),
+    };
+    await waitForAll(client, [item], { timeoutSeconds: milliseconds / 1000, pollSeconds: params.wait_sleep });
+    return findObjects(client, search);
+  }
   const timeUp = AbortSignal.timeout(Math.min(Math.max(Math.ceil(milliseconds), 0), 2 ** 31 - 1));
   const signal = AbortSignal.any([client.context.signal, timeUp]);
   try {
-    for await (const event of watch(client, search, { ...selectors, signal, pollSeconds: params.wait_sleep })) {
+    for await (const event of watch(client, search, { ...search, signal, pollSeconds: params.wait_sleep })) {
       if (event.type === 'changed' || (event.type === 'listed' && event.items.length > 0)) break;
     }
   } catch (error) {

@@ -1,8 +1,11 @@
 import type { Agent, ClientRequest, RequestOptions } from 'node:http';
 import { errorMessage, RunbookError } from '../../errors.ts';
-import type { Clock } from '../../module.ts';
+import type { RunContext } from '../../module.ts';
 import type { Lease } from './login.ts';
 import type { Identity, Settings } from './settings.ts';
+
+/** The server also records it as the manager of the fields that we write. */
+export const USER_AGENT = 'runbook';
 
 /** Everything needed to open one request, or a WebSocket. */
 export interface Route {
@@ -60,13 +63,13 @@ export class Connection {
     this.settings = settings;
   }
 
-  async route(clock: Clock): Promise<Route> {
-    const identity = await this.identify(clock);
+  async route(context: RunContext): Promise<Route> {
+    const identity = await this.identify(context);
     const { cert = this.settings.identity.cert, key = this.settings.identity.key, authorization } = identity;
     const agent = this.agents.get(cert) ?? createAgent(this.settings, { cert, key });
     this.agents.set(cert, agent);
     const headers = {
-      'user-agent': 'runbook',
+      'user-agent': USER_AGENT,
       ...this.settings.impersonation,
       ...(authorization && { authorization }),
     };
@@ -85,12 +88,12 @@ export class Connection {
     }
   }
 
-  private async identify(clock: Clock): Promise<Identity> {
+  private async identify(context: RunContext): Promise<Identity> {
     const { login, identity } = this.settings;
     if (!login) return identity;
-    if (this.lease && this.lease.expires > clock.now()) return this.lease.identity;
+    if (this.lease && this.lease.expires > context.clock.now()) return this.lease.identity;
     this.renewal ??= import('./login.ts')
-      .then(({ logIn }) => logIn(login, this.settings, clock.now()))
+      .then(({ logIn }) => logIn(login, this.settings, context))
       .finally(() => {
         this.renewal = undefined;
       });

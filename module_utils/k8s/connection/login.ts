@@ -1,11 +1,9 @@
 /** Credentials that expire, fetched by @kubernetes/client-node. Its index is slow to load, so each part is loaded alone. */
 import { resolve } from 'node:path';
-import type { Authenticator } from '@kubernetes/client-node/dist/auth.js';
-import type { User } from '@kubernetes/client-node/dist/config_types.js';
 import type { Credential } from '@kubernetes/client-node/dist/exec_auth.js';
 import { errorCode, errorMessage, RunbookError } from '../../errors.ts';
 import { readText } from '../../files.ts';
-import type { Dict } from '../../values.ts';
+import type { RunContext } from '../../module.ts';
 import { dictAt, dictsAt, textAt } from '../objects.ts';
 import type { Identity, Login, Settings } from './settings.ts';
 
@@ -62,45 +60,17 @@ async function runPlugin({ user, cluster, env }: Login, settings: Settings): Pro
   }
 }
 
-async function loadProvider(name: string | undefined): Promise<Authenticator> {
-  if (name === 'oidc') return new (await import('@kubernetes/client-node/dist/oidc_auth.js')).OpenIDConnectAuth();
-  throw new RunbookError(`The kubeconfig's auth-provider '${name}' is not supported`, {
-    hint: "kubectl has dropped it too. Use your cloud's exec credential plugin.",
-  });
-}
-
-async function askProvider({ user, persist }: Login): Promise<Identity> {
-  const authProvider = dictAt(user.fields, 'auth-provider');
-  const config = dictAt(authProvider, 'config');
-  const before = config['id-token'];
-  const provider = await loadProvider(textAt(authProvider, 'name'));
-  const request: { headers: Record<string, string> } = { headers: {} };
-  try {
-    // On a refresh this stores the new tokens in `config`.
-    await provider.applyAuthentication({ name: user.name, authProvider } satisfies User, request);
-  } catch (cause) {
-    throw new RunbookError(`Could not refresh the OIDC token: ${errorMessage(cause)}`, { hint: 'Log in again.' });
-  }
-  if (persist && user.file && config['id-token'] !== before) await saveTokens(user.file, user.name, config);
-  return { authorization: request.headers.Authorization };
-}
-
-async function saveTokens(file: string, userName: string, config: Dict): Promise<void> {
-  const [{ parseDocument }, { writeFile }] = await Promise.all([import('yaml'), import('node:fs/promises')]);
-  const document = parseDocument(readText(file));
-  const index = dictsAt(document.toJS() as Dict, 'users').findIndex((user) => user.name === userName);
-  for (const token of ['id-token', 'refresh-token']) {
-    if (config[token]) document.setIn(['users', index, 'user', 'auth-provider', 'config', token], config[token]);
-  }
-  await writeFile(file, String(document));
-}
-
-export async function logIn(login: Login, settings: Settings, now: number): Promise<Lease> {
+export async function logIn(login: Login, settings: Settings, context: RunContext): Promise<Lease> {
   const { fields, folder } = login.user;
   if (fields.exec) return runPlugin(login, settings);
-  const tokenFile = textAt(fields, 'tokenFile');
+  const [tokenFile, provider] = [textAt(fields, 'tokenFile'), textAt(fields, 'auth-provider', 'name')];
+  if (!tokenFile && provider !== 'oidc') {
+    throw new RunbookError(`The kubeconfig's auth-provider '${provider}' is not supported`, {
+      hint: "kubectl has dropped it too. Use your cloud's exec credential plugin.",
+    });
+  }
   const identity = tokenFile
     ? { authorization: `Bearer ${readText(resolve(folder, tokenFile)).trim()}` }
-    : await askProvider(login);
-  return { identity, expires: now + RECHECK_MS };
+    : await (await import('./oidc.ts')).askProvider(login, context);
+  return { identity, expires: context.clock.now() + RECHECK_MS };
 }

@@ -6,12 +6,12 @@ import { ApiError, ConnectionError } from '../errors.ts';
 /** Tries of one request. With the pauses below they span about 16 s, enough for an API server to restart. */
 export const MAX_TRIES = 10;
 /** No new try starts this long after the first. */
-export const RETRY_WINDOW_MS = 120_000;
+export const RETRY_WINDOW_MS = 60_000;
 const FIRST_PAUSE_MS = 50;
 const LONGEST_PAUSE_MS = 5_000;
 const LONGEST_RETRY_AFTER_MS = 30_000;
 /** The deadline of a first try. It doubles each time that it is missed, for the sake of slow admission webhooks. */
-const FIRST_DEADLINE_SECONDS = 15;
+const FIRST_DEADLINE_SECONDS = 10;
 
 export function firstDeadline(env: RunContext['env']): number {
   const seconds = Number(env.RUNBOOK_REQUEST_TIMEOUT || FIRST_DEADLINE_SECONDS);

@@ -103,12 +103,18 @@ function impersonationOf(params: AuthParams, user: Dict | undefined): Settings['
 function maskCredentials(config: Dict, context: RunContext): void {
   JSON.stringify(config, (key, value: unknown) => {
     if (typeof value === 'string' && /(token|password|secret|key-data)$/.test(key)) context.secret(value);
+    // An entry of an exec plugin's `env`.
+    const variable =
+      isDict(value) && /token|password|secret/i.test(textAt(value, 'name') ?? '') && textAt(value, 'value');
+    if (variable) context.secret(variable);
     return typeof value === 'bigint' ? undefined : value;
   });
 }
 
 function joinSettings(params: AuthParams, context: RunContext): Settings {
   if (isDict(params.kubeconfig)) maskCredentials(params.kubeconfig, context);
+  const proxyPassword = /^(?:\w+:\/\/)?[^:/@]*:([^/]+)@/.exec(params.proxy ?? '')?.[1];
+  if (proxyPassword) context.secret(proxyPassword);
   const read = (path: string | undefined): string | undefined => path && readText(resolve(context.cwd, path));
   const given: Identity = {
     authorization: authorizationOf(params.api_key, params.username, params.password),

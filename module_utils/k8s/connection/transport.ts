@@ -143,7 +143,7 @@ export async function send<T>(
   let maybeApplied = false;
   let renewed = false;
   for (let tries = 1; ; tries++) {
-    const route = await connection.route(context.clock);
+    const route = await connection.route(context);
     for (const signal of signals) signal.throwIfAborted();
     let retryAfter: string | undefined;
     try {

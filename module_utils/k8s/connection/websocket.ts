@@ -19,7 +19,7 @@ export async function openChannels(
   const [{ WebSocketHandler }, { WebSocket }, { agent, headers, tls }] = await Promise.all([
     import('@kubernetes/client-node/dist/web-socket-handler.js'),
     import('ws'),
-    connection.route(context.clock),
+    connection.route(context),
   ]);
   context.signal.throwIfAborted();
   const options = { ...tls, agent, headers, handshakeTimeout: 2 * firstDeadline(context.env) };

@@ -2,6 +2,7 @@
 import { setMaxListeners } from 'node:events';
 import type { Dict } from '../../values.ts';
 import type { KubeClient } from '../client.ts';
+import { mayPass } from '../connection/retry.ts';
 import { isApiError } from '../errors.ts';
 import { nameOf } from '../objects.ts';
 import { nameSelector } from '../selectors.ts';
@@ -168,7 +169,11 @@ class Wait {
     }
     // This user may read the objects but not list them.
     for (;;) {
-      for (const name of pending.keys()) see(name, await this.client.get({ ...first.target, name }));
+      try {
+        for (const name of pending.keys()) see(name, await this.client.get({ ...first.target, name }));
+      } catch (error) {
+        if (!mayPass(error)) throw error;
+      }
       if (pending.size === 0) return;
       await this.client.context.clock.sleep(Math.max(pollSeconds * 1000, 200), signal);
     }

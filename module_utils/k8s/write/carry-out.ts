@@ -86,6 +86,7 @@ export async function carryOut({ client, context, waits, hiddenFields }: Setting
       outcome.changed = error instanceof ModuleError && error.result.changed === true;
       throw error;
     });
+    if (action === 'delete') outcome.object = reply;
     if (!subject || !write || !reply) return undefined;
     Object.assign(outcome, { changed: true, object: reply });
     const after = action === 'delete' ? undefined : reply;

@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { connect as connectSocket } from 'node:net';
 import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
 import { expect } from 'chai';
 import { dump } from 'js-yaml';
 import { bypassesProxy } from '../../../module_utils/k8s/connection/proxy.ts';
@@ -166,18 +167,31 @@ describe('ways to connect', () => {
     });
   });
 
-  it("sends an OIDC provider's token while it lasts", async () => {
+  it('refreshes an expired OIDC token once, and saves it on request', async () => {
     const part = (value) => Buffer.from(JSON.stringify(value)).toString('base64url');
-    const token = `${part({ alg: 'none' })}.${part({ exp: Date.now() / 1000 + 3600 })}.unsigned`;
-    await whoAmI([
-      {
-        kubeconfig: kubeconfig(
-          { server: bench.proxy.url },
-          { 'auth-provider': { name: 'oidc', config: { 'id-token': token } } },
-        ),
-      },
-    ]);
-    expect(sent()).to.deep.equal([`Bearer ${token}`]);
+    const [expired, fresh] = [1, Date.now() / 1000 + 3600].map(
+      (exp) => `${part({ alg: 'none' })}.${part({ exp })}.unsigned`,
+    );
+    const forms: string[] = [];
+    const issuer = await listen(async (request, response) => {
+      if (request.method === 'POST') forms.push(await text(request));
+      response.end(JSON.stringify({ token_endpoint: `${issuer.url}/token`, id_token: fresh, refresh_token: 'second' }));
+    });
+    const config = {
+      'id-token': expired,
+      'refresh-token': 'first',
+      'client-id': 'me',
+      'client-secret': 'hush',
+      'idp-issuer-url': issuer.url,
+    };
+    const files = {
+      config: dump(kubeconfig({ server: bench.proxy.url }, { 'auth-provider': { name: 'oidc', config } })),
+    };
+    const options = { kubeconfig: 'config', persist_config: true };
+    const run = await whoAmI([options, options], { files }).finally(issuer.close);
+    expect(sent()).to.deep.equal([`Bearer ${fresh}`, `Bearer ${fresh}`]);
+    expect(forms).to.deep.equal(['grant_type=refresh_token&refresh_token=first&client_id=me&client_secret=hush']);
+    expect(readFileSync(join(run.cwd, 'config'), 'utf8')).to.include('refresh-token: second');
   });
 
   it('tunnels through a proxy, with its headers, unless no_proxy covers the server', async () => {

@@ -101,6 +101,18 @@ describe('API faults', () => {
     expect(results[1]).to.include({ failed: true, reason: 'Conflict' });
   });
 
+  it("does not take someone else's object for its own lost create", async () => {
+    bench.proxy.options.fault = async ({ method }) => {
+      if (method !== 'POST' || (await bench.live('configmaps/a'))) return undefined;
+      await bench.cluster.send('POST', bench.path('configmaps'), configMap('a', { key: 'theirs' }));
+      return 'reset';
+    };
+    expect(await bench.k8s({ definition: configMap('a') })).to.nested.include({
+      method: 'update',
+      'result.data.key': 'value',
+    });
+  });
+
   it('reads every page of a list, and starts over when a page has expired', async () => {
     const make = (index) => bench.cluster.send('POST', bench.path('secrets'), { metadata: { name: `n-${index}` } });
     for (let first = 0; first < 510; first += 30)
@@ -112,6 +124,7 @@ describe('API faults', () => {
 
   it('never reads a forbidden, lost or wrong server as "no such object"', async () => {
     const tasks = [
+      { k8s_info: { api_version: 'apps/v1', kind: 'Deployment' } },
       info,
       { k8s: { kind: 'ConfigMap', name: 'a', state: 'absent' } },
       { k8s: { kind: 'ConfigMap', name: 'a', state: 'patched' } },
@@ -130,7 +143,7 @@ describe('API faults', () => {
         expect(
           run.tasks.map((task) => task.status),
           JSON.stringify([fault, spared]),
-        ).to.deep.equal(['failed', 'failed', 'failed']);
+        ).to.deep.equal(tasks.map(() => 'failed'));
       }
     }
   });
