@@ -3,7 +3,8 @@ import { dirname, extname, join, resolve } from 'node:path';
 import { RunbookError } from '../../module_utils/errors.ts';
 import { isFile, isFolder, readText } from '../../module_utils/files.ts';
 import { isDict } from '../../module_utils/values.ts';
-import { parseSource, type SourceValue } from '../../module_utils/yaml/parse.ts';
+import { parseSource } from '../../module_utils/yaml/parse.ts';
+import { maskValues } from '../data.ts';
 import { isVaultText, Vault } from '../vault.ts';
 import { readIniInventory } from './ini.ts';
 import { Inventory, type InventoryOptions } from './inventory.ts';
@@ -33,18 +34,13 @@ function isYaml(file: string, text: string): boolean {
   return /^(?:---|\{|[^\s=[]+:(?:\s|$))/.test(firstLine);
 }
 
-function maskStrings(value: SourceValue, vault: Vault): void {
-  if (typeof value === 'string') vault.secret(value);
-  else if (Array.isArray(value) || isDict(value)) for (const item of Object.values(value)) maskStrings(item, vault);
-}
-
 function readFile<V>(file: string, graph: HostGraph<V>, options: InventoryOptions<V>): void {
   const vault = options.vault ?? new Vault();
   const start = { file, line: 1, column: 1 };
   const stored = readText(file);
   const text = isVaultText(stored) ? vault.decrypt(stored, start) : stored;
   const source = new InventorySource(graph, file, (value, position) => {
-    if (text !== stored) maskStrings(value, vault);
+    if (text !== stored) maskValues(value, vault);
     return options.trustText(value, position);
   });
   if (text.startsWith('#!')) {
