@@ -3,8 +3,9 @@ import { tuple } from '../../module_utils/python/objects.ts';
 import { pythonRepr } from '../../module_utils/python/repr.ts';
 import { type Dict, dictEntries, dictFrom, dictGet, dictSet, type Scalar } from '../../module_utils/values.ts';
 import { fail } from '../errors.ts';
+import { orMarker } from '../plugins.ts';
 import { getItem, pathReader } from '../python/access.ts';
-import { contains, sortedBy } from '../python/compare.ts';
+import { contains, equal, sortedBy } from '../python/compare.ts';
 import type { Table } from '../python/functions.ts';
 import { defined } from '../python/markers.ts';
 import {
@@ -38,6 +39,8 @@ const LIST_MERGES = new Map<unknown, MergeLists>([
 ]);
 
 function merge(older: Mapping, newer: Mapping, recursive: boolean, mergeLists: MergeLists): Mapping {
+  // Equal dicts are not merged, which shows in the order of keys and in lists that would be appended.
+  if (orMarker(() => equal(older, newer)) === true) return dictFrom(dictEntries(newer));
   const merged = dictFrom(dictEntries(older));
   for (const [key, value] of dictEntries(newer)) {
     const old = dictGet(merged, key);

@@ -1,11 +1,11 @@
-import { tuple } from '../../module_utils/python/objects.ts';
+import { isTuple, tuple } from '../../module_utils/python/objects.ts';
 import { fail } from '../errors.ts';
 import { getSlice } from './access.ts';
 import { joinText, repeatText } from './bounds.ts';
 import { braceFormat } from './format.ts';
 import { Library, type Table } from './functions.ts';
 import { asInteger } from './numbers.ts';
-import { asMapping, asText, isList, iterate, lengthOf, truthy } from './protocols.ts';
+import { asMapping, asText, iterate, lengthOf, truthy } from './protocols.ts';
 import {
   capitalize,
   center,
@@ -34,7 +34,7 @@ function finder(direction: 'indexOf' | 'lastIndexOf', required: boolean): Table<
 
 function affixTest(side: 'startsWith' | 'endsWith'): Table<string>[string] {
   return (text, affix, start, end) =>
-    (isList(affix) ? affix : [affix]).some((one) => part(text, start, end)[side](asText(one)));
+    (isTuple(affix) ? iterate(affix) : [affix]).some((one) => part(text, start, end)[side](asText(one)));
 }
 
 function partitioner(direction: 'indexOf' | 'lastIndexOf'): Table<string>[string] {

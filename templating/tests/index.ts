@@ -43,6 +43,11 @@ function isPlugin(kind: PluginKind): Table[string] {
   };
 }
 
+function isSubset(part: unknown, whole: unknown): boolean {
+  const members = iterate(whole);
+  return iterate(part).every((item) => contains(members, item));
+}
+
 function isUri(value: unknown, schemes: unknown): boolean {
   return typeof value === 'string' && (schemes === null || contains(schemes, splitUrl(value).scheme));
 }
@@ -78,8 +83,8 @@ const valueTests = (): Table => ({
   'ge|>=(a, b)': comparisons['>='],
   'in(value, seq)': comparisons.in,
   'contains(seq, value)': contains,
-  'subset|issubset(a, b)': (part, whole) => iterate(part).every((item) => contains(iterate(whole), item)),
-  'superset|issuperset(a, b)': (whole, part) => iterate(part).every((item) => contains(iterate(whole), item)),
+  'subset|issubset(a, b)': isSubset,
+  'superset|issuperset(a, b)': (whole, part) => isSubset(part, whole),
   'any(iterable)': (items) => iterate(items).some(truthy),
   'all(iterable)': (items) => iterate(items).every(truthy),
   'truthy(value, convert_bool?)': (value, convert = false) => isTruthy(value, convert),
