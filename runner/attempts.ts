@@ -35,7 +35,7 @@ async function prepareCall(taskRun: TaskRun, action: ModuleAction): Promise<Call
     env: needsHost ? await taskEnvironment(taskRun) : batch.context.env,
     checkMode: plan || ((await keywordValue('bool', keywords.check_mode, scope)) ?? batch.context.checkMode),
     diffMode: (await keywordValue('bool', keywords.diff, scope)) ?? diff,
-    limit: seconds ? { seconds, failure: timedOut(seconds) } : undefined,
+    limit: seconds && seconds > 0 ? { seconds, failure: timedOut(seconds) } : undefined,
   };
 }
 
@@ -46,7 +46,7 @@ function noteFailure({ batch, ref }: TaskRun): void {
 async function invokeAsync(taskRun: TaskRun, call: Call): Promise<Outcome> {
   const { task, scope, batch } = taskRun;
   const seconds = await keywordValue('int', task.async, scope);
-  if (!seconds) return invoke(taskRun, call);
+  if (!seconds || seconds < 0) return invoke(taskRun, call);
   const failure = new ModuleError(`async task did not complete within the requested time - ${seconds}s`);
   const inBackground = (await keywordValue('int', task.poll, scope)) === 0;
   const ownLimit = !inBackground && call.limit && call.limit.seconds < seconds;

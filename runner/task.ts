@@ -179,7 +179,8 @@ export async function runTask(
   const firstScope = (): Scope => new Scope(batch, { host: hosts[0], frame, task });
   const once =
     ONCE_MODULES.includes(moduleName(task)) || (run_once && (await keywordValue('bool', run_once, firstScope())));
-  const throttled = new Slots((throttle && (await keywordValue('int', throttle, firstScope()))) || hosts.length);
+  const atOnce = (throttle && (await keywordValue('int', throttle, firstScope()))) ?? 0;
+  const throttled = new Slots(atOnce > 0 ? atOnce : hosts.length);
   const step = ++run.lastStep;
   const started: TaskRun[] = [];
   let failed: TaskRun | undefined;

@@ -1,0 +1,2 @@
+args: [-i, inventory/hosts.ini, -f, "1"]
+exit_code: 2

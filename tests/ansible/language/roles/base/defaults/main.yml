@@ -1,0 +1,2 @@
+base_default: base
+shared_default: base

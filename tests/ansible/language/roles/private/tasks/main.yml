@@ -1,0 +1,2 @@
+- name: main entry
+  debug: {msg: "{{ private_default }}"}

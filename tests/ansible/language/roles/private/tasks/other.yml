@@ -1,0 +1,2 @@
+- name: other entry
+  debug: {msg: "{{ over_task }}"}

@@ -1,0 +1,3 @@
+web_port: 80
+over_defaults: role
+shared_default: web

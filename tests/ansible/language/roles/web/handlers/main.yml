@@ -1,0 +1,2 @@
+- name: restart
+  debug: {msg: "{{ role_name }}"}

@@ -1,0 +1,1 @@
+under_role: role

@@ -1,0 +1,1 @@
+args: [-t, deploy, --skip-tags, slow, -e, "given='two words'"]

@@ -1,0 +1,2 @@
+- name: show {{ shown }}
+  debug: {msg: "{{ shown }}"}

@@ -1,0 +1,2 @@
+under_file: file
+lazy: "{{ flavour }}"
