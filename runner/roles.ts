@@ -14,8 +14,7 @@ export function registerRoles(batch: Batch, steps: readonly Step[], frame: Frame
     }
     const inside = withRole(frame, step);
     registerRoles(batch, step.dependencies, inside, true);
-    // The conditions around a role were for the moment that it ran, and its handlers run later.
-    addHandlers(batch, step.handlers, { ...inside, when: [], rescuable: false });
+    addHandlers(batch, step.handlers, inside);
     if (step.public && !isDependency) {
       batch.roleNames.direct.add(step.name);
       for (const role of lineage(step).reverse()) {
