@@ -8,6 +8,8 @@ import { dictsAt, groupKindOf, groupOf, nameOf, textAt } from './objects.ts';
 
 export const CRD = 'CustomResourceDefinition.apiextensions.k8s.io';
 
+const MISSING_OBJECT = /([\w.]+) "([^"]+)" not found|no (\w+) with name (\S+) was found/;
+
 function kindsDefinedBy(crd: Dict): ApiResource[] {
   return dictsAt(crd, 'spec', 'versions')
     .filter((version) => version.served)
@@ -55,6 +57,18 @@ export function lacksPreviewedNamespace(client: KubeClient, error: unknown): boo
   if (!client.context.checkMode || !isApiError(error, 404)) return false;
   const name = textAt(error.body, 'details', 'name') ?? '';
   return textAt(error.body, 'details', 'kind') === 'namespaces' && client.session.preview.namespaces.has(name);
+}
+
+/** Whether a dry run failed only for want of anything that would exist by now, such as a pod's service account. */
+export function lacksPreviewed(client: KubeClient, error: unknown): boolean {
+  if (lacksPreviewedNamespace(client, error)) return true;
+  if (!client.context.checkMode || !isApiError(error, 403, 404)) return false;
+  const [, kind, name, classKind, className] = MISSING_OBJECT.exec(error.message) ?? [];
+  const wanted = (kind ?? classKind)?.toLowerCase();
+  return [...client.session.preview.objects.values()].some(
+    (object) =>
+      nameOf(object) === (name ?? className) && wanted?.startsWith(textAt(object, 'kind')?.toLowerCase() ?? ''),
+  );
 }
 
 /** In check mode, an object that does not exist but would by now. */

@@ -77,6 +77,16 @@ function parseServer(address: string | undefined): URL {
   return new URL(url);
 }
 
+function authorityOf(
+  path: string | undefined,
+  selection: Selection | undefined,
+  context: RunContext,
+): string | undefined {
+  const pem = path ? readText(resolve(context.cwd, path)) : readPem(selection?.cluster, 'certificate-authority');
+  if (pem === undefined || pem.includes('-----BEGIN ')) return pem;
+  throw new RunbookError(`${path || "The kubeconfig's certificate authority"} holds no PEM certificate`);
+}
+
 function authorizationOf(token?: string, username?: string, password?: string): string | undefined {
   if (token) return `Bearer ${token.trim()}`;
   return username && password ? basicAuthorization(`${username}:${password}`) : undefined;
@@ -132,7 +142,7 @@ function joinSettings(params: AuthParams, context: RunContext): Settings {
   const expires = user && !field('token') && ['exec', 'auth-provider', 'tokenFile'].some((name) => user.fields[name]);
   return {
     server: `${server.origin}${server.pathname.replace(/\/+$/, '')}`,
-    ca: verify ? read(params.ca_cert) || readPem(selection?.cluster, 'certificate-authority') : undefined,
+    ca: verify ? authorityOf(params.ca_cert, selection, context) : undefined,
     verify,
     serverName: textAt(cluster, 'tls-server-name'),
     proxy: chooseProxy(server, params, textAt(cluster, 'proxy-url'), context.env),

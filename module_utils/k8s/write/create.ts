@@ -4,7 +4,7 @@ import type { Dict } from '../../values.ts';
 import type { WriteOptions } from '../client.ts';
 import { isApiError } from '../errors.ts';
 import { failingAs, failure } from '../failure.ts';
-import { isPreviewOnly, lacksPreviewedNamespace } from '../foundations.ts';
+import { isPreviewOnly, lacksPreviewed } from '../foundations.ts';
 import { textAt, withAnnotation, withMetadata } from '../objects.ts';
 import { requireNamespace } from '../target.ts';
 import { APPLY_FAILED, applyOnServer, type ServerSide, type Wanted } from './methods.ts';
@@ -73,7 +73,7 @@ export async function planCreate(wanted: Wanted, how: CreateOptions, verify: boo
     const checked = isPreviewOnly(client, target.resource)
       ? undefined
       : await dryRun().catch((error: unknown) => {
-          if (lacksPreviewedNamespace(client, error)) return undefined;
+          if (lacksPreviewed(client, error)) return undefined;
           throw failure(lead, overtaken(error));
         });
     const predicted = checked ?? foldStringData(body);

@@ -16,11 +16,12 @@ import {
   nameOf,
   namespaceOf,
   textAt,
+  valueAt,
   withMetadata,
   without,
   withoutAnnotations,
 } from '../objects.ts';
-import { pathOf, targetOf } from '../target.ts';
+import { describeTarget, pathOf, targetOf } from '../target.ts';
 import type { Goal } from '../wait/goals.ts';
 import { type CreateOptions, planCreate } from './create.ts';
 import { type Edit, planEdit, planPreviewedEdit } from './edit.ts';
@@ -150,7 +151,9 @@ async function planDocument(task: Task, given: Dict, turn: Turn): Promise<Plan> 
   const { client, context, options } = task;
   const { state } = options;
   const [kind = '', apiVersion = 'v1'] = [textAt(given, 'kind'), textAt(given, 'apiVersion')];
-  if (state !== 'absent' && options.selected?.(given) === false) return filtered(given, context);
+  // As in Ansible, a definition with no labels matches no selector, not even a negated one.
+  const passedOver = options.selected && !(valueAt(given, 'metadata', 'labels') && options.selected(given));
+  if (state !== 'absent' && passedOver) return filtered(given, context);
   let resource: ApiResource;
   try {
     resource = await resolveKind(client, kind, apiVersion);
@@ -170,6 +173,7 @@ async function planDocument(task: Task, given: Dict, turn: Turn): Promise<Plan> 
   if (state === 'absent') return planAbsent(task, wanted, live, turn);
   if (!live && state === 'patched') return { ...planMissingPatch(wanted), subject: { target, intent: state } };
 
+  if (textAt(live, 'metadata', 'deletionTimestamp')) context.warn(`${describeTarget(target)} is being deleted`);
   const overlap = async (): Promise<boolean> => turn.overlap && !context.checkMode && !(await competes(task, wanted));
   const plan = live
     ? await planUpdate(task, wanted, live)

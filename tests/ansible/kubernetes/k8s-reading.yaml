@@ -46,6 +46,7 @@
         msg:
           one: "{{ lookup('kubernetes.core.k8s', kind='Service', namespace=namespace_name, resource_name='web') }}"
           listed: "{{ query('kubernetes.core.k8s', kind='Service', namespace=namespace_name, label_selector='app=web') }}"
+          wanted: "{{ lookup('kubernetes.core.k8s', kind='Service', namespace=namespace_name, wantlist=true) | length }}"
           none: "{{ lookup('kubernetes.core.k8s', kind='Service', namespace=namespace_name, resource_name='missing') }}"
           defined: "{{ lookup('kubernetes.core.k8s', resource_definition={'kind': 'Namespace', 'metadata': {'name': 'default'}}).status }}"
           version: "{{ lookup('kubernetes.core.k8s', cluster_info='version') }}"

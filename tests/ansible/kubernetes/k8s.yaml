@@ -96,7 +96,7 @@
     - name: Fetch a manifest, and filter it
       kubernetes.core.k8s:
         src: "{{ http_url }}/files/labelled.yaml"
-        label_selectors: ["tier in (web, api)", "!canary"]
+        label_selectors: ["tier notin (data, cache)", "!canary"]
 
     - name: Read the same manifest from a file
       kubernetes.core.k8s: {src: labelled.yaml}

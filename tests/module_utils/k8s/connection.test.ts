@@ -95,11 +95,13 @@ describe('ways to connect', () => {
         { host: server, api_key: token, validate_certs: false },
         { kubeconfig: admin(), impersonate_user: name, impersonate_groups: ['one', 'system:authenticated'] },
         { kubeconfig: elsewhere, host: server, validate_certs: true },
+        { kubeconfig: admin(), ca_cert: '/dev/null' },
       ],
       { files: { 'ca.pem': ca } },
     );
     expect(users.slice(0, 5)).to.deep.equal(Array(5).fill(name));
     expect(users[5]).to.include('certificate verify failed');
+    expect(users[6]).to.equal('/dev/null holds no PEM certificate');
     const env = { K8S_AUTH_HOST: server, K8S_AUTH_API_KEY: token, K8S_AUTH_VERIFY_SSL: 'no' };
     expect((await whoAmI([{}], { env })).users).to.deep.equal([name]);
   });

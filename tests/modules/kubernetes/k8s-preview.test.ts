@@ -3,7 +3,7 @@ import { connect } from '../../../module_utils/k8s/client.ts';
 import { OWNER_ANNOTATION } from '../../../module_utils/resources.ts';
 import k8s from '../../../modules/kubernetes/k8s.ts';
 import { uniqueName } from '../../support/cluster.ts';
-import { configMap, deployment, lamps, secret, useBench } from '../../support/manifests.ts';
+import { configMap, container, deployment, lamps, secret, useBench } from '../../support/manifests.ts';
 
 describe('k8s: check mode, secrets, validation and ownership', () => {
   const bench = useBench();
@@ -41,6 +41,20 @@ describe('k8s: check mode, secrets, validation and ownership', () => {
       true,
     ]);
     expect(bench.proxy.requests.filter((request) => request.writes)).to.deep.equal([]);
+  });
+
+  it('previews a pod whose service account or priority class would be made first', async () => {
+    const name = uniqueName();
+    const pod = (spec) => ({
+      k8s: { kind: 'Pod', name, definition: { spec: { containers: [container()], ...spec } } },
+    });
+    const pods = [pod({ serviceAccountName: name }), pod({ priorityClassName: name })];
+    const needed = [
+      { k8s: { kind: 'ServiceAccount', name } },
+      { k8s: { kind: 'PriorityClass', name, definition: { value: 1 } } },
+    ];
+    const run = await bench.run([...pods, ...needed, ...pods], { check: true });
+    expect(run.tasks.map((task) => task.status)).to.deep.equal(['failed', 'failed', ...Array(4).fill('changed')]);
   });
 
   it('still fails on a namespace or a kind that nothing would make', async () => {

@@ -6,4 +6,8 @@ items:
 ---
 apiVersion: v1
 kind: ConfigMap
+metadata: {name: unlabelled}
+---
+apiVersion: v1
+kind: ConfigMap
 metadata: {name: store, labels: {tier: data}}
