@@ -43,7 +43,10 @@ export async function startRepository(tools: Pick<HelmTools, 'cli'>, { withPassw
 export async function startRegistry() {
   const program = findProgram('docker-registry', process.env);
   if (!program && process.env.CI) throw new Error('CI must have docker-registry on PATH');
-  if (!program) return void console.log('      OCI tests are skipped: docker-registry is not on PATH');
+  if (!program) {
+    console.log('      OCI tests are skipped: docker-registry is not on PATH');
+    return undefined;
+  }
   const folder = tempFolder({
     htpasswd: `${login.username}:${LOGIN_BCRYPT}\n`,
     'config.yml': `version: 0.1
