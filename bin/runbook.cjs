@@ -1,2 +1,2 @@
 #!/usr/bin/env node
-void require('../dist/runbook.cjs').main(process.argv.slice(2));
+void require('./load.cjs').load().main(process.argv.slice(2));
