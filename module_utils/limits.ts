@@ -6,8 +6,12 @@ export const limits = {
   fileBytes: 64 * MEBIBYTE,
   /** Levels of nesting in YAML, JSON or a template. */
   nesting: 200,
+  /** Lines and commas in one YAML text: a quick measure of the memory that its values will take. */
+  yamlSeparators: 2_000_000,
   /** Roughly the bytes that aliases may add to one YAML text. */
   aliasExpansionBytes: 32 * MEBIBYTE,
+  /** The stdout, or the stderr, of a program. */
+  processOutputLength: 128 * MEBIBYTE,
   includeDepth: 100,
   /** Variables defined through one another, and macro calls. */
   variableDepth: 200,

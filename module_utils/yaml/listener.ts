@@ -1,22 +1,23 @@
 import type { State } from 'js-yaml';
 import { limits } from '../limits.ts';
 import { dictEntries, dictSet, Float, isDict, propertyName, type Scalar } from '../values.ts';
-import { UNQUOTED_TEMPLATE_HINT, YamlError } from './errors.ts';
-import { placements, type SourceText } from './positions.ts';
-import { MERGE_TAG, type SourceDict, type SourceValue } from './schema.ts';
+import { NO_BREAK_SLIP, UNQUOTED_TEMPLATE_HINT, YamlError } from './errors.ts';
+import { place, type SourceText } from './positions.ts';
+import { MERGE_TAG, type SourceDict, type SourceValue, Tagged } from './schema.ts';
 
 /** About what a node costs in memory, apart from its text. */
 const NODE_BYTES = 16;
 
 interface Node {
   readonly offset: number;
+  end: number;
   children: Node[] | undefined;
   value: SourceValue;
-  role: 'value' | 'key' | 'merge';
+  isMergeKey: boolean;
   bytes: number;
 }
 
-type Pair = readonly [key: Node, value: Node];
+type Pair = readonly [key: Node, value: Node | undefined];
 type ParserState = State & { tag: string | null; anchor: string | null };
 
 export interface ListenerOptions {
@@ -30,27 +31,46 @@ function isScalar(value: SourceValue): value is Scalar {
   return typeof value !== 'object' || value === null || value instanceof Float;
 }
 
-function pairsOf(children: readonly Node[]): Pair[] {
+/** A key is followed by its value only if a colon stands between them: `{a, b}` and `? a` have none. */
+function pairsOf(children: readonly Node[], source: SourceText): Pair[] {
   const pairs: Pair[] = [];
-  for (let index = 0; index + 1 < children.length; index++) {
+  for (let index = 0; index < children.length; index++) {
     const key = children[index] as Node;
-    if (key.role !== 'value') pairs.push([key, children[++index] as Node]);
+    const hasValue = source.text[key.end] === ':' || source.text[source.contentAfter(key.end)] === ':';
+    if (hasValue) pairs.push([key, children[++index]]);
+    // An empty node here is the parser's look for one more key.
+    else if (key.value !== null) pairs.push([key, undefined]);
   }
   return pairs;
 }
 
-function keepsItsPlace([{ value, role }]: Pair): boolean {
-  return role === 'key' && typeof value === 'string' && !(value.charCodeAt(0) < 0x3a && /^\d+$/.test(value));
+function keepsItsPlace([{ value, isMergeKey }]: Pair): boolean {
+  return !isMergeKey && typeof value === 'string' && !(value.charCodeAt(0) < 0x3a && /^\d+$/.test(value));
+}
+
+function mergedEntries(merged: SourceValue): (readonly [Scalar, SourceValue])[] {
+  if (Array.isArray(merged)) return merged.toReversed().flatMap(mergedEntries);
+  if (merged instanceof Tagged) {
+    return mergedEntries(merged.value).map(([key, value]) => [key, new Tagged(merged.tag, value)]);
+  }
+  return isScalar(merged) ? [] : dictEntries(merged);
 }
 
 /** js-yaml makes every key a string, and JavaScript reorders some. Refill the map in PyYAML's order: merges first. */
 function restoreKeys(dict: SourceDict, pairs: readonly Pair[]): void {
-  const bareKeys = Object.keys(dict).filter((name) => dict[name] === null && name !== '[object Object]');
   for (const name of Object.keys(dict)) delete dict[name];
-  const merged = pairs.filter(([key]) => key.role === 'merge').flatMap(([, { value }]) => [value].flat().reverse());
-  for (const [key, value] of merged.flatMap((map) => dictEntries(map as SourceDict))) dictSet(dict, key, value);
-  for (const [key, { value }] of pairs) if (key.role === 'key') dictSet(dict, key.value as Scalar, value);
-  for (const name of bareKeys) if (!Object.hasOwn(dict, name)) dictSet(dict, name, null);
+  const merged = pairs.flatMap(([key, node]) => (key.isMergeKey ? mergedEntries(node?.value ?? null) : []));
+  for (const [key, value] of merged) dictSet(dict, key, value);
+  for (const [key, node] of pairs) if (!key.isMergeKey) dictSet(dict, key.value as Scalar, node?.value ?? null);
+}
+
+function reportDuplicates(pairs: readonly Pair[], report: (key: string, offset: number) => void): void {
+  const seen = new Set<string>();
+  for (const [key] of pairs) {
+    const name = propertyName(key.value as Scalar);
+    if (seen.has(name) && !key.isMergeKey) report(name, key.offset);
+    seen.add(name);
+  }
 }
 
 /** Follows js-yaml as it composes nodes, to add what it lacks: positions, typed keys and a bound on aliases. */
@@ -70,7 +90,8 @@ export class NodeListener {
 
   readonly listen = (event: 'open' | 'close', state: State): void => {
     if (event === 'open') {
-      this.#open.push({ offset: state.position, children: undefined, value: null, role: 'value', bytes: NODE_BYTES });
+      const offset = state.position;
+      this.#open.push({ offset, end: offset, children: undefined, value: null, isMergeKey: false, bytes: NODE_BYTES });
     } else {
       this.#close(this.#open.pop() as Node, state as ParserState);
     }
@@ -82,17 +103,16 @@ export class NodeListener {
     const value = state.result as SourceValue;
     const children = node.children ?? [];
     node.value = value;
+    node.end = state.position;
+    node.isMergeKey = value === '<<' && (state.tag === MERGE_TAG || children[0]?.isMergeKey === true);
     node.children = undefined;
     // A node first tried as the key of a map comes by twice, the second time wrapped around the first.
     if (children.length === 1 && children[0]?.value === value) node.bytes = children[0].bytes;
     else if (state.kind === 'scalar') node.bytes += typeof value === 'string' ? value.length : 0;
     else if (state.kind === null) this.#expandAlias(node);
     else this.#closeCollection(node, children);
+    if (typeof value === 'string' && value.includes('\u00a0')) this.#checkNoBreakSpace(node);
     if (state.anchor !== null && !isScalar(value)) this.#anchoredBytes.set(value, node.bytes);
-
-    let next = state.position;
-    while (text[next] === ' ' || text[next] === '\t') next++;
-    if (text[next] === ':') node.role = state.tag === MERGE_TAG ? 'merge' : 'key';
 
     const parent = this.#open.at(-1);
     if (parent) (parent.children ??= []).push(node);
@@ -105,6 +125,14 @@ export class NodeListener {
     if (isBlock && typeof state.result === 'string' && text.slice(text.lastIndexOf('\n')).trim() !== '') {
       state.result = state.result.replace(/\n$/, '');
     }
+  }
+
+  /** As indentation or after a key's colon, it would turn the line's structure into text with no error. */
+  #checkNoBreakSpace(node: Node): void {
+    const { text } = this.#source;
+    const start = this.#source.contentAfter(node.offset);
+    const line = text.slice(text.lastIndexOf('\n', start) + 1, node.end);
+    if (/^[ -]*(?:[\w.-]+:)?\u00a0/.test(line)) this.#refuse(node, NO_BREAK_SLIP.reason, NO_BREAK_SLIP.hint);
   }
 
   #expandAlias(node: Node): void {
@@ -121,16 +149,13 @@ export class NodeListener {
 
   #closeCollection(node: Node, children: readonly Node[]): void {
     for (const child of children) node.bytes += child.bytes;
-    const { value } = node;
+    const value = node.value instanceof Tagged ? node.value.value : node.value;
     if (Array.isArray(value)) {
       if (!this.#options.recordPositions) return;
       // An empty item has no node, so match items to nodes by value.
       let next = 0;
-      const entries = value.map((item, index) => {
-        const { offset } = children[next]?.value === item ? (children[next++] as Node) : node;
-        return [String(index), { key: offset, value: offset }] as const;
-      });
-      placements.set(value, { source: this.#source, offset: node.offset, entries: new Map(entries) });
+      const offsets = value.map((item) => (children[next]?.value === item ? (children[next++] as Node) : node).offset);
+      place(value, { source: this.#source, offset: node.offset, offsets });
     } else if (isDict(value)) {
       this.#closeMap(node, value, children);
     }
@@ -140,20 +165,18 @@ export class NodeListener {
     if (children[0] && isDict(children[0].value) && Object.hasOwn(dict, '[object Object]')) {
       this.#refuse(node, 'found an unquoted {{ }}, which YAML reads as a map', UNQUOTED_TEMPLATE_HINT);
     }
-    const pairs = pairsOf(children);
+    const pairs = pairsOf(children, this.#source);
     if (!pairs.every(keepsItsPlace)) {
       for (const [key] of pairs) if (!isScalar(key.value)) this.#refuse(key, 'a key must be text or a number');
       restoreKeys(dict, pairs);
     }
     const { recordPositions, onDuplicateKey } = this.#options;
-    if (!recordPositions && !onDuplicateKey) return;
-    const entries = new Map<string, { key: number; value: number }>();
-    for (const [key, value] of pairs) {
-      const name = propertyName(key.value as Scalar);
-      if (entries.has(name) && key.role === 'key') onDuplicateKey?.(name, key.offset);
-      entries.set(name, { key: key.offset, value: value.value === null ? key.offset : value.offset });
-    }
-    if (recordPositions) placements.set(dict, { source: this.#source, offset: node.offset, entries });
+    if (onDuplicateKey && pairs.length > 1) reportDuplicates(pairs, onDuplicateKey);
+    if (!recordPositions) return;
+    const keys = pairs.map(([key]) => key.value as Scalar);
+    const offsets: number[] = [];
+    for (const [key, value] of pairs) offsets.push(key.offset, (value && value.value !== null ? value : key).offset);
+    place(dict, { source: this.#source, offset: node.offset, keys, offsets });
   }
 
   #refuse(node: Node, reason: string, hint?: string): never {

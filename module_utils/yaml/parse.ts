@@ -5,6 +5,7 @@ import type { Scalar, Value } from '../values.ts';
 import { explainYamlException, YamlError } from './errors.ts';
 import { NodeListener } from './listener.ts';
 import { SourceText } from './positions.ts';
+import { resolveJsonScalar } from './scalars.ts';
 import { dataSchema, type SourceValue, sourceSchema } from './schema.ts';
 
 export { YamlError } from './errors.ts';
@@ -28,8 +29,37 @@ export interface YamlDocument<T = Value> {
   position(): Position;
 }
 
+function isJsonWithExponent(text: string): boolean {
+  if (!/^\s*[[{]/.test(text) || !/\d[eE][-+]?\d+\s*[,\]}]/.test(text)) return false;
+  try {
+    JSON.parse(text);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** Joining files with `cat` leaves their marks at the start of later documents, where YAML allows them. */
+function withoutByteOrderMarks(text: string): string {
+  return text.includes('\ufeff') ? text.replace(/^\ufeff/gm, '') : text;
+}
+
+function refuseTooManyValues({ text, file }: SourceText): void {
+  if (text.length <= limits.yamlSeparators) return;
+  const separator = /[\n,]/g;
+  for (let count = 0; count <= limits.yamlSeparators; count++) if (!separator.test(text)) return;
+  const limit = limits.yamlSeparators.toLocaleString('en-US');
+  throw new YamlError(`the text has more than the limit of ${limit} lines and commas`, {
+    position: { file, line: 1, column: 1 },
+    hint: 'Split it into several files.',
+  });
+}
+
 function parseDocuments(written: string, options: YamlOptions, asSource: boolean): YamlDocument<SourceValue>[] {
-  const source = new SourceText(written.replace(/^\ufeff/, ''), options.file ?? INLINE_TEXT);
+  const source = new SourceText(withoutByteOrderMarks(written), options.file ?? INLINE_TEXT);
+  refuseTooManyValues(source);
+  const isJson = (asSource || options.file !== undefined) && isJsonWithExponent(source.text);
+  const resolveScalar = options.resolveScalar ?? (isJson ? resolveJsonScalar : undefined);
   const at = (offset: number): Position => source.positionAt(source.contentAfter(offset));
   const { warn } = options;
   const listener = new NodeListener(source, {
@@ -45,7 +75,7 @@ function parseDocuments(written: string, options: YamlOptions, asSource: boolean
         )),
   });
   const loadOptions: LoadOptions & { maxDepth: number; maxTotalMergeKeys: number } = {
-    schema: asSource ? sourceSchema : dataSchema(options.resolveScalar),
+    schema: asSource ? sourceSchema(resolveScalar) : dataSchema(resolveScalar),
     json: true,
     listener: listener.listen,
     maxDepth: limits.nesting,

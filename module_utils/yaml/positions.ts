@@ -14,7 +14,7 @@ export class SourceText {
 
   /** The parser opens a node before the blanks and comments that lead up to it. */
   contentAfter(offset: number): number {
-    const blanks = /(?:\s+|#[^\n]*)*/y;
+    const blanks = /(?:\s+|#[^\r\n]*)*/y;
     blanks.lastIndex = offset;
     return blanks.test(this.text) && blanks.lastIndex < this.text.length ? blanks.lastIndex : offset;
   }
@@ -32,19 +32,39 @@ export class SourceText {
   }
 }
 
+/** Plain arrays, since a large file has one of these for each map and list, and few are ever asked. */
 export interface Placement {
   readonly source: SourceText;
   readonly offset: number;
-  readonly entries: ReadonlyMap<string, { readonly key: number; readonly value: number }>;
+  /** A map's keys as written. A list has none. */
+  readonly keys?: readonly Scalar[];
+  /** Where each key and then its value start, or each item of a list. */
+  readonly offsets: readonly number[];
+  indexes?: ReadonlyMap<string, number>;
 }
 
-export const placements = new WeakMap<object, Placement>();
+// A hidden property: a WeakMap with an entry for each map of a large file slows the garbage collector.
+const PLACEMENT = Symbol('placement');
 
-function locate(container: object, key: Scalar | undefined, part: 'key' | 'value'): Position | undefined {
-  const placement = placements.get(container);
+export function place(container: object, placement: Placement): void {
+  Object.defineProperty(container, PLACEMENT, { value: placement, configurable: true });
+}
+
+type Part = 'key' | 'value';
+
+function offsetOf(placement: Placement, key: Scalar, part: Part): number | undefined {
+  const { keys, offsets } = placement;
+  if (!keys) return offsets[Number(propertyName(key))];
+  placement.indexes ??= new Map(keys.map((written, index) => [propertyName(written), index]));
+  const index = placement.indexes.get(propertyName(key));
+  return index === undefined ? undefined : offsets[index * 2 + (part === 'key' ? 0 : 1)];
+}
+
+function locate(container: object, key: Scalar | undefined, part: Part): Position | undefined {
+  const placement = (container as { [PLACEMENT]?: Placement })[PLACEMENT];
   if (!placement) return undefined;
-  const entry = key === undefined ? undefined : placement.entries.get(propertyName(key));
-  return placement.source.positionAt(placement.source.contentAfter(entry?.[part] ?? placement.offset));
+  const offset = key === undefined ? undefined : offsetOf(placement, key, part);
+  return placement.source.positionAt(placement.source.contentAfter(offset ?? placement.offset));
 }
 
 /** Where a map or list from `parseSource` starts or, given a key or index, where that entry's value does. */

@@ -26,8 +26,14 @@ export function resolvePlainScalar(text: string): Scalar {
   if (word !== undefined) return word;
   // Every number starts with a sign, a dot or a digit, and these all sort before ':'.
   if (text.charCodeAt(0) >= 0x3a) return text;
+  if (/^[1-9]\d{0,14}$/.test(text)) return Number(text);
   if (INTEGER.test(text)) return readInteger(text);
   if (FLOAT.test(text)) return makeFloat(Number(text.replaceAll('_', '')));
   if (INFINITY.test(text)) return text.startsWith('-') ? -Infinity : Infinity;
   return NOT_A_NUMBER.test(text) ? Number.NaN : text;
+}
+
+/** In JSON, `1e3` and `1e-05` are numbers too. */
+export function resolveJsonScalar(text: string): Scalar {
+  return /[\d.][eE]/.test(text) ? makeFloat(Number(text)) : resolvePlainScalar(text);
 }

@@ -1,4 +1,5 @@
 import { FAILSAFE_SCHEMA, type Schema, Type } from 'js-yaml';
+import { bytesToText } from '../python/bytes.ts';
 import { makeFloat, type Scalar } from '../values.ts';
 import { resolvePlainScalar } from './scalars.ts';
 
@@ -53,7 +54,7 @@ export function dataSchema(resolveScalar: ScalarRule = resolvePlainScalar): Sche
         explicit('int', plainOfType('number', 'bigint')),
         explicit('float', (text) => (text === '' || Number.isNaN(Number(text)) ? undefined : makeFloat(Number(text)))),
         explicit('timestamp', (text) => text),
-        explicit('binary', (text) => Buffer.from(text, 'base64').toString()),
+        explicit('binary', (text) => bytesToText(Buffer.from(text, 'base64'))),
       ],
     });
   schemas.set(resolveScalar, schema);
@@ -64,8 +65,10 @@ function ansibleTag(name: string, tag: Tagged['tag'], kind: 'scalar' | 'sequence
   return new Type(name, { kind, construct: (value: SourceValue) => new Tagged(tag, value ?? '') });
 }
 
-export const sourceSchema: Schema = dataSchema().extend([
-  ansibleTag('!vault', 'vault', 'scalar'),
-  ansibleTag('!vault-encrypted', 'vault', 'scalar'),
-  ...(['scalar', 'sequence', 'mapping'] as const).map((kind) => ansibleTag('!unsafe', 'unsafe', kind)),
-]);
+export function sourceSchema(resolveScalar?: ScalarRule): Schema {
+  return dataSchema(resolveScalar).extend([
+    ansibleTag('!vault', 'vault', 'scalar'),
+    ansibleTag('!vault-encrypted', 'vault', 'scalar'),
+    ...(['scalar', 'sequence', 'mapping'] as const).map((kind) => ansibleTag('!unsafe', 'unsafe', kind)),
+  ]);
+}

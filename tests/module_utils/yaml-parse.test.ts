@@ -1,6 +1,16 @@
 import { expect } from 'chai';
-import { dictKeys, Float } from '../../module_utils/values.ts';
-import { keyPositionOf, parseSource, parseYaml, positionOf, Tagged } from '../../module_utils/yaml/parse.ts';
+import fc from 'fast-check';
+import { stringify } from 'yaml';
+import { textToBytes } from '../../module_utils/python/bytes.ts';
+import { dictEntries, dictKeys, Float, isDict } from '../../module_utils/values.ts';
+import {
+  keyPositionOf,
+  parseSource,
+  parseYaml,
+  parseYamlAll,
+  positionOf,
+  Tagged,
+} from '../../module_utils/yaml/parse.ts';
 
 describe('reading YAML', () => {
   it("types scalars by PyYAML's rule, but for =, base 60 and dates", () => {
@@ -33,6 +43,52 @@ describe('reading YAML', () => {
       ['y', 3],
       ['k', 4],
     ]);
+  });
+
+  it('keeps every entry of a map, however its keys are written', () => {
+    const entries = (value) => {
+      if (value instanceof Map) return [...value].map(([key, item]) => [key, entries(item)]);
+      return isDict(value) ? entries(new Map(dictEntries(value))) : value;
+    };
+    // A key of several lines is written as `? key`, as PyYAML writes any long one.
+    const key = fc.constantFrom<unknown>('a', 'b c', 'two\nlines', 'more\nlines', 1, 443, '80', true);
+    const mapOf = (values) => fc.array(fc.tuple(key, values)).map((pairs) => new Map(pairs));
+    const leaf = fc.constantFrom(null, 'x', 2);
+    fc.assert(
+      fc.property(mapOf(fc.oneof(leaf, mapOf(leaf))), (map) => {
+        expect(entries(parseYaml(stringify(map)))).to.eql(entries(map));
+      }),
+      { seed: 1, numRuns: 200 },
+    );
+    expect(entries(parseYaml('{a, b: 1, 2}'))).to.eql([
+      ['a', null],
+      ['b', 1],
+      [2, null],
+    ]);
+  });
+
+  it('merges an !unsafe map, and its values stay unsafe', () => {
+    const parsed: any = parseSource('a: &a !unsafe {x: "{{ y }}"}\nb: {<<: *a}');
+    expect(parsed.b).to.eql({ x: new Tagged('unsafe', '{{ y }}') });
+  });
+
+  it('reads the numbers of a JSON file as JSON, and !!binary as its bytes', () => {
+    expect(parseSource('{"a": [1e-05, 2E3, "1e3", true]}')).to.eql({ a: [0.00001, new Float(2000), '1e3', true] });
+    expect(parseSource('{commit: 12e4}')).to.eql({ commit: '12e4' });
+    expect(textToBytes(parseYaml('!!binary /wCA') as string).toString('base64')).to.equal('/wCA');
+  });
+
+  it('drops the byte order marks of files that were joined', () => {
+    expect(parseYamlAll('\ufeffa: 1\n---\n\ufeffb: 2\n\ufeff---\nc: 3\n').map(({ value }) => value)).to.eql([
+      { a: 1 },
+      { b: 2 },
+      { c: 3 },
+    ]);
+  });
+
+  it('keeps no-break spaces that are part of a text', () => {
+    const text = 'a: Note:\u00a0x\nb:\n- "\u00a0y"\n- |\n  k:\u00a0z\n';
+    expect(parseYaml(text)).to.eql({ a: 'Note:\u00a0x', b: ['\u00a0y', 'k:\u00a0z\n'] });
   });
 
   it('keeps __proto__ as a key', () => {
@@ -74,6 +130,19 @@ describe('reading YAML', () => {
       ['a:\n- {{ x | default(1) }}', 'unquoted {{'],
       ['a: 1\nmsg: error: bad', 'colon'],
       ['a: 1\nb: &x [*x]', 'contains it'],
+      ['a: 1\nwhen: "x" in y', 'after its closing quote'],
+      ['a: 1\nb: "{{ x["k"] }}"', 'after its closing quote'],
+      ['a: 1\nb: "\\d+"', 'backslash'],
+      ['a: 1\nb: *.example.com', 'starts with *'],
+      ['a: 1\nb: !hunter2', 'starts with !'],
+      ['a: 1\nb: @x', 'starts with @'],
+      ['a: 1\nb: {% if x %}', 'unquoted {% %}'],
+      ['a: 1\nb:\u00a02\n\nc: 3', 'no-break space'],
+      ['a:\n\u00a0\u00a0b: 1', 'no-break space'],
+      ['a:\n  - b:\u00a02', 'no-break space'],
+      ['a: 1\nb:2\nc: 3', 'no space after its colon'],
+      ['\n```yaml\na: 1\n```', 'code fence'],
+      ['\n// note\n{"a": 1}', 'comment'],
       ['a: 1\n--- 2', 'single document'],
     ]) {
       expect(() => parseYaml(text!, { file: 'f' }), text)
@@ -82,9 +151,10 @@ describe('reading YAML', () => {
     }
   });
 
-  it('refuses runaway aliases and nesting, but not many aliases', () => {
+  it('refuses runaway aliases, size and nesting, but not many aliases', () => {
     const levels = Array.from({ length: 30 }, (_, n) => `a${n + 1}: &a${n + 1} [*a${n}, *a${n}, *a${n}]`);
     expect(() => parseYaml(`a0: &a0 x\n${levels.join('\n')}`)).to.throw('aliases expand past the limit');
+    expect(() => parseYaml(`[${'1,'.repeat(2_000_001)}]`)).to.throw('limit of 2,000,000 lines and commas');
     expect(() => parseYaml('['.repeat(100_000))).to.throw('deeper than the limit');
     expect(parseYaml(`- &a {b: 1}\n${'- <<: *a\n'.repeat(20_000)}`)).to.have.length(20_001);
   });
