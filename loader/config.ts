@@ -54,8 +54,8 @@ function readSettings(file: string): Map<string, Setting> {
   for (const [index, written] of readText(file)
     .split(/\r\n?|\n/)
     .entries()) {
-    const line = written.replace(/(?:^|\s);.*/, '').trim();
-    if (line === '' || line.startsWith('#')) continue;
+    const line = written.replace(/(?:^|\s)[;#].*/, '').trim();
+    if (line === '') continue;
     const indent = written.search(/\S/);
     const continued = last && indent > last.indent ? settings.get(last.name) : undefined;
     const header = /^\[([^\]]+)\]/.exec(line);

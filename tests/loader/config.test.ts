@@ -7,7 +7,7 @@ const text = `# ours
 [defaults]
 inventory = hosts.ini, more ; two sources
 roles_path: roles:~/shared
-forks=9
+forks=9  # by the cores
 nocows = 1
 [diff]
 always = yes
