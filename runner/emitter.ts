@@ -50,19 +50,16 @@ export class Emitter {
     if (this.#closed) return;
     this.#inFlight.observe(event);
     this.#count(event);
-    const body = this.#masker.mask(this.#withSnippet(event));
-    const envelope = {
-      '@level': levelOf(body),
-      '@message': messageOf(body),
-      '@module': 'runbook.ui',
+    // The envelope comes first in a line of JSON, but its message can be made only from the masked event.
+    const whole = {
+      '@level': levelOf(event),
+      '@message': '',
+      '@module': 'runbook.ui' as const,
       '@timestamp': new Date(this.#options.clock.now()).toISOString().replace('Z', '000Z'),
     };
-    // Copying descriptors keeps a result unmasked, and unread, until a view asks for it.
-    const whole =
-      body.type === 'task_complete'
-        ? Object.defineProperties(envelope, Object.getOwnPropertyDescriptors(body))
-        : Object.assign(envelope, body);
-    this.#options.listener(whole as RunEvent);
+    const masked = this.#masker.maskInto(whole, this.#withSnippet(event));
+    masked['@message'] = messageOf(masked);
+    this.#options.listener(masked);
   };
 
   /** The objects and releases changed so far; in a preview, those that would be. */

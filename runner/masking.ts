@@ -19,6 +19,16 @@ interface Payload extends Partial<Readonly<Record<(typeof TEXT_FIELDS)[number], 
   readonly diff?: Diff | undefined;
 }
 
+const resultReaders = new WeakMap<object, () => Dict>();
+
+/** A result can be huge and is seldom shown, so it is masked when first read. One shared getter keeps events fast to make. */
+const LAZY_RESULT: PropertyDescriptor & ThisType<object> = {
+  enumerable: true,
+  get() {
+    return resultReaders.get(this)?.();
+  },
+};
+
 /** Makes copies of events with no secret in them. What the runner registered is never altered. */
 export class EventMasker {
   readonly #secrets: KnownSecrets;
@@ -27,9 +37,9 @@ export class EventMasker {
     this.#secrets = secrets;
   }
 
-  mask(event: EventBody): EventBody {
-    if (event.type === 'task_complete') return this.#taskComplete(event);
-    const masked: Record<string, unknown> = { ...event };
+  maskInto<Target extends object>(target: Target, event: EventBody): Target & EventBody {
+    if (event.type === 'task_complete') return this.#taskComplete(target, event);
+    const masked = Object.assign(target, event) as Record<string, unknown>;
     if ('task' in event && event.task) masked.task = this.#task(event.task);
     if ('play' in event) masked.play = { ...event.play, name: this.#name(event.play.name) };
     if ('diagnostic' in event) masked.diagnostic = this.#diagnostic(event.diagnostic);
@@ -38,28 +48,28 @@ export class EventMasker {
     if ('hook' in event) masked.hook = this.#payload(event.hook);
     if ('change' in event) masked.change = this.#payload(event.change);
     if ('status' in event) masked.status = this.#payload(event.status);
-    return masked as EventBody;
+    return masked as Target & EventBody;
   }
 
-  #taskComplete(event: EventOf<'task_complete'>): EventBody {
-    const { task, item, diagnostic, result } = event;
+  #taskComplete<Target extends object>(
+    target: Target,
+    { result, ...event }: EventOf<'task_complete'>,
+  ): Target & EventBody {
+    const { task, item, diagnostic } = event;
     this.#learnFrom(result);
-    const place = task.module === 'debug' ? 'debug' : 'data';
-    const maskResult = (): Dict => this.#value(result, place) as Dict;
-    let maskedResult: Dict | undefined;
-    return {
-      ...event,
+    const masked = Object.assign(target, event, {
       task: this.#task(task),
       item: item && { ...item, label: this.#value(item.label) },
       diagnostic: diagnostic && this.#diagnostic(diagnostic),
       unknown: (event.status === 'changed' && result.unknown === true) || undefined,
       has_diff: diffsOf(result).length > 0 || undefined,
-      // A result can be huge and is seldom shown, so it is masked when first read.
-      get result(): Dict {
-        maskedResult ??= maskResult();
-        return maskedResult;
-      },
-    };
+    });
+    let maskedResult: Dict | undefined;
+    resultReaders.set(
+      masked,
+      () => (maskedResult ??= this.#value(result, task.module === 'debug' ? 'debug' : 'data') as Dict),
+    );
+    return Object.defineProperty(masked, 'result', LAZY_RESULT) as Target & EventBody;
   }
 
   /** Secrets that a task read. Only the places where modules put objects are visited, so the cost stays small. */
