@@ -1,7 +1,9 @@
 import { accessSync, constants } from 'node:fs';
 import type { Socket } from 'node:net';
 import { delimiter, resolve } from 'node:path';
+import { RunbookError } from './errors.ts';
 import { type Environment, isFile } from './files.ts';
+import { limits } from './limits.ts';
 
 export interface ProcessOptions {
   readonly env: Environment;
@@ -23,11 +25,12 @@ const BACKGROUND_GRACE_MILLISECONDS = 1000;
 
 const runningGroups = new Set<number>();
 
-function signalGroup(leader: number, signal: NodeJS.Signals): void {
+/** Whether the group still has a process. */
+function signalGroup(leader: number, signal: NodeJS.Signals | 0): boolean {
   try {
-    process.kill(-leader, signal);
+    return process.kill(-leader, signal);
   } catch {
-    // It has already ended.
+    return false;
   }
 }
 
@@ -50,7 +53,17 @@ export function findProgram(name: string, env: Environment): string | undefined 
   return folders.map((folder) => resolve(folder, name)).find(isExecutable);
 }
 
-/** Runs a program with no shell. Rejects only when it cannot start, with the system error (such as ENOENT). */
+function tooMuchOutput(program: string, stream: string): RunbookError {
+  const limit = `${limits.processOutputLength / 1024 / 1024} MiB`;
+  return new RunbookError(`The ${stream} of ${program} is past the limit of ${limit}`, {
+    hint: 'Send the output to a file.',
+  });
+}
+
+/**
+ * Runs a program with no shell. Rejects when it cannot start, with the system error (such as ENOENT),
+ * and with a `RunbookError` when it is killed for writing too much.
+ */
 export async function runProcess(
   program: string,
   args: readonly string[],
@@ -78,17 +91,25 @@ export async function runProcess(
       };
       child.on('close', finish);
       // Something left in the background, as by `kubectl port-forward &`, holds the pipes open but is not awaited.
-      child.on('exit', () => {
-        const leave = (): void => {
-          for (const pipe of [child.stdout, child.stderr]) (pipe as Socket).removeAllListeners('data').resume().unref();
-          finish();
-        };
+      const leave = (): void => {
+        // After an abort a shell ends at once, while the program that it started may still be settling.
+        if (options.signal?.aborted && leader !== undefined && signalGroup(leader, 0)) return leaveSoon();
+        for (const pipe of [child.stdout, child.stderr]) (pipe as Socket).removeAllListeners('data').resume().unref();
+        finish();
+      };
+      const leaveSoon = (): void => {
         // The immediate lets output that is already in the pipes be read first, however busy the loop was.
-        quiet = setTimeout(() => setImmediate(leave), BACKGROUND_GRACE_MILLISECONDS);
-      });
+        if (!child.stdout.closed || !child.stderr.closed)
+          quiet = setTimeout(() => setImmediate(leave), BACKGROUND_GRACE_MILLISECONDS);
+      };
+      child.on('exit', leaveSoon);
       for (const name of ['stdout', 'stderr'] as const) {
         child[name].setEncoding('utf8').on('data', (text: string) => {
           output[name] += text;
+          if (output[name].length <= limits.processOutputLength) return;
+          if (leader !== undefined) signalGroup(leader, 'SIGKILL');
+          child[name].destroy();
+          reject(tooMuchOutput(program, name));
         });
         readline?.createInterface({ input: child[name] }).on('line', (line) => options.onLine?.(line, name));
       }

@@ -140,14 +140,19 @@ function progressReporter({ emit, clock, task, noLog }: GateOptions): TaskGate['
   };
 }
 
+/** An event costs far more than a line of a dump is worth. The task's result still has every line. */
+const MOST_PROGRESS_LINES = 20_000;
+
 async function stream<T>(run: (line: (text: string) => void) => Promise<T>, options: GateOptions): Promise<T> {
   const { emit, task, noLog } = options;
   if (!task) return run(() => undefined);
   const resource = { addr: `task/${task.host}/${task.id}`, resource_type: 'task', resource_name: task.name };
   const hook = { resource, provisioner: task.module };
   let ended = false;
+  let shown = 0;
   const lines = manifestLineMasker((output) => {
-    if (!ended && !noLog && output.trim()) emit({ type: 'provision_progress', task, hook: { ...hook, output } });
+    if (ended || noLog || !output.trim() || ++shown > MOST_PROGRESS_LINES) return;
+    emit({ type: 'provision_progress', task, hook: { ...hook, output } });
   });
   const end = (type: 'provision_complete' | 'provision_errored'): void => {
     lines.flush();

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { errorMessage, ModuleError } from '../errors.ts';
+import { errorMessage, ModuleError, RunbookError } from '../errors.ts';
 import { isFolder } from '../files.ts';
 import type { ModuleContext, ModuleResult } from '../module.ts';
 import { runProcess } from '../process.ts';
@@ -50,6 +50,7 @@ async function execute(
     const options = { env: context.env, cwd, input, signal: context.signal, onLine: (text: string) => line(text) };
     const { code, stdout, stderr } = await runProcess(program, args, options).catch((cause: NodeJS.ErrnoException) => {
       context.signal.throwIfAborted();
+      if (cause instanceof RunbookError) throw cause;
       const result = { rc: Math.abs(cause.errno ?? 257), cmd: words.join(' '), ...outputKeys('', '') };
       const hint =
         cause.code === 'ENOENT' ? `'${program}' was not found. Install it or correct PATH.` : errorMessage(cause);

@@ -19,9 +19,23 @@ describe('running a program', () => {
     expect(result.code).to.equal(-15);
   });
 
+  it('waits after an abort for what a shell started to settle', async () => {
+    const stop = new AbortController();
+    const inner = 'trap "sleep 1.3; echo settled; exit" TERM; echo up; while :; do sleep 0.05; done';
+    const options = { env, signal: stop.signal, onLine: () => stop.abort() };
+    const { stdout } = await runProcess('sh', ['-c', 'sh -c "$0"; true', inner], options);
+    expect(stdout).to.equal('up\nsettled\n');
+  });
+
   it('does not wait for what the program left in the background', async () => {
     const { code, stdout } = await runProcess('sh', ['-c', 'sleep 600 & echo $!'], { env });
     expect([code, process.kill(Number(stdout))]).to.eql([0, true]);
+  });
+
+  it('ends a program whose output has no end', async () => {
+    expect(await runProcess('yes', [], { env }).catch((error) => error.message)).to.equal(
+      'The stdout of yes is past the limit of 128 MiB',
+    );
   });
 
   it('rejects when there is no such program', async () => {

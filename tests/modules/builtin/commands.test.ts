@@ -21,6 +21,12 @@ describe('command and shell', () => {
     expect(results[0].stdout).to.equal(results[1].msg);
   });
 
+  it('stream only the start of a long output, and return it whole', async () => {
+    const { events, tasks } = await playTasks([{ command: 'seq 20002' }]);
+    expect(events.filter(({ type }) => type === 'provision_progress')).to.have.length(20_000);
+    expect(tasks[0].result.stdout_lines).to.have.length(20_002);
+  });
+
   it('stream a line while they run, and leave no child after an interrupt', async () => {
     const controller = new AbortController();
     let child = 0;
