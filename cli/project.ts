@@ -4,6 +4,7 @@ import { readVars, trustData } from '../loader/data.ts';
 import { parseExtraVars } from '../loader/extra-vars.ts';
 import { loadInventory } from '../loader/inventory/index.ts';
 import { loadPlaybooks, type Project } from '../loader/load.ts';
+import type { Problem } from '../loader/playbook.ts';
 import { loadPlugins } from '../loader/plugins/index.ts';
 import { parseVaultId, readVaultPassword, Vault, type VaultPassword } from '../loader/vault.ts';
 import { RunbookError } from '../module_utils/errors.ts';
@@ -57,10 +58,12 @@ export async function loadProject(session: Session, settings: PlaySettings): Pro
     const fault = isFolder(file) ? 'is a folder, not a file' : 'could not be found';
     throw new RunbookError(`the playbook: ${settings.playbooks[index]} ${fault}`);
   }
-  for (const { severity, message, position, hint } of project.problems) {
-    emit({ type: 'diagnostic', diagnostic: diagnosticAt(severity, message, position, hint) });
-  }
-  if (project.problems.some(({ severity }) => severity === 'error')) return undefined;
+  const report = (problems: readonly Problem[]): undefined => {
+    for (const { severity, message, position, hint } of problems) {
+      emit({ type: 'diagnostic', diagnostic: diagnosticAt(severity, message, position, hint) });
+    }
+  };
+  if (project.problems.some((problem) => isError(problem) && !problem.neededBy)) return report(project.problems);
 
   const inventory = loadInventory(settings.inventory ?? config.inventory, {
     cwd,
@@ -92,7 +95,15 @@ export async function loadProject(session: Session, settings: PlaySettings): Pro
     prompt,
     stats,
   };
-  return { project, options };
+  const problems = project.problems.some(isError)
+    ? await (await import('../runner/foresight.ts')).excuseUnreached(project, options)
+    : project.problems;
+  report(problems);
+  return problems.some(isError) ? undefined : { project, options };
+}
+
+function isError({ severity }: Problem): boolean {
+  return severity === 'error';
 }
 
 function isTexts(extraVars: PlayOptions['extraVars']): extraVars is readonly string[] {

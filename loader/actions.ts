@@ -10,7 +10,7 @@ import { isMapping } from './data.ts';
 import type { Entry } from './entry.ts';
 import { parseKeyValues } from './key-values.ts';
 import { HANDLER_KEYWORDS, STRUCTURE_OPTIONS } from './keywords.ts';
-import type { Arguments, Field } from './playbook.ts';
+import type { Arguments, Field, Problem, ProblemCode, UnsupportedAction } from './playbook.ts';
 import { report, reportError, type Site } from './site.ts';
 
 export type Structure = keyof typeof STRUCTURE_OPTIONS;
@@ -43,14 +43,20 @@ function resolveAction(name: string, site: Site): Structure | ModuleEntry | unde
   return Object.hasOwn(STRUCTURE_OPTIONS, short) ? (short as Structure) : site.loading.options.registry.find(name);
 }
 
-function reportMissingModule(name: string, site: Site, position: Position): undefined {
+function reportMissingModule(name: string, entry: Entry, position: Position): UnsupportedAction | undefined {
+  const { site } = entry;
+  const unsupported = (code: ProblemCode, message: string, hint: string): UnsupportedAction => {
+    const problem: Problem = { code, severity: 'error', message, position, hint, neededBy: [entry.position] };
+    site.problems.push(problem);
+    return { type: 'unsupported', name, problem };
+  };
   const { entries } = site.loading.options.registry;
   const python = [site.role?.path ?? site.playFolder, site.playFolder]
     .flatMap((folder) => ['library', 'action_plugins'].map((kind) => join(folder, kind, `${name}.py`)))
     .find(isFile);
   if (python !== undefined) {
     const hint = `Write it in TypeScript: runbook new module ${name}`;
-    return report(site, 'unsupported-plugin', `runbook cannot run the Python module ${python}`, position, hint);
+    return unsupported('unsupported-plugin', `runbook cannot run the Python module ${python}`, hint);
   }
   const short = name.replace(/^(?:ansible\.builtin|ansible\.legacy|kubernetes\.core)\./, '');
   if (short === 'include') {
@@ -61,7 +67,7 @@ function reportMissingModule(name: string, site: Site, position: Position): unde
   const hint = isElsewhere ? undefined : didYouMean(short, names);
   if (hint) return report(site, 'unknown-module', `There is no module '${name}'`, position, hint);
   const message = `runbook does not have the module '${name}'`;
-  return report(site, 'unsupported-module', message, position, '`runbook doc` lists the modules.');
+  return unsupported('unsupported-module', message, '`runbook doc` lists the modules.');
 }
 
 class ArgumentCollector implements Arguments {
@@ -134,7 +140,7 @@ function findActionKey(entry: Entry): string | undefined {
   return key;
 }
 
-export async function readAction(entry: Entry): Promise<WrittenAction | undefined> {
+export async function readAction(entry: Entry): Promise<WrittenAction | UnsupportedAction | undefined> {
   const { site } = entry;
   const key = findActionKey(entry);
   if (key === undefined) return undefined;
@@ -152,7 +158,7 @@ export async function readAction(entry: Entry): Promise<WrittenAction | undefine
     line = { value: trustText(rest, entry.at(key)), position: entry.at(key) };
   }
   const target = resolveAction(name, site);
-  if (!target) return reportMissingModule(name, site, entry.atKey(key));
+  if (!target) return reportMissingModule(name, entry, entry.atKey(key));
 
   const args = new ArgumentCollector();
   const extra = entry.field('args');

@@ -35,7 +35,7 @@ export async function loadInclude(task: Task, action: IncludeAction, options: Di
     const steps = request
       ? [(await loadRole({ ...request, keywords: { when: [], tags: [] }, position }, site)) ?? []].flat()
       : await readTaskFile(target, site, position);
-    const isSound = problems.every(({ severity }) => severity !== 'error');
+    const isSound = problems.every(({ severity, neededBy }) => severity !== 'error' || neededBy);
     if (isSound && loading.templatedImports === templatedImports) loading.includes.set(key, steps);
     return { target, steps, problems };
   } catch (error) {

@@ -75,7 +75,7 @@ export function parseKeyValues(text: string, only?: readonly string[]): KeyValue
   for (const word of splitWords(text)) {
     if (word.text === '\\') {
       // A backslash on its own joins the next line to this one.
-      gap += word.gap.replace('\n', '');
+      gap += word.gap.replace(/\n ?/, '');
       continue;
     }
     const key = /^[^={]+(?<!\\)(?==)/.exec(word.text)?.[0];

@@ -39,7 +39,8 @@ async function followIncludes(start: readonly Step[], problems: Problem[]): Prom
       const included = await loadInclude(task, action, options as Dict);
       lists.add(included.steps);
       for (const problem of included.problems) {
-        problems.push(MAY_PASS.includes(problem.code) ? { ...problem, severity: 'warning' } : problem);
+        const severity = MAY_PASS.includes(problem.code) ? 'warning' : problem.severity;
+        problems.push({ ...problem, severity, neededBy: problem.neededBy ?? [task.position] });
       }
     }
   }
@@ -48,9 +49,13 @@ async function followIncludes(start: readonly Step[], problems: Problem[]): Prom
 
 function inOrder(problems: readonly Problem[]): Problem[] {
   const files = [...new Set(problems.map(({ position }) => position.file))];
-  const distinct = new Map(
-    problems.map((problem) => [`${formatPosition(problem.position)} ${problem.message}`, problem]),
-  );
+  const distinct = new Map<string, Problem>();
+  for (const problem of problems) {
+    const key = `${formatPosition(problem.position)} ${problem.message}`;
+    const same = distinct.get(key);
+    const neededBy = same ? same.neededBy && problem.neededBy?.concat(same.neededBy) : problem.neededBy;
+    distinct.set(key, { ...(same?.severity === 'error' ? same : problem), neededBy });
+  }
   return [...distinct.values()].sort(
     ({ position: a }, { position: b }) => files.indexOf(a.file) - files.indexOf(b.file) || a.line - b.line,
   );

@@ -40,8 +40,16 @@ export interface IncludeAction {
   readonly site: Site;
 }
 
+/** A module that runbook does not have. */
+export interface UnsupportedAction {
+  readonly type: 'unsupported';
+  readonly name: string;
+  readonly problem: Problem;
+}
+
 export type Action =
   | ModuleAction
+  | UnsupportedAction
   | IncludeAction
   | { readonly type: 'meta'; readonly meta: MetaAction }
   /** The check that opens a role with `meta/argument_specs.yml`. */
@@ -204,4 +212,6 @@ export interface Problem {
   readonly message: string;
   readonly position: Position;
   readonly hint?: string | undefined;
+  /** The places of the steps that it spoils, if it does no harm to a run that reaches none of them. */
+  readonly neededBy?: readonly Position[] | undefined;
 }

@@ -13,7 +13,7 @@ import { Entry, listItems } from './entry.ts';
 import { readKeywords } from './inherited.ts';
 import { findVarsFiles } from './inventory/vars-files.ts';
 import { ROLE_KEYWORDS } from './keywords.ts';
-import { BARE_TASK, type Keywords, type Role, type Step, type Task } from './playbook.ts';
+import { BARE_TASK, type Field, type Keywords, type Role, type Step, type Task } from './playbook.ts';
 import { findRole } from './search.ts';
 import { readFile, report, reportError, type Site, takeStep } from './site.ts';
 import { renderEarly } from './static-values.ts';
@@ -158,9 +158,17 @@ export async function loadRole(request: RoleRequest, outside: Site): Promise<Rol
   };
 }
 
+/** A dependency may be named by where ansible-galaxy fetched it from. */
+function galaxyName(entry: Entry): Field | undefined {
+  const source = entry.text('src');
+  if (source === undefined) return undefined;
+  const name = /:\/\/|@/.test(source) ? basename(source.replace(/,.*/, '')).replace(/\.git$|\.tar\.gz$/, '') : source;
+  return { value: name, position: entry.at('src') };
+}
+
 async function readRoleEntry(value: SourceValue, site: Site, position: Position): Promise<Role | undefined> {
   const entry = new Entry(isMapping(value) ? value : { role: value }, site, position);
-  const written = entry.field('role') ?? entry.field('name');
+  const written = entry.field('role') ?? entry.field('name') ?? (site.role && galaxyName(entry));
   if (!written) return report(site, 'invalid-playbook', 'role definitions must contain a role name', position);
   const { keywords, site: inside } = await readKeywords(entry);
   const name = await renderEarly(written, inside);

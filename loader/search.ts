@@ -2,6 +2,7 @@
 import { dirname, isAbsolute, join, resolve } from 'node:path';
 import { RunbookError } from '../module_utils/errors.ts';
 import { type Environment, expandPath, isFile, isFolder } from '../module_utils/files.ts';
+import { candidatesIn } from '../templating/lookups/search.ts';
 import type { Site } from './site.ts';
 
 function notFound(name: string, places: readonly string[]): RunbookError {
@@ -11,10 +12,10 @@ function notFound(name: string, places: readonly string[]): RunbookError {
 /** Looks in `folder` under each entry of the search path, then in the entry itself. A folder is a match too. */
 export function findFile(name: string, folder: string, searchPath: readonly string[], env: Environment): string {
   const path = name.startsWith('~') ? expandPath(name, env) : name;
-  const places = isAbsolute(path) ? [path] : searchPath.flatMap((base) => [join(base, folder, path), join(base, path)]);
+  const places = isAbsolute(path) ? [path] : candidatesIn(searchPath, folder, path);
   const found = places.find((place) => isFile(place) || isFolder(place));
   if (found === undefined) throw notFound(name, [...new Set(places)]);
-  return found;
+  return path.endsWith('/') ? join(found, '/') : found;
 }
 
 export function findTaskFile(name: string, site: Site): string {
@@ -40,10 +41,10 @@ export function collectionFolders(collection: string, playFolder: string, roots:
 
 export function findRole(name: string, site: Site): { path: string; collection?: string | undefined } {
   const { rolesPath, collectionsPath, cwd, env = {} } = site.loading.options;
-  const [, qualifier, shortName = name] = /^(\w+\.\w+)\.(\w+)$/.exec(name) ?? [];
+  const [, qualifier, shortName = name] = /^(\w+\.\w+)\.(\w+(?:\.\w+)*)$/.exec(name) ?? [];
   const inCollections = (qualifier === undefined ? site.collections : [qualifier]).flatMap((collection) =>
     collectionFolders(collection, site.playFolder, collectionsPath).map((folder) => ({
-      path: join(folder, 'roles', shortName),
+      path: join(folder, 'roles', ...shortName.split('.')),
       collection,
     })),
   );

@@ -23,6 +23,7 @@ class PluginCheck {
   /** Of what is being checked. */
   severity: Problem['severity'] = 'error';
   folders: readonly string[] = [];
+  neededBy: Problem['neededBy'];
   readonly #options: LoadOptions;
   readonly #passed = new Set<string>();
 
@@ -46,6 +47,7 @@ class PluginCheck {
         message: `runbook does not have the ${kind} '${name}'`,
         position: form === 'file' ? { ...position, line } : position,
         hint: ownPlugin ?? (nearest && `Did you mean '${nearest}'?`),
+        neededBy: this.neededBy,
       });
     }
   }
@@ -124,6 +126,7 @@ export function checkPlugins(
     const rolePath = step.kind === 'role' ? step.path : /^(.*)\/(?:tasks|handlers)\//.exec(file)?.[1];
     check.folders = [rolePath ?? dirname(file), dirname(file), ...playFolders];
     check.severity = mayFail(step) || parents.some(mayFail) ? 'warning' : 'error';
+    check.neededBy = [step.position];
     check.keywords(step.keywords);
     if (step.kind === 'task') check.task(step);
     if (step.kind !== 'role') return;

@@ -84,7 +84,13 @@ function readLoop(entry: Entry): Loop | undefined {
   if (key === undefined || key === 'loop') return source && { source };
   const lookup = key.slice('with_'.length);
   if (!hasLookup(lookup, entry.site.loading.options.plugins)) {
-    report(entry.site, 'unsupported-lookup', `runbook does not have the lookup '${lookup}'`, entry.atKey(key));
+    entry.site.problems.push({
+      code: 'unsupported-lookup',
+      severity: 'error',
+      message: `runbook does not have the lookup '${lookup}'`,
+      position: entry.atKey(key),
+      neededBy: [entry.position],
+    });
   }
   return source ? { lookup, source } : entry.invalid(key, `you must specify a value when using ${key}`);
 }
@@ -200,10 +206,11 @@ async function readTask(entry: Entry): Promise<Step | undefined> {
     entry.invalid('register', `Invalid variable name '${register}' in 'register'`);
   }
   if (!written) return undefined;
-  const { target } = written;
-  if (typeof target === 'string') checkStructure(entry, target, written);
-  if (target === 'import_tasks' || target === 'import_role') return readImport(entry, written, keywords, site);
-  const action = await toAction(entry, written, site);
+  if ('target' in written && typeof written.target === 'string') {
+    checkStructure(entry, written.target, written);
+    if (written.target.startsWith('import')) return readImport(entry, written, keywords, site);
+  }
+  const action = 'target' in written ? await toAction(entry, written, site) : written;
   const local = entry.has('local_action') && { value: 'localhost', position: entry.position };
   return (
     action && {

@@ -42,9 +42,22 @@ function dateTime(now: Date): Dict {
   };
 }
 
+const systemFile = (path: string): string => (isFile(path) ? readText(path) : '');
+
 function release(key: string): string | undefined {
-  const text = isFile('/etc/os-release') ? readText('/etc/os-release') : '';
-  return new RegExp(`^${key}="?([^"\n]*)`, 'm').exec(text)?.[1];
+  return new RegExp(`^${key}="?([^"\n]*)`, 'm').exec(systemFile('/etc/os-release'))?.[1];
+}
+
+function selinux(): Dict {
+  const enforce = systemFile('/sys/fs/selinux/enforce').trim();
+  if (enforce === '') return { status: 'disabled' };
+  return { status: 'enabled', mode: enforce === '1' ? 'enforcing' : 'permissive' };
+}
+
+/** A figure of /proc/cpuinfo, which has them only on some processors. */
+function cpuFigures(key: string): number[] {
+  const lines = systemFile('/proc/cpuinfo').matchAll(new RegExp(`^${key}\\s*: (\\d+)`, 'gm'));
+  return [...lines].map(([, figure]) => Number(figure));
 }
 
 const DISTRIBUTIONS: Readonly<Record<string, string>> = {
@@ -106,6 +119,7 @@ function bySubset({ env, clock }: RunContext): Readonly<Record<string, Facts>> {
       machine: os.machine,
       architecture: os.machine,
       userspace_architecture: os.machine,
+      userspace_bits: () => (/64|s390x/.test(process.arch) ? '64' : '32'),
       hostname: () => os.hostname().replace(/\..*/, ''),
       nodename: os.hostname,
       fqdn: os.hostname,
@@ -115,10 +129,16 @@ function bySubset({ env, clock }: RunContext): Readonly<Record<string, Facts>> {
       distribution,
       distribution_version: version,
       distribution_major_version: () => version().replace(/\..*/, ''),
+      distribution_minor_version: () => version().split('.')[1] ?? '',
       distribution_release: () => release('VERSION_CODENAME') ?? '',
       os_family: () => family()?.[1] ?? os.type(),
     },
     pkg_mgr: { pkg_mgr: () => family()?.[2] ?? 'unknown' },
+    service_mgr: {
+      service_mgr: () => (os.type() === 'Darwin' ? 'launchd' : systemFile('/proc/1/comm').trim() || 'service'),
+    },
+    selinux: { selinux },
+    fips: { fips: () => systemFile('/proc/sys/crypto/fips_enabled').trim() === '1' },
     user: {
       user_id: () => os.userInfo().username,
       user_uid: () => os.userInfo().uid,
@@ -131,6 +151,8 @@ function bySubset({ env, clock }: RunContext): Readonly<Record<string, Facts>> {
       effective_group_id: () => process.getegid?.() ?? null,
     },
     hardware: {
+      processor_count: () => new Set(cpuFigures('physical id')).size || os.cpus().length,
+      processor_cores: () => cpuFigures('cpu cores')[0] ?? 1,
       processor_vcpus: () => os.cpus().length,
       processor_nproc: os.availableParallelism,
       memtotal_mb: () => megabytes(os.totalmem()),

@@ -117,7 +117,8 @@ export async function taskEnvironment({ frame, scope, batch }: TaskRun): Promise
   const env = { ...batch.context.env };
   for (const { value, position } of frame.environments) {
     for (const item of [await render(value, scope.environment())].flat()) {
-      const mapping = await renderMapping({ value: item ?? null, position }, 'environment', scope);
+      // `proxy_env | default('')` is a common way to set nothing.
+      const mapping = await renderMapping({ value: item || null, position }, 'environment', scope);
       for (const [name, text] of Object.entries(mapping)) dictSet(env, name, pythonStr(text));
     }
   }

@@ -10,7 +10,7 @@ import { type Call, invoke } from './invoke.ts';
 import { Jobs } from './jobs.ts';
 import { allHold, firstFalse, keywordValue } from './keyword-values.ts';
 import { hostNamed, type TaskRun } from './model.ts';
-import { type Outcome, unknown } from './outcome.ts';
+import { type Outcome, unknown, warn } from './outcome.ts';
 
 const DEFAULT_RETRIES = 3;
 const DEFAULT_DELAY_SECONDS = 5;
@@ -124,6 +124,8 @@ export async function runModule(taskRun: TaskRun, action: ModuleAction): Promise
       if (raw.result.failed) noteFailure(taskRun);
       return withMessage(last);
     };
+    const alwaysChanges = task.changedWhen.length === 0 && ['command', 'shell'].includes(ref.module);
+    if (run.options.plan && outcome.unpreviewed && alwaysChanges) return unknown('a plan runs no command');
     // Check mode skips the module every time, so there is nothing to wait for.
     if (retries === 0 || outcome.unpreviewed) return finish(outcome);
 
@@ -137,7 +139,9 @@ export async function runModule(taskRun: TaskRun, action: ModuleAction): Promise
       const error = outcome.result.failed
         ? outcome.error
         : new RunbookError(message, { position: task.until[0]?.position });
-      return finish({ ...outcome, result: { ...outcome.result, attempts: retries, failed: true }, error });
+      const tolerated = outcome.result.failed_when_result === false;
+      if (tolerated) warn(run, `until never held in '${ref.name}', but failed_when lets the task pass`, taskRun);
+      return finish({ ...outcome, result: { ...outcome.result, attempts: retries, failed: true }, error, tolerated });
     }
     run.options.emit({ type: 'task_retry', task: ref, attempt, retries_left: retries + 1 - attempt });
     const delay = (await keywordValue('float', task.delay, scope)) ?? DEFAULT_DELAY_SECONDS;

@@ -12,12 +12,12 @@ import { allHold, firstFalse, keywordValue } from './keyword-values.ts';
 import { resolveInclude } from './includes.ts';
 import type { TaskRun } from './model.ts';
 import { moduleName } from './names.ts';
-import { failure, type Outcome, Refusal, reportEnd, skipped, statusOf, unknown } from './outcome.ts';
+import { failure, hasFailed, type Outcome, Refusal, reportEnd, skipped, statusOf, unknown } from './outcome.ts';
 import { letEventsIn } from './slots.ts';
 
 /** In a plan, a failure that comes of reading what only a real write gives is no failure. */
 function excused({ batch, scope, task }: TaskRun, outcome: Outcome): Outcome {
-  if (!batch.run.options.plan || !outcome.result.failed || outcome.error instanceof Refusal) return outcome;
+  if (!batch.run.options.plan || !hasFailed(outcome) || outcome.error instanceof Refusal) return outcome;
   const { reads } = scope;
   if (reads.unknown !== undefined) return unknown(`it needs '${reads.unknown}'`);
   const isJudgement = ['assert', 'fail'].includes(moduleName(task)) || outcome.result.failed_when_result === true;
@@ -44,6 +44,7 @@ async function act(taskRun: TaskRun, variables: Dict): Promise<Outcome> {
   if (action.type === 'module') return runModule(taskRun, action);
   if (action.type === 'validate_argument_spec') return validateRole(taskRun, action.options, action.entryPoint);
   if (action.type === 'meta') return { result: {} };
+  if (action.type === 'unsupported') throw new Refusal(action.problem.message, action.problem);
   const { apply: _apply, ...values } = action.args.values;
   const options = await renderArguments({ ...action.args, values: assembled(values) }, scope);
   taskRun.includes.push(await resolveInclude(taskRun, action, options, variables));
@@ -120,7 +121,8 @@ function summary(outcomes: readonly Outcome[]): Outcome {
   };
   if (results.some((result) => result.failed)) {
     const error = outcomes.map((outcome) => outcome.error).find((each) => each instanceof Refusal);
-    return { result: { results, skipped: false, failed: true, msg: 'One or more items failed', changed }, error };
+    const result = { results, skipped: false, failed: true, msg: 'One or more items failed', changed };
+    return { result, error, tolerated: !outcomes.some(hasFailed) };
   }
   const msg = allSkipped ? 'All items skipped' : 'All items completed';
   return {
@@ -152,8 +154,7 @@ async function runLoop(taskRun: TaskRun, items: Value[], outcomes: Outcome[]): P
       const { label: field, break_when } = task.loopControl;
       // A label stands in for an item that is too long or too secret to show, so the item is no fallback for it.
       const label = field ? await render(field.value, scope.environment()).catch(() => `item ${index + 1}`) : value;
-      const ignored =
-        outcome.result.failed === true && (await keywordValue('bool', frame.keywords.ignore_errors, scope));
+      const ignored = hasFailed(outcome) && (await keywordValue('bool', frame.keywords.ignore_errors, scope));
       reportEnd(taskRun, outcome, started, { item: { index, total: items.length, label: label ?? null }, ignored });
       if (outcome.error instanceof Refusal || (break_when.length > 0 && (await allHold(break_when, scope)))) break;
     }

@@ -2,9 +2,9 @@
 import { isIP } from 'node:net';
 import { basename } from 'node:path';
 import { findProgram } from '../module_utils/process.ts';
-import { dictFrom } from '../module_utils/values.ts';
+import { type Dict, dictFrom } from '../module_utils/values.ts';
 import { assembled, ScopeView, type Source, type SourceDict } from '../templating/index.ts';
-import { type Host, hostNamed } from './model.ts';
+import { type Host, hostNamed, type Run } from './model.ts';
 import { Scope } from './scope.ts';
 
 export type Magic = Readonly<Record<string, (scope: Scope) => Source | undefined>>;
@@ -15,6 +15,17 @@ const optionsOf = (scope: Scope): Scope['batch']['run']['options'] => scope.batc
 const python = (scope: Scope): string => findProgram('python3', optionsOf(scope).env) ?? '/usr/bin/python3';
 const standing = (hosts: readonly Host[]): string[] =>
   hosts.filter(({ lost, unreachable }) => !lost && !unreachable).map(({ name }) => name);
+
+/** What the `config` lookup can tell. */
+export function settingsOf({ project, options }: Run): Dict {
+  return {
+    COLLECTIONS_PATHS: [...project.options.collectionsPath],
+    CONFIG_FILE: options.configFile ?? null,
+    DEFAULT_FORKS: options.forks ?? DEFAULT_FORKS,
+    DEFAULT_HASH_BEHAVIOUR: 'replace',
+    DEFAULT_ROLES_PATH: [...project.options.rolesPath],
+  };
+}
 
 function facts({ host }: Scope): SourceDict | undefined {
   if (!host) return undefined;

@@ -8,6 +8,7 @@ import type { Frame } from './frame.ts';
 import type { Scope } from './scope.ts';
 
 export function moduleName({ action }: Task): string {
+  if (action.type === 'unsupported') return action.name;
   return action.type === 'module' ? action.module.name : action.type;
 }
 

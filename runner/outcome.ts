@@ -16,17 +16,24 @@ export interface Outcome {
   readonly unpreviewed?: boolean | undefined;
   /** A plan cannot tell what it would do. */
   readonly unknown?: boolean | undefined;
+  /** `until` never held, so the result says `failed`, but `failed_when` lets the task pass. */
+  readonly tolerated?: boolean | undefined;
   /** `break_when` left items unrun. */
   readonly cutShort?: boolean | undefined;
 }
 
-/** The task would have to run somewhere, or as someone, that runbook cannot. No `rescue` or `ignore_errors` hides it. */
+/** The task needs a host, a user or a module that runbook does not have. No `rescue` or `ignore_errors` hides it. */
 export class Refusal extends RunbookError {}
 
 const CENSORED = "the output has been hidden due to the fact that 'no_log: true' was specified for this result";
 
-export function statusOf({ result }: Outcome): TaskStatus {
-  if (result.failed) return 'failed';
+export function hasFailed({ result, tolerated }: Outcome): boolean {
+  return Boolean(result.failed) && !tolerated;
+}
+
+export function statusOf(outcome: Outcome): TaskStatus {
+  const { result } = outcome;
+  if (hasFailed(outcome)) return 'failed';
   if (result.skipped) return 'skipped';
   return result.changed ? 'changed' : 'ok';
 }

@@ -1,6 +1,8 @@
 /** Walks tasks, blocks, roles, includes and handlers, with the hosts in step. */
+import { asWritten } from '../loader/data.ts';
 import { groupAt } from '../loader/dependencies.ts';
 import type { Block, Role, Step, Task } from '../loader/playbook.ts';
+import { compactJson } from '../module_utils/json.ts';
 import { runAlongside } from './alongside.ts';
 import { type Frame, withKeywords, withRole } from './frame.ts';
 import { groupInclusions, includeFrame } from './includes.ts';
@@ -68,11 +70,19 @@ async function runBlock(
   await despiteFailure(hosts, () => runSteps(batch, always, frame, hosts));
 }
 
+/** An include that gives a role other variables is no duplicate. */
+function identityOf(role: Role, { params }: Frame): string {
+  const given = role.usedBy === 'include_role' ? params.filter((each) => Object.keys(each).length > 0) : [];
+  if (given.length === 0) return role.identity;
+  return role.identity + (role.allowDuplicates ? '+' : compactJson(asWritten(given)));
+}
+
 async function runRole(batch: Batch, role: Role, outer: Frame, hosts: Hosts): Promise<void> {
   const frame = withRole(outer, role);
   await runSteps(batch, role.dependencies, frame, hosts);
-  const completed = batch.completedRoles.get(role.identity) ?? new Set();
-  batch.completedRoles.set(role.identity, completed);
+  const identity = identityOf(role, outer);
+  const completed = batch.completedRoles.get(identity) ?? new Set();
+  batch.completedRoles.set(identity, completed);
   await runSteps(batch, role.tasks, frame, role.allowDuplicates ? hosts : hosts.filter((host) => !completed.has(host)));
   for (const host of frame.roles[0]?.ran ?? []) if (!host.failed) completed.add(host);
 }

@@ -32,6 +32,12 @@ export interface Environment {
   readonly searchPath: readonly string[];
   readonly context: RunContext;
   readonly plugins?: Plugins | undefined;
+  /** Is given each lookup's short name, and may throw to keep it from running. */
+  readonly beforeLookup?: ((name: string) => void) | undefined;
+  /** In a plan, where the `password` lookup saves nothing. */
+  readonly readOnly?: boolean | undefined;
+  /** For the `config` lookup, under Ansible's names. */
+  readonly settings?: (() => Dict) | undefined;
   /** For the `inventory_hostnames` lookup. */
   readonly matchHosts?: ((pattern: string) => string[]) | undefined;
   /** For the `unvault` filter and lookup, and encrypted files that a lookup reads. Without `secret`, the run's own. */

@@ -79,6 +79,8 @@ export function evaluate(
 
 function decide(condition: Source, scope: Scope, position: Position | undefined): unknown {
   const text = condition instanceof Template ? condition.text : condition;
+  // An empty item in a list of conditions.
+  if (text === null) return true;
   if (typeof text !== 'string') return scope.open(text);
   if (text.trim() === '') return fail('Empty conditional expressions are not allowed');
   if (!isWrapped(text)) return renderText(text, 'condition', position, scope);

@@ -16,8 +16,9 @@ export type PluginKind = 'filter' | 'test';
 
 /** The plugins that live in another collection than ansible.builtin. */
 const COLLECTIONS = new Map([
-  ['json_query', ['community.general']],
-  ['random_string', ['community.general']],
+  ...'cartesian dict dict_kv filetree flattened groupby_as_dict json_query lists_mergeby random_string version_sort'
+    .split(' ')
+    .map((name): [string, string[]] => [name, ['community.general']]),
   ['index_of', ['ansible.utils']],
   ['k8s_config_resource_name', ['kubernetes.core', 'community.kubernetes']],
   ['k8s', ['kubernetes.core', 'community.kubernetes']],

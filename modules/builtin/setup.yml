@@ -9,7 +9,7 @@ options:
   gather_subset:
     description:
       - The subsets or facts to gather. A leading C(!) leaves a subset out.
-      - V(min) is V(date_time), V(distribution), V(env), V(pkg_mgr), V(platform) and V(user). V(all) adds V(hardware) and V(network).
+      - V(min) is V(date_time), V(distribution), V(env), V(fips), V(pkg_mgr), V(platform), V(selinux), V(service_mgr) and V(user). V(all) adds V(hardware) and V(network).
     type: list
     elements: str
     default: [all]

@@ -50,6 +50,15 @@ function merge(older: Mapping, newer: Mapping, recursive: boolean, mergeLists: M
   return merged;
 }
 
+/** Merges two dicts by the options of `combine`. */
+export function merger(options: Mapping): (older: Mapping, newer: Mapping) => Mapping {
+  const { recursive = false, list_merge: listMerge = 'replace', ...others } = options;
+  if (truthy(others)) fail("'recursive' and 'list_merge' are the only valid keyword arguments");
+  const mergeLists =
+    LIST_MERGES.get(listMerge) ?? fail(`'list_merge' must be one of ${toText([...LIST_MERGES.keys()])}`);
+  return (older, newer) => merge(older, newer, truthy(recursive), mergeLists);
+}
+
 function valuesOf(collection: unknown): readonly unknown[] {
   if (isMapping(collection)) return dictEntries(collection).map(([, value]) => value);
   return isList(collection)
@@ -102,14 +111,11 @@ export const dictFilters: Table = {
     );
   },
   'combine(*terms, **options)'(terms, options) {
-    const { recursive = false, list_merge: listMerge = 'replace', ...others } = asMapping(options);
-    if (truthy(others)) fail("'recursive' and 'list_merge' are the only valid keyword arguments");
-    const mergeLists =
-      LIST_MERGES.get(listMerge) ?? fail(`'list_merge' must be one of ${toText([...LIST_MERGES.keys()])}`);
+    const mergeTwo = merger(asMapping(options));
     const dicts = flatten(iterate(terms), 1, true);
-    if (truthy(recursive)) checkSize(dicts);
+    if (truthy(asMapping(options).recursive ?? false)) checkSize(dicts);
     if (dicts.length === 1) return dicts[0];
-    return dicts.map(asMapping).reduceRight((newer, older) => merge(older, newer, truthy(recursive), mergeLists), {});
+    return dicts.map(asMapping).reduceRight((newer, older) => mergeTwo(older, newer), {});
   },
   'extract(item, container, morekeys?)': (key, container, more = null) =>
     [key, ...(more === null ? [] : isList(more) ? more : [more])].reduce(getItem, container),

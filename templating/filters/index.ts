@@ -1,5 +1,6 @@
 import { Library } from '../python/functions.ts';
 import { combinatoricFilters } from './combinatorics.ts';
+import { communityFilters } from './community.ts';
 import { dictFilters } from './dicts.ts';
 import { encodingFilters } from './encoding.ts';
 import { layoutFilters } from './layout.ts';
@@ -13,6 +14,7 @@ import { valueFilters } from './values.ts';
 
 export const filters: Library = new Library(() => [
   combinatoricFilters,
+  communityFilters,
   dictFilters,
   encodingFilters,
   layoutFilters,

@@ -56,6 +56,7 @@ function withoutUndefined(value: unknown): unknown {
 function run(scope: Scope, name: string, terms: unknown, options: Mapping, folder: string): Value[] {
   const { session } = scope;
   const lookup = findLookup(name, session.environment.plugins);
+  session.environment.beforeLookup?.(shortName(name));
   const prepare = (given: unknown): Value =>
     toData(shortName(name) === 'first_found' ? withoutUndefined(given) : given);
   const [termValues, optionValues] = [prepare(terms) as Value[], prepare(options) as Dict];

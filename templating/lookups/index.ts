@@ -14,12 +14,16 @@ let builtins: ReadonlyMap<string, BuiltinLookup> | undefined;
 
 function builtinLookups(): ReadonlyMap<string, BuiltinLookup> {
   builtins ??= new Map<string, BuiltinLookup>([
+    ['cartesian', lists.nested],
+    ['config', variables.config],
     ['csvfile', tables.csvfile],
     ['dict', lists.dict],
     ['env', variables.env],
     ['file', files.file],
     ['fileglob', files.fileglob],
+    ['filetree', async (...args) => (await import('./filetree.ts')).default(...args)],
     ['first_found', files.firstFound],
+    ['flattened', lists.flattened],
     ['index_of', lists.indexOf],
     ['indexed_items', lists.indexedItems],
     ['ini', tables.ini],

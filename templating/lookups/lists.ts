@@ -4,6 +4,7 @@ import { type Dict, dictEntries, dictFrom, dictGet, isDict, type Value } from '.
 import { fail } from '../errors.ts';
 import { product, zip } from '../filters/combinatorics.ts';
 import { sublist } from '../filters/dicts.ts';
+import { flatten } from '../filters/sequences.ts';
 import { applyPlugin } from '../plugins.ts';
 import { pastLimit } from '../python/bounds.ts';
 import { percentFormat } from '../python/format.ts';
@@ -27,6 +28,7 @@ function asLists(terms: Value[]): Value[][] {
 
 export const list = plain((terms) => terms);
 export const items = plain((terms) => terms.flat());
+export const flattened = plain((terms) => flatten(terms, Number.POSITIVE_INFINITY, true) as Value[]);
 export const indexedItems = plain((terms) => terms.flat().map((item, index) => [index, item]));
 export const nested = plain((terms) => product(asLists(terms)).map((row) => row.flat()));
 export const randomChoice = plain((terms) => (terms.length === 0 ? [] : [choose(generator(), terms)]));

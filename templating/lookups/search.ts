@@ -1,12 +1,17 @@
-import { resolve } from 'node:path';
+import { basename, dirname, resolve } from 'node:path';
 import { isFile, readText } from '../../module_utils/files.ts';
 import type { Environment } from '../environment.ts';
 import { fail } from '../errors.ts';
 
 export const VAULT_HEADER = '$ANSIBLE_VAULT;';
 
+/** A task in a folder under `tasks` also sees what is named from `tasks` itself. */
 export function candidatesIn(folders: readonly string[], subfolder: string, name: string): string[] {
-  return folders.flatMap((folder) => [resolve(folder, subfolder, name), resolve(folder, name)]);
+  return folders.flatMap((folder) => [
+    resolve(folder, subfolder, name),
+    resolve(folder, name),
+    ...(name !== '' && basename(dirname(folder)) === 'tasks' ? [resolve(folder, '..', name)] : []),
+  ]);
 }
 
 export function findIn(folders: readonly string[], subfolder: string, name: string): string | undefined {

@@ -10,6 +10,19 @@ export const env: BuiltinLookup = (terms, given, context) => {
   return terms.map((term) => dictGet(context.env, asText(term).trim().split(/\s/)[0] ?? '') ?? fallback ?? '');
 };
 
+export const config: BuiltinLookup = (terms, given, context) => {
+  const { on_missing: onMissing } = readOptions(given, { on_missing: 'error' });
+  const settings = context.scope.session.environment.settings?.() ?? {};
+  return terms.map(asText).flatMap((name) => {
+    const value = dictGet(settings, name);
+    if (value !== undefined) return [value];
+    const message = `runbook does not have the setting '${name}'`;
+    if (onMissing === 'warn') context.warn(message);
+    else if (onMissing !== 'skip') fail(message, `It has ${Object.keys(settings).join(', ')}.`);
+    return [];
+  });
+};
+
 export const vars: BuiltinLookup = (terms, given, context) => {
   const { default: fallback } = readOptions(given, { default: undefined }, context);
   return terms.map(asText).map((name) => {

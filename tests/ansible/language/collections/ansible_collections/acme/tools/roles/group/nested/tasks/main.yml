@@ -1,0 +1,1 @@
+- {name: nested, debug: {msg: "{{ ansible_role_name }}"}}

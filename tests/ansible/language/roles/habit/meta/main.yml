@@ -1,0 +1,2 @@
+dependencies:
+  - {src: "https://example.com/roles/habit_base.git", version: v1}

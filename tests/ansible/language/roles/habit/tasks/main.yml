@@ -1,0 +1,2 @@
+- import_tasks: steps/read.yml
+- include_role: {name: acme.tools.group.nested}

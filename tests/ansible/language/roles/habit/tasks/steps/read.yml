@@ -1,0 +1,1 @@
+- {name: named from tasks, debug: {msg: "{{ given }} {{ lookup('file', 'steps/read.yml') | length }}"}}
