@@ -4,6 +4,7 @@ import { basename, extname } from 'node:path';
 import { errorMessage, type Position, RunbookError } from '../module_utils/errors.ts';
 import { type Environment, readText } from '../module_utils/files.ts';
 import { runProcess } from '../module_utils/process.ts';
+import { bytesToText } from '../module_utils/python/bytes.ts';
 
 export interface VaultPassword {
   /** The label of `--vault-id LABEL@SOURCE`. It only decides which password is tried first. */
@@ -60,7 +61,7 @@ export class Vault {
 
   /** The plain text, now masked in output as a whole. Whoever parses it passes its values to `secret` too. */
   decrypt(text: string, position?: Position): string {
-    const plain = this.decryptBytes(text, position).toString();
+    const plain = bytesToText(this.decryptBytes(text, position));
     this.secret(plain);
     return plain;
   }

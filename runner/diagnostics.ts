@@ -25,6 +25,11 @@ export function toDiagnostic(error: unknown, fallback?: Position): Diagnostic {
 /** Longer lines are data, not something to read. */
 const LONGEST_SNIPPET = 1000;
 
+/** A file that did not parse has had none of its values masked, so a line such as a kubeconfig's token is left out. */
+function mayShowSecret({ summary }: Diagnostic, code: string): boolean {
+  return summary.includes('YAML parsing failed') && /(?:pass|secret|token|key)[\w-]*["']?\s*:/i.test(code);
+}
+
 /** Returns a function that adds the source line to a diagnostic, and runs its range to the end of that line. */
 export function createSnippetReader(): (diagnostic: Diagnostic) => Diagnostic {
   const files = new Map<string, readonly string[]>();
@@ -35,7 +40,7 @@ export function createSnippetReader(): (diagnostic: Diagnostic) => Diagnostic {
     files.set(range.filename, lines);
     const { line, column } = range.start;
     const code = lines[line - 1]?.trimEnd();
-    if (!code || code.length > LONGEST_SNIPPET) return diagnostic;
+    if (!code || code.length > LONGEST_SNIPPET || mayShowSecret(diagnostic, code)) return diagnostic;
     const end = { line, column: Math.max(column, code.length + 1) };
     return { ...diagnostic, range: { ...range, end }, snippet: { code, start_line: line } };
   };

@@ -1,6 +1,7 @@
 import { errorMessage, type Position } from '../../module_utils/errors.ts';
 import { readText } from '../../module_utils/files.ts';
 import { YamlError } from '../../module_utils/yaml/errors.ts';
+import { parseYamlAll } from '../../module_utils/yaml/parse.ts';
 import { resolvePlainScalar } from '../../module_utils/yaml/scalars.ts';
 import type { Path } from '../finding.ts';
 
@@ -14,7 +15,7 @@ export interface YamlFile {
 
 export async function readYamlFile(file: string): Promise<YamlFile> {
   const { isMap, isNode, isScalar, isSeq, LineCounter, parseAllDocuments, parseDocument, visit } = await import('yaml');
-  const text = readText(file);
+  const text = readText(file).replace(/\r(?!\n)/g, '\n');
   const lineCounter = new LineCounter();
   const positionAt = (offset: number): Position => {
     const { line, col } = lineCounter.linePos(offset);
@@ -24,7 +25,11 @@ export async function readYamlFile(file: string): Promise<YamlFile> {
   const options = { lineCounter, schema: 'failsafe', merge: true, prettyErrors: false };
   const documents = [...parseAllDocuments(text, options)];
   const [error] = documents.flatMap(({ errors }) => errors);
-  if (error) throw new YamlError(error.message, { position: positionAt(error.pos[0]) });
+  if (error) {
+    // Our own parser names the common slips.
+    parseYamlAll(text, { file });
+    throw new YamlError(error.message, { position: positionAt(error.pos[0]) });
+  }
   const [document = parseDocument(''), second] = documents.filter(
     ({ contents }) => contents !== null && !(isScalar(contents) && contents.source === ''),
   );

@@ -16,6 +16,18 @@ async function play(files: string | Record<string, string>, args: string[] = [],
 }
 
 describe('runbook play', () => {
+  it('names a line that does not parse without showing the secret on it', async () => {
+    const files = {
+      'site.yaml': site('{k8s_info: {kind: Pod, kubeconfig: config}}'),
+      config: 'user:\n\ttoken: hunter2\n',
+    };
+    const { stdout, stderr } = await play(files);
+    expect(stdout + stderr)
+      .to.contain('a tab is used')
+      .and.contain('config:2')
+      .and.not.contain('hunter2');
+  });
+
   it("prints ansible-playbook's layout, says that nothing changed, and ends in the recap", async () => {
     const { code, stdout, stderr } = await play(hello);
     expect({ code, stderr }).to.deep.equal({ code: 0, stderr: '' });

@@ -2,9 +2,10 @@ import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'chai';
 import { parseVaultId, readVaultPassword, Vault } from '../../loader/vault.ts';
+import { textToBytes } from '../../module_utils/python/bytes.ts';
 import { tempFolder } from '../support/folders.ts';
 
-// Both were made by ansible-vault with the password below.
+// These were made by ansible-vault with the password below.
 const unlabelled = `$ANSIBLE_VAULT;1.1;AES256
 32663732663665396638356330643361393462636262306330623539666436376130366234353164
 3163393031393163303335393839336439373435633539640a666466643237306461613531343036
@@ -19,6 +20,13 @@ const labelled = `$ANSIBLE_VAULT;1.2;AES256;prod
 6266326338346366340a376134393632376663646337636431386165633439323438393438373333
 6631
 `;
+const binary = `$ANSIBLE_VAULT;1.1;AES256
+65626661633636333530373661336133396562376434353831336434373964356532623337353038
+6465363863326330303266316564383030346463303964320a336535313466356631383461613730
+62396632623463636434643537636464323038333838303037613730336530373237653439313963
+3132623233313135370a663664666465336630353666313937333339313963303738376437336432
+6138
+`;
 const right = { id: 'default', password: 'open sesame' };
 const wrong = { id: 'prod', password: 'nope' };
 
@@ -29,6 +37,10 @@ describe('vault', () => {
     expect(vault.decrypt(unlabelled)).to.equal('hunter2 é');
     expect(vault.decrypt(labelled.replaceAll('\n', '\r\n'))).to.equal('token: abc123\n');
     expect(secrets).to.include.members(['hunter2 é', 'open sesame']);
+  });
+
+  it('keeps every byte of a binary file, such as a keystore', () => {
+    expect([...textToBytes(new Vault([right]).decrypt(binary))]).to.eql([0xff, 0x00, 0x80]);
   });
 
   it('tells a missing password from a wrong one and from damage', () => {

@@ -50,8 +50,8 @@ describe('reading YAML', () => {
       if (value instanceof Map) return [...value].map(([key, item]) => [key, entries(item)]);
       return isDict(value) ? entries(new Map(dictEntries(value))) : value;
     };
-    // A key of several lines is written as `? key`, as PyYAML writes any long one.
-    const key = fc.constantFrom<unknown>('a', 'b c', 'two\nlines', 'more\nlines', 1, 443, '80', true);
+    // A long key, or one of several lines, is written as `? key`.
+    const key = fc.constantFrom<unknown>('a', 'b c', 'two\nlines', 'k'.repeat(1100), 1, 443, '80', true);
     const mapOf = (values) => fc.array(fc.tuple(key, values)).map((pairs) => new Map(pairs));
     const leaf = fc.constantFrom(null, 'x', 2);
     fc.assert(

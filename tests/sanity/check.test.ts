@@ -127,6 +127,7 @@ returns: {}
   for (const [text, finding] of [
     ['# nothing yet\n', 'modules/thing.yml:1 missing-documentation'],
     ['module: thing\nnotes: &loop [*loop]\n', 'modules/thing.yml:2 documentation-syntax-error'],
+    ['module: thing\rnotes: []\rauthor: "a" b\r', 'modules/thing.yml:3 documentation-syntax-error'],
     ['module: thing\n---\nnotes: []\n', 'modules/thing.yml:2 documentation-syntax-error'],
   ]) {
     it(`refuses the docs ${JSON.stringify(text)}`, async () => {
