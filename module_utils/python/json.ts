@@ -66,24 +66,28 @@ function readExactly(text: string): Value {
   const tokens = /"[^"\\]*(?:\\.[^"\\]*)*"|[[\]{}]|[^\s,:[\]{}]+/g;
   const next = (): string => tokens.exec(text)?.[0] ?? '';
 
-  function read(token: string, depth: number): Value {
-    if (depth > limits.nesting) throw new RunbookError(`JSON is nested deeper than the limit of ${limits.nesting}`);
+  function read(token: string): Value {
     if (token === '[') {
       const list: Value[] = [];
-      for (let item = next(); item !== ']'; item = next()) list.push(read(item, depth + 1));
+      for (let item = next(); item !== ']'; item = next()) list.push(read(item));
       return list;
     }
     if (token === '{') {
       const dict: Dict = {};
-      for (let key = next(); key !== '}'; key = next())
-        dictSet(dict, JSON.parse(key) as string, read(next(), depth + 1));
+      for (let key = next(); key !== '}'; key = next()) dictSet(dict, JSON.parse(key) as string, read(next()));
       return dict;
     }
     if (/^-?\d+$/.test(token)) return makeInteger(BigInt(token));
     return /^-?\d/.test(token) ? makeFloat(Number(token)) : (JSON.parse(token) as Value);
   }
 
-  return read(next(), 0);
+  return read(next());
+}
+
+function checkNesting(value: unknown, depth: number): void {
+  if (typeof value !== 'object' || value === null) return;
+  if (depth >= limits.nesting) throw new RunbookError(`JSON is nested deeper than the limit of ${limits.nesting}`);
+  for (const item of Array.isArray(value) ? value : Object.values(value)) checkNesting(item, depth + 1);
 }
 
 // Where JSON.parse may lose something: a float, a long integer, or a key of digits.
@@ -98,5 +102,6 @@ export function parsePythonJson(text: string): Value {
     // V8 quotes the text, which may be a secret.
     throw new RunbookError(`not valid JSON: ${errorMessage(cause).replace(/,? (?:\.{3})?".*$/s, '')}`);
   }
+  checkNesting(value, 0);
   return INEXACT.test(text) ? readExactly(text) : value;
 }

@@ -29,6 +29,13 @@ describe('uri and get_url', () => {
     ]);
   });
 
+  it('give no json for a reply that is nested past the limit', async () => {
+    const text = '['.repeat(100_000) + ']'.repeat(100_000);
+    const deep = await listen((_, response) => response.writeHead(200, { 'Content-Type': 'text/json' }).end(text));
+    const { results } = await steps([{ uri: { url: deep.url } }]).finally(deep.close);
+    expect(results[0]).to.include({ status: 200 }).and.not.have.property('json');
+  });
+
   it('follow no redirect when told false', async () => {
     const { results } = await steps([
       { uri: { url: `${server.url}/redirect/302?to=/echo`, follow_redirects: false, status_code: 302 } },
