@@ -42,7 +42,7 @@ function deleteRecorded(session: Session, addresses: readonly string[], flags: D
 
 function unanswered(count: number): RunbookError {
   return new RunbookError(`${count} recorded resource${count === 1 ? '' : 's'} could not be checked, and stayed`, {
-    hint: 'Point KUBECONFIG or the K8S_AUTH_ variables at the cluster. If it is gone for good, use `runbook state forget`.',
+    hint: 'If the cluster was not reached, point KUBECONFIG or the K8S_AUTH_ variables at it. To give an entry up, use `runbook state forget`.',
   });
 }
 

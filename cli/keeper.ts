@@ -5,7 +5,7 @@ import { RunbookError } from '../module_utils/errors.ts';
 import type { RunContext } from '../module_utils/module.ts';
 import { SharedResources } from '../module_utils/shared.ts';
 import { addressOf } from '../runner/gate.ts';
-import type { RunOptions, RunResult } from '../runner/options.ts';
+import type { RunOptions } from '../runner/options.ts';
 import { openBackend } from '../state/backends/open.ts';
 import { Clusters } from '../state/clusters.ts';
 import { excess } from '../state/decide.ts';
@@ -17,8 +17,6 @@ import { EXIT } from './exit-codes.ts';
 import type { LoadedProject, PlaySettings } from './project.ts';
 import type { Session } from './session.ts';
 import { confirmRemoval, createContext, createRemoval, requireConsent } from './state-session.ts';
-
-const OWNING_MODULES = ['k8s', 'k8s_service', 'helm'];
 
 /** The same in every clone: its path in its repository, or outside one its file name. */
 function playbookName(file: string): string {
@@ -41,7 +39,7 @@ function selectionOf({ tags, skipTags, startAtTask, limit }: RunOptions): string
 export interface Keeper {
   readonly ledger: StateLedger;
   /** Runs after the plays, however they went. Given the exit code so far, it gives the final one. */
-  afterPlays(outcome: RunResult, exitCode: number): Promise<number>;
+  afterPlays(exitCode: number): Promise<number>;
   close(): Promise<void>;
 }
 
@@ -122,8 +120,7 @@ export async function openKeeper(
     store,
     playbook: project.playbooks.map(({ file }) => playbookName(file)).join(' '),
     clock: session.clock,
-    canOwn: (module) =>
-      OWNING_MODULES.includes(module) || project.options.registry.find(module)?.collection === 'local',
+    isUsersOwn: (module) => project.options.registry.find(module)?.collection === 'local',
     warn: (message) => context.warn(message),
     vanished(resource) {
       const change = {
@@ -138,10 +135,7 @@ export async function openKeeper(
   const keeping = { session, settings, context, store, ledger, entriesBefore: store.record.entries.size };
   return {
     ledger,
-    async afterPlays(outcome, code) {
-      if (outcome.unknown > 0) ledger.spoiled('some tasks could not be foreseen');
-      return conclude(keeping, code).catch((error: unknown) => session.report(error, EXIT.failed));
-    },
+    afterPlays: (code) => conclude(keeping, code).catch((error: unknown) => session.report(error, EXIT.failed)),
     close: () => store.close().finally(() => shared.dispose()),
   };
 }

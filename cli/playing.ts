@@ -21,8 +21,13 @@ export async function playPlaybooks(session: Session, settings: PlaySettings): P
         : await (await import('./keeper.ts')).openKeeper(session, settings, location, { project, options });
     try {
       const outcome = await runPlaybooks(project, { ...options, ledger: keeper?.ledger });
+      if (outcome.unknown > 0)
+        session.emit({
+          type: 'log',
+          text: `\nTasks known only in a real run, which may change more: ${outcome.unknown}.`,
+        });
       const code = outcome.refused ? EXIT.notLoaded : outcome.failed ? EXIT.failed : EXIT.ok;
-      return (await keeper?.afterPlays(outcome, code)) ?? code;
+      return (await keeper?.afterPlays(code)) ?? code;
     } finally {
       await keeper?.close();
     }

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { Clusters } from '../state/clusters.ts';
-import { settlePending } from '../state/live.ts';
+import { readAhead, settlePending } from '../state/live.ts';
 import { report } from '../state/report.ts';
 import { standingOf } from '../state/status.ts';
 import { showSession } from './display.ts';
@@ -8,8 +8,6 @@ import { EXIT } from './exit-codes.ts';
 import type { Session } from './session.ts';
 import { addJsonFlag, addStateFlag, type StateFlags } from './state-flags.ts';
 import { readExisting, withBackend } from './state-session.ts';
-
-const READS_AT_ONCE = 16;
 
 function showStatus(session: Session, flags: StateFlags): Promise<number> {
   return withBackend(session, flags.state, async (backend, context) => {
@@ -19,14 +17,11 @@ function showStatus(session: Session, flags: StateFlags): Promise<number> {
     const entries = [...record.entries.values()];
     if (entries.length === 0) session.emit({ type: 'log', text: 'The state records nothing.' });
     let code: number = EXIT.ok;
-    while (entries.length > 0 && !session.signal.aborted) {
-      const reading = entries
-        .splice(0, READS_AT_ONCE)
-        .map(async (entry) => ({ entry, ...(await standingOf(entry, record.lineage, clusters)) }));
-      for (const { entry, state, ...more } of await Promise.all(reading)) {
-        report(session.emit, entry, state, more);
-        if (state === 'unknown') code = EXIT.error;
-      }
+    for (const [entry, reading] of readAhead(entries, (each) => standingOf(each, record.lineage, clusters))) {
+      const { state, ...more } = await reading;
+      session.signal.throwIfAborted();
+      report(session.emit, entry, state, more);
+      if (state === 'unknown') code = EXIT.error;
     }
     return code;
   });

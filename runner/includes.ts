@@ -1,10 +1,12 @@
 /** `include_tasks` and `include_role`. */
 import { loadInclude } from '../loader/includes.ts';
+import { tagNames } from '../loader/inherited.ts';
 import type { IncludeAction, Step, Task } from '../loader/playbook.ts';
 import { formatPosition, RunbookError } from '../module_utils/errors.ts';
 import { compactJson } from '../module_utils/json.ts';
 import { limits } from '../module_utils/limits.ts';
 import type { Dict } from '../module_utils/values.ts';
+import { render } from '../templating/index.ts';
 import { diagnosticAt } from './diagnostics.ts';
 import { type Frame, withKeywords } from './frame.ts';
 import type { Batch, Host, TaskRun } from './model.ts';
@@ -16,10 +18,12 @@ export interface Inclusion {
   readonly steps: readonly Step[];
   /** The loop's variables. */
   readonly variables: Dict;
+  /** What the templates among the tags of `apply` gave. */
+  readonly tags: readonly string[];
 }
 
 export async function resolveInclude(
-  { task, frame, batch }: TaskRun,
+  { task, frame, batch, scope }: TaskRun,
   action: IncludeAction,
   options: Dict,
   variables: Dict,
@@ -29,7 +33,10 @@ export async function resolveInclude(
       hint: 'A file that includes itself needs a `when` that turns false.',
     });
   }
-  const { target, steps, problems } = await loadInclude(task, action, options);
+  const known = [variables, task.keywords.vars ?? {}, ...frame.params];
+  const { target, steps, problems: all } = await loadInclude(task, action, options, known);
+  // What spoils only one task is left for that task, which may be skipped.
+  const problems = all.filter(({ neededBy }) => !neededBy);
   const [first, ...others] = problems.filter(({ severity }) => severity === 'error');
   if (first) {
     const more = others.map(({ message, position }) => `\n${formatPosition(position)}: ${message}`).join('');
@@ -38,7 +45,9 @@ export async function resolveInclude(
   for (const { message, position, hint } of problems) {
     batch.run.options.emit({ type: 'diagnostic', diagnostic: diagnosticAt('warning', message, position, hint) });
   }
-  return { target, options, steps, variables };
+  const tags: string[] = [];
+  for (const { value } of action.lateTags) tags.push(...tagNames(await render(value, scope.environment())));
+  return { target, options, steps, variables, tags };
 }
 
 /** Hosts that ask for the same thing go through it together, as long as that keeps each host's own order. */
@@ -47,7 +56,10 @@ export function groupInclusions(taskRuns: readonly TaskRun[]): { inclusion: Incl
   for (const { host, includes } of taskRuns) {
     let next = 0;
     for (const inclusion of includes) {
-      const key = taskRuns.length > 1 ? compactJson([inclusion.target, inclusion.options, inclusion.variables]) : '';
+      const key =
+        taskRuns.length > 1
+          ? compactJson([inclusion.target, inclusion.options, inclusion.variables, inclusion.tags])
+          : '';
       while (next < groups.length && groups[next]?.key !== key) next++;
       const group = groups[next++];
       if (group) group.hosts.push(host);
@@ -58,14 +70,15 @@ export function groupInclusions(taskRuns: readonly TaskRun[]): { inclusion: Incl
 }
 
 /** The include's own keywords are for the include alone. Its variables, no_log and `apply` go to its tasks. */
-export function includeFrame(batch: Batch, outer: Frame, task: Task, { target, steps, variables }: Inclusion): Frame {
+export function includeFrame(batch: Batch, outer: Frame, task: Task, inclusion: Inclusion): Frame {
   const { action, keywords } = task;
   const frame: Frame = {
     ...outer,
     keywords: keywords.no_log ? { ...outer.keywords, no_log: keywords.no_log } : outer.keywords,
-    params: [variables, ...(keywords.vars ? [keywords.vars] : []), ...outer.params],
+    params: [inclusion.variables, ...(keywords.vars ? [keywords.vars] : []), ...outer.params],
+    tags: [...outer.tags, ...inclusion.tags],
     includeDepth: outer.includeDepth + 1,
-    keys: batch.run.outline.ofInclude(outer.keys.get(task), target, steps),
+    keys: batch.run.outline.ofInclude(batch.play, task, outer.keys.get(task), inclusion),
   };
   return 'apply' in action && action.apply ? withKeywords(frame, action.apply) : frame;
 }

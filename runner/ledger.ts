@@ -1,4 +1,5 @@
 import type { Change, Intent, ResourceRef, Sighting } from '../module_utils/resources.ts';
+import type { Dict } from '../module_utils/values.ts';
 
 /** A task as written in the playbook, whether or not it ran. */
 export interface OutlineTask {
@@ -8,8 +9,10 @@ export interface OutlineTask {
   readonly fingerprint: string;
   /** The module's short name, or `include` for a dynamic include. */
   readonly module: string;
-  /** The key of the dynamic include that loaded it. */
-  readonly includedBy?: string | undefined;
+  /** Its unrendered arguments; none where a template may add to them. They are never stored. */
+  readonly args: Dict;
+  /** An include that may load other tasks on another run, though nobody edits it. */
+  readonly choosesTarget: boolean;
 }
 
 /** How much of a task ran on one host. `partly`: a skipped item or an empty loop. A task never reported did not run. */
@@ -19,8 +22,8 @@ export type Coverage = 'fully' | 'partly' | 'skipped';
 export interface Ledger {
   /** Absent when nothing can be recorded, as in a preview. */
   readonly owner: string | undefined;
-  /** Every static task before the run starts, and an include's tasks when it is loaded. */
-  outline(tasks: readonly OutlineTask[]): void;
+  /** Every static task before the run starts, and an include's tasks when it is loaded: `loaded` then starts their keys. */
+  outline(tasks: readonly OutlineTask[], loaded?: string): void;
   ran(taskKey: string, coverage: Coverage): void;
   /** The run proves nothing about what is unwanted: a failure, even a hidden one, or an early end. */
   spoiled(reason: string): void;

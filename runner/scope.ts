@@ -6,7 +6,7 @@ import { RunbookError } from '../module_utils/errors.ts';
 import { dictGet } from '../module_utils/values.ts';
 import type { Environment, Source, SourceDict, Variables } from '../templating/index.ts';
 import type { Frame } from './frame.ts';
-import { FALLBACKS, HOST_MAGIC, type Magic, PLAY_MAGIC } from './magic.ts';
+import { FALLBACKS, HOST_MAGIC, type Magic, PLAY_MAGIC, settingsOf } from './magic.ts';
 import { type Batch, type Host, noVariables, type SetVariables } from './model.ts';
 
 type Layer = ReadonlyMap<string, Source> | SourceDict;
@@ -136,7 +136,9 @@ export class Scope implements Variables {
       variables: this,
       searchPath: this.searchPath(),
       context,
+      readOnly: run.options.plan,
       plugins,
+      settings: () => settingsOf(run),
       matchHosts: (pattern) => run.options.inventory.select(pattern),
       decrypt: (text, password) =>
         (password === undefined

@@ -10,7 +10,7 @@ import { keywordValue } from './keyword-values.ts';
 import type { Coverage } from './ledger.ts';
 import { type Batch, type Doubt, type Host, isActive, statsOf, type TaskRun } from './model.ts';
 import { moduleName, renderName, withRolePrefix, writtenName } from './names.ts';
-import { diagnose, failure, type Outcome, Refusal, reportEnd, statusOf } from './outcome.ts';
+import { diagnose, failure, hasFailed, type Outcome, Refusal, reportEnd, statusOf } from './outcome.ts';
 import { Scope } from './scope.ts';
 import { allSettled, letEventsIn, Slots } from './slots.ts';
 import { refreshVarsFiles } from './vars-files.ts';
@@ -70,7 +70,7 @@ function keepVariables(taskRun: TaskRun, outcome: Outcome, hosts: readonly Host[
   if (outcome.unknown && ref.module === 'set_fact' && 'args' in task.action) {
     for (const name of Object.keys(task.action.args.values)) scope.staged.set.set(name, null);
   }
-  for (const [delegate, staged] of outcome.result.failed ? [] : scope.stagedByHost) {
+  for (const [delegate, staged] of hasFailed(outcome) ? [] : scope.stagedByHost) {
     for (const host of delegate ? [delegate] : hosts) {
       for (const kind of ['facts', 'included', 'set'] as const) {
         for (const [name, value] of staged[kind]) host[kind].set(name, value);
@@ -123,9 +123,9 @@ export function count(taskRun: TaskRun, outcome: Outcome, ignored: boolean, host
   }
 }
 
-async function isIgnored({ frame, scope, batch }: TaskRun, { result, error }: Outcome): Promise<boolean> {
-  if (!result.failed || batch.context.signal.aborted) return false;
-  const keyword = error instanceof Refusal ? 'ignore_unreachable' : 'ignore_errors';
+async function isIgnored({ frame, scope, batch }: TaskRun, outcome: Outcome): Promise<boolean> {
+  if (!hasFailed(outcome) || batch.context.signal.aborted) return false;
+  const keyword = outcome.error instanceof Refusal ? 'ignore_unreachable' : 'ignore_errors';
   return (await keywordValue('bool', frame.keywords[keyword], scope)) ?? false;
 }
 
@@ -144,16 +144,17 @@ async function runOnHost(taskRun: TaskRun, sharers: readonly Host[], triggers: T
   } catch (error) {
     outcome = { result: { ...outcome.result, failed: true, msg: failure(error).result.msg ?? null }, error };
   }
-  if (outcome.result.failed && !ignored) taskRun.includes.length = 0;
+  if (hasFailed(outcome) && !ignored) taskRun.includes.length = 0;
   keepVariables(taskRun, outcome, sharers);
   count(taskRun, outcome, ignored, sharers);
-  if (key !== undefined) ledger?.ran(key, coverageOf(outcome));
+  // A handler runs only for the hosts, and often only for the items, that changed.
+  if (key !== undefined) ledger?.ran(key, frame.inHandler ? 'partly' : coverageOf(outcome));
   if (!outcome.result.skipped) frame.roles[0]?.ran.add(host);
-  if (hook && outcome.result.failed) {
+  if (hook && hasFailed(outcome)) {
     emit({ type: 'action_errored', task: ref, hook: { ...hook, error: diagnose(taskRun, outcome).summary } });
   } else if (hook) emit({ type: 'action_complete', task: ref, hook });
   reportEnd(taskRun, outcome, started, { ignored });
-  return outcome.result.failed === true && !ignored;
+  return hasFailed(outcome) && !ignored;
 }
 
 /** After a failure: `any_errors_fatal` and `max_fail_percentage` fail the other hosts too. */

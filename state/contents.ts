@@ -23,6 +23,13 @@ const IN_EVERY_NAMESPACE = [
   'ConfigMap/openshift-service-ca.crt',
 ];
 
+const API_SERVICES = {
+  apiVersion: 'apiregistration.k8s.io/v1',
+  kind: 'APIService',
+  plural: 'apiservices',
+  namespaced: false,
+};
+
 export function describeObject(object: Dict): string {
   return `${textAt(object, 'kind')}/${nameOf(object)}`;
 }
@@ -70,8 +77,12 @@ async function listIfServed(client: KubeClient, collection: Collection): Promise
 
 export async function stayingInNamespace(client: KubeClient, namespace: string, going: Going): Promise<Dict[]> {
   const groups = await client.groups();
-  const stale = groups.find((group) => group.stale);
-  if (stale) throw new RunbookError(`its contents cannot be listed while the API ${stale.apiVersion} is unavailable`);
+  for (const { apiVersion } of groups.filter(({ stale }) => stale)) {
+    // An API that goes in this sweep, or has gone, takes its objects with it.
+    const service = await client.get({ resource: API_SERVICES, name: apiVersion.split('/').reverse().join('.') });
+    if (service && staying([service], going).length > 0)
+      throw new RunbookError(`its contents cannot be listed while the API ${apiVersion} is unavailable`);
+  }
   const kinds = new Map(
     groups
       .toReversed()

@@ -1,11 +1,12 @@
 /** Whether a run proves that the playbook no longer wants an entry. Not having seen it is no proof. Pure. */
+import { canCreate, type Reach } from './reach.ts';
 import type { Entry, StateRecord } from './record.ts';
 
 export interface TaskRun {
   readonly fingerprint: string;
-  /** It, or for an include one of its tasks, could create an object. */
-  readonly canOwn: boolean;
+  readonly reach: Reach;
   readonly isInclude: boolean;
+  readonly choosesTarget: boolean;
   /** `undefined` when it was never reached. */
   ranInFull: boolean | undefined;
   claimedAny: boolean;
@@ -17,6 +18,8 @@ export interface RunRecord {
   /** Why the run as a whole proves nothing, if so. */
   spoiled: string | undefined;
   readonly tasks: Map<string, TaskRun>;
+  /** How the keys start in each file or role that an include loaded. */
+  readonly loaded: Set<string>;
   /** By entry key, the tasks that named it. */
   readonly claims: Map<string, Set<string>>;
   readonly touchedUids: Set<string>;
@@ -31,18 +34,23 @@ export function taskKey(playbook: string, key: string): string {
   return `${playbook}: ${key}`;
 }
 
-/** Gives a function that says why a task may still want what it once claimed, or `undefined` if it cannot. */
-function doubtsOf(run: RunRecord): (task: string) => string | undefined {
-  const unfinishedIncludes = [...run.tasks].filter(([, task]) => task.isInclude && !task.ranInFull).map(([key]) => key);
+type Doubt = (task: string) => string | undefined;
+
+const isInside = (key: string, outer: string): boolean => key.startsWith(`${outer} > `);
+
+/** Gives a function that says why a task has not shown all that it wants, or `undefined` if it has, or is gone. */
+function doubtsOf(run: RunRecord): Doubt {
+  const includes = [...run.tasks].filter(([, task]) => task.isInclude);
   const known = new Map<string, string | undefined>();
-  const doubt = (key: string): string | undefined => {
+  const doubt: Doubt = (key) => {
     if (!key.startsWith(taskKey(run.playbook, ''))) return `'${key}' may want it, and was not part of this run`;
-    const include = unfinishedIncludes.find((outer) => key.startsWith(`${outer} > `));
-    if (include !== undefined) return `'${include}' did not run in full`;
     const task = run.tasks.get(key);
-    if (!task) return undefined;
-    if (!task.ranInFull) return `'${key}' did not run in full`;
-    return task.claimedAny || task.isInclude || !task.canOwn ? undefined : `'${key}' named no object`;
+    for (const [outer, { ranInFull, choosesTarget }] of includes.filter(([each]) => isInside(key, each))) {
+      if (!ranInFull) return `'${outer}' did not run in full`;
+      if (choosesTarget && ![...run.loaded].some((part) => isInside(part, outer) && isInside(key, part)))
+        return `'${outer}' included other tasks this time`;
+    }
+    return task && !task.ranInFull ? `'${key}' did not run in full` : undefined;
   };
   return (key) => {
     if (!known.has(key)) known.set(key, doubt(key));
@@ -50,13 +58,41 @@ function doubtsOf(run: RunRecord): (task: string) => string | undefined {
   };
 }
 
+/**
+ * Gives the tasks that an entry may have moved into: those that are new or edited, and have not shown what they want.
+ * One that was only renamed or moved can have nothing but what it had under its earlier key.
+ */
+function suspectsOf(record: StateRecord, run: RunRecord, doubt: Doubt): (entry: Entry) => string[] {
+  const displaced = [...record.tasks].filter(([key, earlier]) =>
+    run.tasks.has(key) ? run.tasks.get(key)?.fingerprint !== earlier : doubt(key) === undefined,
+  );
+  const suspects = [...run.tasks]
+    .filter(([key, { fingerprint }]) => record.tasks.get(key) !== fingerprint && doubt(key) !== undefined)
+    .map(([key, { reach, fingerprint }]) => {
+      const origins = displaced.filter(([, earlier]) => earlier === fingerprint).map(([origin]) => origin);
+      return { key, reach, origins };
+    });
+  // A run that failed records claimants, but not their fingerprints.
+  const mayBe = (claimant: string, origin: string): boolean =>
+    claimant === origin || isInside(claimant, origin) || !(record.tasks.has(claimant) || run.tasks.has(claimant));
+  return ({ kind, claimants }) =>
+    suspects
+      .filter(({ reach }) => canCreate(reach, kind))
+      .filter(
+        ({ origins }) => origins.length === 0 || origins.some((origin) => claimants.some((one) => mayBe(one, origin))),
+      )
+      .map(({ key }) => key);
+}
+
 /** A verdict for every entry, with the claimants to store for it. */
 export function decide(record: StateRecord, run: RunRecord): Map<Entry, Verdict> {
-  const doubt = doubtsOf(run);
-  // An object may have moved into a task that is new or edited, and has not shown what it wants.
-  const suspects = [...run.tasks]
-    .filter(([key, task]) => task.canOwn && record.tasks.get(key) !== task.fingerprint && doubt(key) !== undefined)
-    .map(([key]) => key);
+  const unshown = doubtsOf(run);
+  const suspects = suspectsOf(record, run, unshown);
+  const doubt: Doubt = (key) => {
+    const task = run.tasks.get(key);
+    const isSilent = task && !task.claimedAny && !task.isInclude && canCreate(task.reach);
+    return unshown(key) ?? (isSilent ? `'${key}' named no object` : undefined);
+  };
 
   function judge(key: string, entry: Entry): Verdict {
     const claimers = [...(run.claims.get(key) ?? [])];
@@ -70,10 +106,10 @@ export function decide(record: StateRecord, run: RunRecord): Map<Entry, Verdict>
     }
     if (claimers.length > 0) {
       const staying = entry.claimants.filter((task) => claimers.includes(task) || doubt(task) !== undefined);
-      const heirs = staying.length < entry.claimants.length ? suspects : [];
+      const heirs = staying.length < entry.claimants.length ? suspects(entry) : [];
       return { action: 'wanted', claimants: [...new Set([...staying, ...claimers, ...heirs])] };
     }
-    const claimants = withEarlier(...suspects);
+    const claimants = withEarlier(...suspects(entry));
     const elsewhere = run.clusters.size > 0 && !run.clusters.has(entry.cluster);
     const reason = elsewhere ? 'this run did not use its cluster' : claimants.map(doubt).find(Boolean);
     return reason === undefined ? { action: 'prune', claimants } : { action: 'hold', claimants, reason };
@@ -86,7 +122,9 @@ export function nextOutline(record: StateRecord, run: RunRecord): Map<string, st
   if (run.spoiled !== undefined) return new Map(record.tasks);
   const doubt = doubtsOf(run);
   const unseen = [...record.tasks].filter(([key]) => !run.tasks.has(key) && doubt(key) !== undefined);
-  const seen = [...run.tasks].filter(([, { canOwn }]) => canOwn).map(([key, task]) => [key, task.fingerprint] as const);
+  const seen = [...run.tasks]
+    .filter(([, { reach }]) => canCreate(reach))
+    .map(([key, task]) => [key, task.fingerprint] as const);
   return new Map([...unseen, ...seen].sort(([a], [b]) => (a < b ? -1 : 1)));
 }
 

@@ -5,13 +5,14 @@ import type { Coverage, Ledger, OutlineTask } from '../runner/ledger.ts';
 import { addressOfCluster } from './clusters.ts';
 import { decide, nextOutline, type RunRecord, taskKey, type Verdict } from './decide.ts';
 import { confirm, isRecorded } from './ownership.ts';
+import { reachOf } from './reach.ts';
 import { addressText, type Entry, type Identity, keyOf, RELEASE, type StateRecord } from './record.ts';
 
 export interface LedgerOptions {
   readonly store: { readonly record: StateRecord; readonly writable: boolean; save(): Promise<void> };
   readonly playbook: string;
   readonly clock: Clock;
-  canOwn(module: string): boolean;
+  isUsersOwn(module: string): boolean;
   warn(message: string): void;
   /** A recorded resource that a task wants is no longer there. */
   vanished(resource: ResourceRef): void;
@@ -24,6 +25,8 @@ export class StateLedger implements Ledger {
   readonly #options: LedgerOptions;
   readonly #record: StateRecord;
   readonly #intents = new Map<string, Intent>();
+  /** By the key of a `generateName` prefix, how many creates have had no answer. */
+  readonly #unanswered = new Map<string, number>();
 
   constructor(options: LedgerOptions) {
     this.#options = options;
@@ -34,23 +37,25 @@ export class StateLedger implements Ledger {
       playbook,
       spoiled: undefined,
       tasks: new Map(),
+      loaded: new Set(),
       claims: new Map(),
       touchedUids: new Set(),
       clusters: new Set(),
     };
   }
 
-  outline(tasks: readonly OutlineTask[]): void {
-    for (const { key, fingerprint, module } of tasks) {
-      const isInclude = module === 'include';
-      const task = {
+  outline(tasks: readonly OutlineTask[], loaded?: string): void {
+    if (loaded !== undefined) this.run.loaded.add(this.#task(loaded));
+    for (const task of tasks.filter(({ key }) => !this.run.tasks.has(this.#task(key)))) {
+      const { key, fingerprint, module, choosesTarget } = task;
+      this.run.tasks.set(this.#task(key), {
         fingerprint,
-        isInclude,
-        canOwn: isInclude || this.#options.canOwn(module),
+        choosesTarget,
+        isInclude: module === 'include',
+        reach: reachOf(task, this.#options.isUsersOwn(module)),
         ranInFull: undefined,
         claimedAny: false,
-      };
-      if (!this.run.tasks.has(this.#task(key))) this.run.tasks.set(this.#task(key), task);
+      });
     }
   }
 
@@ -89,6 +94,8 @@ export class StateLedger implements Ledger {
     if (!creates && !(action === 'replace' && earlier?.status === 'created')) return;
     if (!store.writable)
       return this.#options.warn(`${addressText(identity)} is not recorded, as --check saves no state.`);
+    // One left by an earlier run counts too.
+    if (identity.generated) this.#unanswered.set(key, (this.#unanswered.get(key) ?? (earlier ? 1 : 0)) + 1);
     const claimants = [...new Set([...(earlier?.claimants ?? []), this.#task(task)])];
     const since = new Date(clock.now()).toISOString();
     this.#record.entries.set(key, { ...identity, status: 'pending', since, claimants });
@@ -105,7 +112,10 @@ export class StateLedger implements Ledger {
       if (entry.kind === RELEASE) await this.#options.store.save();
       return;
     }
-    // The prefix stays pending to the end of the run, since another create may share it.
+    const unanswered = (this.#unanswered.get(keyOf(entry)) ?? 1) - 1;
+    this.#unanswered.set(keyOf(entry), unanswered);
+    // A pending prefix takes in every object that has it, even one that the user has had forgotten.
+    if (unanswered === 0) this.#record.entries.delete(keyOf(entry));
     const named = confirm({ ...entry, name: live.name ?? entry.name, claimants: [this.#task(task)] }, live);
     this.#record.entries.set(keyOf(named), named);
     this.#noteClaim(task, keyOf(named));

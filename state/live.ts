@@ -22,6 +22,21 @@ interface Found {
 export type LiveObject = Found & { readonly target: Target; readonly object: Dict };
 export type Live = LiveObject | (Found & { readonly release: Release });
 
+const READS_AT_ONCE = 16;
+
+/** Gives each entry in order with its read, which starts together with those of its neighbours. */
+export function* readAhead<T>(
+  entries: readonly Entry[],
+  read: (entry: Entry) => Promise<T>,
+): Generator<readonly [Entry, Promise<T>]> {
+  for (let start = 0; start < entries.length; start += READS_AT_ONCE) {
+    const started = entries.slice(start, start + READS_AT_ONCE).map((entry) => [entry, read(entry)] as const);
+    // A failure is met in its turn.
+    for (const [, reading] of started) reading.catch(() => {});
+    yield* started;
+  }
+}
+
 /** Helm is given the very connection that was proved to lead to the entry's cluster. */
 export function withRelease<T>(
   client: KubeClient,

@@ -13,7 +13,7 @@ import type { Clusters } from './clusters.ts';
 import type { Going } from './contents.ts';
 import { type GuardedKind, reasonToHold } from './guards.ts';
 import { replacedWarning } from './ledger.ts';
-import { type Live, type LiveObject, readLive, withRelease } from './live.ts';
+import { type Live, type LiveObject, readAhead, readLive, withRelease } from './live.ts';
 import { isRecorded } from './ownership.ts';
 import { addressText, type Entry, keyOf } from './record.ts';
 import { report } from './report.ts';
@@ -64,8 +64,8 @@ export class Removal {
   async survey(entries: readonly Entry[]): Promise<Doomed[]> {
     const going = { uids: new Set<string>(), releases: new Set<string>() };
     const doomed: Doomed[] = [];
-    for (const entry of inRemovalOrder(entries)) {
-      const live = await this.#inspect(entry, going);
+    for (const [entry, reading] of readAhead(inRemovalOrder(entries), (each) => this.#read(each))) {
+      const live = await this.#inspect(entry, going, reading);
       if (!live) continue;
       doomed.push({ entry, live });
       if ('object' in live) going.uids.add(live.sighting.uid);
@@ -127,12 +127,16 @@ export class Removal {
     }
   }
 
-  async #inspect(entry: Entry, going: Going): Promise<Live | undefined> {
-    const { store, clusters, context, allowed, emit } = this.#options;
+  async #read(entry: Entry): Promise<Live | undefined> {
+    return readLive(await this.#options.clusters.reach(entry.cluster), entry);
+  }
+
+  async #inspect(entry: Entry, going: Going, reading = this.#read(entry)): Promise<Live | undefined> {
+    const { store, context, allowed, emit } = this.#options;
     const { lineage } = store.record;
     let reason: string | undefined;
     try {
-      const live = await readLive(await clusters.reach(entry.cluster), entry);
+      const live = await reading;
       if (!live || !isRecorded(entry, live.sighting, lineage)) {
         if (live) context.warn(replacedWarning(entry));
         report(emit, entry, 'forgotten', { reason: live ? 'another has its name now' : 'it is already gone' });

@@ -36,7 +36,7 @@ export interface Environment {
   readonly beforeLookup?: ((name: string) => void) | undefined;
   /** In a plan, where the `password` lookup saves nothing. */
   readonly readOnly?: boolean | undefined;
-  /** For the `config` lookup, under Ansible's names. */
+  /** The run's configuration, under Ansible's names. */
   readonly settings?: (() => Dict) | undefined;
   /** For the `inventory_hostnames` lookup. */
   readonly matchHosts?: ((pattern: string) => string[]) | undefined;

@@ -53,13 +53,18 @@ function save(path: string, content: string, replace: boolean): boolean {
   }
 }
 
+/** By path, what a plan would have saved, so that its tasks agree with each other. */
+const UNSAVED = { create: (): Map<string, string> => new Map() };
+
 const PASSWORD_OPTIONS = { length: 20, chars: undefined, encrypt: '', ident: '', seed: '' };
 
 function onePassword(term: string, given: Dict, context: BuiltinContext): string | Promise<string> {
   const { subject, options: inline } = splitTerm(term, Object.keys(PASSWORD_OPTIONS));
   const options = readOptions({ ...given, ...inline }, PASSWORD_OPTIONS);
   const path = resolve(context.searchPath.at(-1) ?? context.cwd, expandPath(subject, context.env));
-  const stored = path !== '/dev/null' && existsSync(path) ? readText(path).trimEnd() : undefined;
+  const unsaved = context.scope.session.environment.readOnly ? context.shared(UNSAVED) : undefined;
+  const stored =
+    unsaved?.get(path) ?? (path !== '/dev/null' && existsSync(path) ? readText(path).trimEnd() : undefined);
   const fresh = (): string =>
     randomText(
       generator(options.seed || null),
@@ -71,8 +76,10 @@ function onePassword(term: string, given: Dict, context: BuiltinContext): string
   const salt = storedSalt ?? (options.encrypt ? saltFor(options.encrypt) : undefined);
   const ident = storedIdent ?? (options.ident || undefined);
   const content = plain + (salt ? ` salt=${salt}${ident ? ` ident=${ident}` : ''}` : '');
-  if (path !== '/dev/null' && content !== stored && !save(path, content, stored !== undefined))
-    return onePassword(term, given, context);
+  if (path !== '/dev/null' && content !== stored) {
+    if (unsaved) unsaved.set(path, content);
+    else if (!save(path, content, stored !== undefined)) return onePassword(term, given, context);
+  }
   return options.encrypt ? hashPassword(plain, options.encrypt, { salt, ident }) : plain;
 }
 

@@ -65,13 +65,13 @@ describe('what the runner tells a ledger', () => {
 - {name: dynamic, include_tasks: more.yml}`,
       { 'more.yml': '- {name: inner, work: {}}\n' },
     );
-    expect(outline.map(({ key, includedBy }) => [key, includedBy])).to.eql([
-      ['site > a', undefined],
-      ['site > a #2', undefined],
-      ['mine', undefined],
-      ['site > more.yml > inner', undefined],
-      ['site > dynamic', undefined],
-      ['site > dynamic > more.yml > inner', 'site > dynamic'],
+    expect(outline.map(({ key }) => key)).to.eql([
+      'site > a',
+      'site > a #2',
+      'mine',
+      'site > more.yml > inner',
+      'site > dynamic',
+      'site > dynamic > more.yml > inner',
     ]);
     expect(claims).to.eql(['site > a']);
   });
@@ -137,14 +137,15 @@ describe('a plan', () => {
 - {name: in turn, set_fact: {copy: "{{ second.label | default('') }}"}}
 - {name: loop, work: {}, loop: "{{ copy | list }}"}
 - {name: wait, work: {}, register: read, until: read.made.uid is defined, delay: 600}
-- {name: command, command: echo, register: output}
+- {name: command, command: echo, register: output, changed_when: false}
+- {name: script, shell: echo}
 - {name: condition, work: {}, when: output.stdout == ''}
 - {name: assertion, assert: {that: write.made | length > 0}}`;
     const { results, unknown, failed } = await record(tasks, {}, { plan: true });
     const { write, predicted, command, ...rest } = results;
     expect([write, predicted, command]).to.eql(['changed', 'ok', 'skipped']);
-    expect(Object.values(rest)).to.eql(Array(6).fill('unknown'));
-    expect([unknown, failed]).to.eql([6, false]);
+    expect(Object.values(rest)).to.eql(Array(7).fill('unknown'));
+    expect([unknown, failed]).to.eql([7, false]);
   });
 
   it('still fails on a mistake', async () => {

@@ -1,6 +1,6 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { cpSync, existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { type AddressInfo, createServer } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -155,6 +155,26 @@ describe('state', () => {
     expect(await b.live()).to.eql([]);
   });
 
+  it('deletes a namespace along with the APIService of a server that never answered', async () => {
+    const name = uniqueName('dead');
+    const spec = {
+      group: `${name}.test`,
+      version: 'v1',
+      groupPriorityMinimum: 1,
+      versionPriority: 1,
+      service: { namespace: name, name: 'none' },
+    };
+    const api = {
+      apiVersion: 'apiregistration.k8s.io/v1',
+      kind: 'APIService',
+      metadata: { name: `v1.${name}.test` },
+      spec,
+    };
+    await b.play([{ k8s: { definition: [{ apiVersion: 'v1', kind: 'Namespace', metadata: { name } }, api] } }]);
+    const { text } = await b.run(['delete', '--yes']);
+    expect(b.recorded(), text).to.eql([]);
+  });
+
   it('creates nothing once its lock has been taken away', async () => {
     const run = await b.play([b.task('a'), { file: { path: `${b.state}.lock`, state: 'absent' } }, b.task('b')]);
     expect(run.errors.join()).to.include('was removed during this run');
@@ -215,8 +235,10 @@ describe('state', () => {
   });
 
   it('gives plan the exit code 1 for an error, and never lets it write', async () => {
-    b.write([b.task('a', { check_mode: false }), { fail: {} }]);
-    expect((await b.run(['plan', 'play.yaml', '--detailed-exitcode'])).code).to.equal(1);
-    expect([await b.live(), existsSync(b.state)]).to.eql([[], false]);
+    const agrees = { assert: { that: "lookup('password', 'saved') == lookup('password', './saved')" } };
+    b.write([b.task('a', { check_mode: false }), agrees, { fail: { msg: 'the end' } }]);
+    const { code, text } = await b.run(['plan', 'play.yaml', '--detailed-exitcode']);
+    expect([code, await b.live(), readdirSync(b.cwd)]).to.eql([1, [], ['play.yaml']]);
+    expect(text).to.include('the end');
   });
 });

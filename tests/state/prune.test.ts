@@ -52,6 +52,13 @@ describe('prune', () => {
     expect(await b.live()).to.include('a');
   });
 
+  it('plans deletions beside tasks that it cannot foresee, and holds only what those made', async () => {
+    const tasks = [{ command: 'echo b', register: 'said' }, b.task('{{ said.stdout }}')];
+    await after([...tasks, b.task('a')]);
+    const { text } = await b.play([base, ...tasks], { check: true, plan: true });
+    expect(text).to.include('/a would be destroyed').and.include('/b: held').and.include('may change more: 2.');
+  });
+
   it('deletes nothing when a task is renamed, moved or split', async () => {
     expect(await after([documents(['a', 'b'])], [{ block: [b.task('b')] }, b.task('a')])).to.eql(['a', 'b']);
   });

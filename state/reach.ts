@@ -1,0 +1,29 @@
+/** What a task could create, as far as its text tells without running it. */
+import { isDict, type Value } from '../module_utils/values.ts';
+import type { OutlineTask } from '../runner/ledger.ts';
+import { RELEASE } from './record.ts';
+
+/** Kinds in lower case. */
+export type Reach = 'anything' | readonly string[];
+
+/** Not a template, a short name, a plural or a List, which could each stand for another kind. */
+function isPlainKind(kind: Value | undefined): kind is string {
+  return typeof kind === 'string' && /^[A-Z][A-Za-z\d]{3,}$/.test(kind) && !/(?:List|[^s]s)$/.test(kind);
+}
+
+export function reachOf({ module, args }: OutlineTask, isUsersOwn: boolean): Reach {
+  if (module === 'include' || isUsersOwn) return 'anything';
+  const state = args.state ?? args.release_state;
+  if (state === 'absent' || state === 'patched') return [];
+  if (module === 'helm') return [RELEASE];
+  if (module !== 'k8s' && module !== 'k8s_service') return [];
+  if (args.src || args.template) return 'anything';
+  const definitions = [args.definition ?? args.resource_definition ?? args.inline ?? {}].flat();
+  const fallback = module === 'k8s_service' ? 'Service' : args.kind;
+  const kinds = definitions.map((one) => (isDict(one) ? (one.kind ?? fallback) : undefined));
+  return kinds.length > 0 && kinds.every(isPlainKind) ? kinds.map((kind) => kind.toLowerCase()) : 'anything';
+}
+
+export function canCreate(reach: Reach, kind?: string): boolean {
+  return reach === 'anything' || (kind === undefined ? reach.length > 0 : reach.includes(kind.toLowerCase()));
+}
