@@ -50,6 +50,8 @@ export interface Diff {
   readonly after?: Value;
   readonly before_header?: string;
   readonly after_header?: string;
+  /** The same as one text, for playbooks that read it. The views show the two sides. */
+  readonly prepared?: string;
 }
 
 export type Action = 'create' | 'update' | 'replace' | 'delete';

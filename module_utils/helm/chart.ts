@@ -97,6 +97,14 @@ export function chartMetadata(files: ChartFiles, path = 'Chart.yaml'): Dict {
   return asDict(parseAsText(files.get(path)?.toString() ?? '', path));
 }
 
+/** Whether Helm stores this field of Chart.yaml as `stored`. It reads an unquoted 1.10 as a number, and stores 1.1. */
+export function isStoredAs(files: ChartFiles, field: string, stored: string): boolean {
+  if (asText(chartMetadata(files)[field]) === stored) return true;
+  const read = valueAt(parseHelmYaml(files.get('Chart.yaml')?.toString() ?? '', 'Chart.yaml')[0], field);
+  if (typeof read === 'number' && !Number.isSafeInteger(read)) return Math.fround(read) === Math.fround(Number(stored));
+  return (typeof read === 'number' || typeof read === 'boolean') && String(read) === stored;
+}
+
 export function chartDefaults(files: ChartFiles): Dict {
   return asDict(parseHelmYaml(files.get('values.yaml')?.toString() ?? '', 'values.yaml')[0]);
 }

@@ -123,7 +123,7 @@ export async function deployCommand(request: Request, chart: string, more: Flags
     ? { replace: true, 'dependency-update': params.dependency_update && request.source.type === 'remote' }
     : {
         'reset-values': params.reset_values,
-        'reuse-values': params.reuse_values && 'True',
+        'reuse-values': params.reuse_values === undefined ? undefined : params.reuse_values ? 'True' : 'False',
         'reset-then-reuse-values': params.reset_then_reuse_values,
         'history-max': params.history_max,
       };

@@ -25,8 +25,15 @@ function previewStatus(current: Release | undefined, declared: Dict): Dict {
   return { ...(current && statusOf(current)), values, release_values: values };
 }
 
-function shownDiff(diffs: readonly (Diff | undefined)[], context: ModuleContext): ModuleResult['diff'] {
-  const known = context.diffMode ? diffs.filter((diff) => diff !== undefined) : [];
+async function shownDiff(
+  { ref }: Site,
+  crds: readonly Diff[],
+  release: Diff | undefined,
+  context: ModuleContext,
+): Promise<ModuleResult['diff']> {
+  if (!context.diffMode) return undefined;
+  const { withPreparedText } = await import('./prepared.ts');
+  const known = release ? [...crds, withPreparedText(release, ref.namespace)] : crds;
   return known.length > 1 ? known : known[0];
 }
 
@@ -88,7 +95,7 @@ export async function ensurePresent(request: Request, context: ModuleContext): P
       status: status(release),
       workloads,
       drift: [],
-      diff: shownDiff([...crdDiffs, diff], context),
+      diff: await shownDiff(site, crdDiffs, diff, context),
     };
   }
   const { release, chart, worthNoting } = verdict;
@@ -103,7 +110,7 @@ export async function ensurePresent(request: Request, context: ModuleContext): P
     stderr: '',
     status: status(release),
     ...found,
-    diff: shownDiff([...crdDiffs, diff], context),
+    diff: await shownDiff(site, crdDiffs, diff, context),
   };
 }
 
@@ -136,5 +143,13 @@ export async function ensureAbsent(
     );
   }
   const left = params.purge || context.checkMode ? undefined : await readRelease(site);
-  return { changed: true, command, stdout, stderr, status: status(left), kept, diff: shownDiff([diff], context) };
+  return {
+    changed: true,
+    command,
+    stdout,
+    stderr,
+    status: status(left),
+    kept,
+    diff: await shownDiff(site, [], diff, context),
+  };
 }

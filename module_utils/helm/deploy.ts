@@ -74,7 +74,7 @@ async function roll(
     written && !context.signal.aborted ? await listWorkloads(site.client, release).catch(() => undefined) : undefined;
   throw helmFailure(outcome, {
     more: { changed: written, status: release && statusOf(release), workloads },
-    explanation: unready.length > 0 ? `Not ready: ${unready.join(', ')}` : '',
+    explanation: unready.length > 0 ? `Not ready:${unready.map((line) => `\n  ${line}`).join('')}` : '',
     hint: /namespaces "[^"]*" not found/.test(outcome.stderr)
       ? 'Create it first, or set create_namespace: true.'
       : undefined,

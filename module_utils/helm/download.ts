@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import type { Environment } from '../files.ts';
 import type { RunContext } from '../module.ts';
 import { type Flags, type Helm, helmFailure, type Invocation, type Outcome } from './binary.ts';
-import { type Credentials, findRepository, splitCredentials } from './repositories.ts';
+import { type Credentials, catchUpRepositories, findRepository, splitCredentials } from './repositories.ts';
 import { asText } from './tree.ts';
 
 /** A chart that is not on this machine. The URLs hold no credentials. */
@@ -91,5 +91,6 @@ export async function runAgainstRegistry(helm: Helm, invocation: Invocation, add
 }
 
 export async function pull(helm: Helm, chart: RemoteChart, flags: Flags, context: RunContext): Promise<Outcome> {
+  if (!chart.repoUrl && !chart.ref.includes('://')) await catchUpRepositories(helm, context);
   return runAgainstRegistry(helm, await authenticatedPull(helm, chart, flags, context), chart.ref);
 }

@@ -34,6 +34,14 @@ export interface Release {
 }
 
 const FINGERPRINT_ANNOTATION = 'runbook.io/fingerprint';
+const RELEASE_NAME = /^(?=.{1,53}$)[a-z\d](?:[-a-z\d]*[a-z\d])?(?:\.[a-z\d](?:[-a-z\d]*[a-z\d])?)*$/;
+
+export function requireValidName(name: string): void {
+  if (RELEASE_NAME.test(name)) return;
+  throw new RunbookError(`The release name '${name}' is invalid`, {
+    hint: "Use at most 53 lower-case letters, digits, '-' and '.', with a letter or digit at each end.",
+  });
+}
 
 export function toRelease(payload: Dict, record?: Dict): Release {
   const text = (...path: string[]): string => textAt(payload, ...path) ?? '';
@@ -87,6 +95,8 @@ export async function askHelmForRelease(site: Site): Promise<Release | undefined
 
 /** The newest revision, whatever its status. A store that cannot be read is an error, never "no release". */
 export async function readRelease(site: Site): Promise<Release | undefined> {
+  // No release can have such a name, and it must not reach the selector.
+  if (!RELEASE_NAME.test(site.ref.name)) return undefined;
   const store = storeOf(site);
   if (!store) return askHelmForRelease(site);
   const list = async (filter: string): Promise<Dict[]> =>

@@ -42,9 +42,22 @@ export function oneAtATime<T>(context: RunContext, work: () => Promise<T>): Prom
   return done;
 }
 
+/** A refresh that a task asked for and did not need. Playbooks count on it in the tasks that follow. */
+const refresh: RunResource<{ owed: boolean }> = { create: () => ({ owed: false }) };
+
+export function postponeUpdate(context: RunContext): void {
+  context.shared(refresh).owed = true;
+}
+
+/** Call it before reading an index from Helm's cache. */
+export async function catchUpRepositories(helm: Helm, context: RunContext): Promise<void> {
+  if (context.shared(refresh).owed) await updateRepositories(helm, context);
+}
+
 /** Check mode does this too: it writes only Helm's cache, and a preview from an old index would not be true. */
 export async function updateRepositories(helm: Helm, context: RunContext): Promise<void> {
   const { rc, stdout, stderr } = await oneAtATime(context, () => helm.attempt({ verb: 'repo update' }));
+  context.shared(refresh).owed = false;
   // One dead repository fails the command on Helm 4 only. If the chart is in that one, fetching it will fail.
   const complaints = `${stdout}\n${rc === 0 ? '' : stderr}`.match(/(?:Unable to get an update|Error:).*/g) ?? [];
   if (complaints[0] && !stderr.includes('no repositories found')) context.warn(`helm repo update: ${complaints[0]}`);

@@ -26,7 +26,6 @@ export interface SiteParams extends ConnectionParams {
   readonly release_namespace: string;
 }
 
-const RELEASE_NAME = /^(?=.{1,53}$)[a-z\d](?:[-a-z\d]*[a-z\d])?(?:\.[a-z\d](?:[-a-z\d]*[a-z\d])?)*$/;
 const OVERRIDES = ['CONTEXT', 'APISERVER', 'TOKEN', 'CAFILE', 'INSECURE_SKIP_TLS_VERIFY'];
 /** How long the reads that follow an interrupt may take. */
 const SETTLE_MS = 5000;
@@ -118,11 +117,6 @@ async function unreachable(
 export function withSite<T>(params: SiteParams, context: RunContext, use: (site: Site) => Promise<T>): Promise<T> {
   const { release_name: name, release_namespace: namespace } = params;
   return withHelm(params, context, async (helm) => {
-    if (!RELEASE_NAME.test(name)) {
-      throw new RunbookError(`The release name '${name}' is invalid`, {
-        hint: "Use at most 53 lower-case letters, digits, '-' and '.', with a letter or digit at each end.",
-      });
-    }
     const auth = authOf(params, context);
     let client: KubeClient | undefined;
     try {

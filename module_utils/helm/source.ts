@@ -9,7 +9,7 @@ import { findRepository, previewedRepositories } from './repositories.ts';
 import { asText } from './tree.ts';
 
 export type ChartSource =
-  | { readonly type: 'local'; readonly path: string; readonly transport: Flags }
+  | { readonly type: 'local'; readonly ref: string; readonly path: string; readonly transport: Flags }
   | ({ readonly type: 'remote' } & RemoteChart);
 
 interface SourceParams {
@@ -23,7 +23,7 @@ export function locateChart(ref: string, params: SourceParams, insecure: boolean
   const path = resolve(context.cwd, ref);
   const transport = { 'plain-http': params.plain_http, 'insecure-skip-tls-verify': insecure };
   if (!params.chart_repo_url && !ref.includes('://')) {
-    if (existsSync(path)) return { type: 'local', path, transport };
+    if (existsSync(path)) return { type: 'local', ref, path, transport };
     if (!/^[^./][^/]*\/.+$/.test(ref)) {
       throw new RunbookError(`The chart path "${ref}" was not found`, {
         hint: `A relative path starts from ${context.cwd}. For a chart in a repository, write repository/chart or give chart_repo_url.`,
@@ -72,6 +72,6 @@ export async function fetchChart(helm: Helm, source: ChartSource, context: RunCo
 
 /** The chart as a command would name it. `command` in a result shows this, not the archive that was downloaded. */
 export function chartAsGiven(source: ChartSource): { readonly ref: string; readonly flags: Flags } {
-  if (source.type === 'local') return { ref: source.path, flags: source.transport };
+  if (source.type === 'local') return { ref: source.ref, flags: source.transport };
   return { ref: source.ref, flags: { version: source.version, repo: source.repoUrl, ...source.transport } };
 }

@@ -2,12 +2,20 @@
 import { isFolder } from '../files.ts';
 import { dictAt } from '../k8s/objects.ts';
 import type { Dict } from '../values.ts';
-import { type ChartFiles, chartDefaults, chartDependencies, chartMetadata, readChart, subcharts } from './chart.ts';
+import {
+  type ChartFiles,
+  chartDefaults,
+  chartDependencies,
+  chartMetadata,
+  isStoredAs,
+  readChart,
+  subcharts,
+} from './chart.ts';
 import { isInstalled, type Request } from './commands.ts';
 import { digestChart, digestOf, type Fingerprint } from './fingerprint.ts';
 import { rendersTheSame } from './preview.ts';
 import { fingerprintOf, type Release, storedFiles } from './release.ts';
-import { updateRepositories } from './repositories.ts';
+import { postponeUpdate, updateRepositories } from './repositories.ts';
 import { chartAddress, fetchChart, isPinnedTo } from './source.ts';
 import { asText, canonical, mergeValues } from './tree.ts';
 
@@ -89,8 +97,8 @@ function inputsChange(request: Request, release: Release, marked: Fingerprint | 
 
 function versionChange({ chart }: Release, files: ChartFiles): string | undefined {
   const { name, version } = chartMetadata(files);
-  const [before, after] = [`${chart.name}-${chart.version}`, `${asText(name)}-${asText(version)}`];
-  return before === after ? undefined : `chart ${before} -> ${after}`;
+  if (isStoredAs(files, 'name', chart.name) && isStoredAs(files, 'version', chart.version)) return undefined;
+  return `chart ${chart.name}-${chart.version} -> ${asText(name)}-${asText(version)}`;
 }
 
 function hasSubcharts(files: ChartFiles): boolean {
@@ -101,7 +109,7 @@ function hasSubcharts(files: ChartFiles): boolean {
 function matchesStored(request: Request, release: Release, files: ChartFiles): boolean {
   const own = (all: ChartFiles): ChartFiles => new Map([...all].filter(([path]) => !PARSED_FILES.test(path)));
   const stored = storedFiles(release);
-  if (asText(chartMetadata(files).appVersion) !== release.chart.appVersion) return false;
+  if (!isStoredAs(files, 'appVersion', release.chart.appVersion)) return false;
   if (digestChart(own(files)) !== digestChart(own(stored))) return false;
   // In these two cases Helm mixes other values into the defaults that it stores.
   if (hasSubcharts(files) || reusesDefaults(request)) return true;
@@ -118,7 +126,10 @@ export async function judge(request: Request): Promise<Verdict> {
   const pinned = byDigest || (source.type === 'remote' && isPinnedTo(source, release.chart));
   const sameSource = marked ? marked.source === digestSource(request) : !params.upgrade_crds && !byDigest;
   // A post-renderer may read anything, so only running it tells what it gives.
-  if (!early && pinned && sameSource && !params.post_renderer) return { deploy: false, release };
+  if (!early && pinned && sameSource && !params.post_renderer) {
+    if (params.update_repo_cache) postponeUpdate(site.client.context);
+    return { deploy: false, release };
+  }
 
   const chart = await loadChart(request);
   const { path, files, fingerprint } = chart;

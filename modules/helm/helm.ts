@@ -1,7 +1,7 @@
 import { isInstalled } from '../../module_utils/helm/commands.ts';
 import { ensureAbsent, ensurePresent } from '../../module_utils/helm/converge.ts';
 import { learnSecrets } from '../../module_utils/helm/manifest.ts';
-import { readRelease } from '../../module_utils/helm/release.ts';
+import { readRelease, requireValidName } from '../../module_utils/helm/release.ts';
 import { updateRepositories } from '../../module_utils/helm/repositories.ts';
 import { withSite } from '../../module_utils/helm/site.ts';
 import { locateChart } from '../../module_utils/helm/source.ts';
@@ -21,6 +21,7 @@ export default defineModule({
   async run(params, context) {
     // Values come first, so that the secrets among them are masked in whatever fails next.
     const values = params.release_state === 'present' ? await gatherValues(params, context) : undefined;
+    if (values) requireValidName(params.release_name);
     return withSite(params, context, async (site) => {
       const current = await context.refresh(site.ref, () => readRelease(site));
       await context.claim(

@@ -11,6 +11,38 @@ import { toolPath } from './tools.ts';
 export const helmVersions = ['helm3', 'helm4'] as const;
 export type HelmVersion = (typeof helmVersions)[number];
 
+type Step = (this: Mocha.Context) => unknown;
+interface Suite {
+  readonly before: (step: Step) => void;
+  readonly after: (step: Step) => void;
+  readonly it: (title: string, step: Step) => void;
+}
+
+/** Runs each test under both versions at once, as most of its time goes in waiting for helm. A failure names its version. */
+export function describeOnBothHelms(title: string, define: (version: HelmVersion, suite: Suite) => void): void {
+  const sides = helmVersions.map((version) => {
+    const steps: { step: Step; declare: (both: Mocha.AsyncFunc) => void }[] = [];
+    define(version, {
+      before: (step) => void steps.push({ step, declare: (both) => before(both) }),
+      after: (step) => void steps.push({ step, declare: (both) => after(both) }),
+      it: (name, step) => void steps.push({ step, declare: (both) => it(name, both) }),
+    });
+    return steps;
+  });
+  describe(`${title} (${helmVersions.join(' and ')})`, () => {
+    for (const [index, { declare }] of sides[0]!.entries()) {
+      declare(async function () {
+        const outcomes = await Promise.allSettled(sides.map(async (steps) => steps[index]!.step.call(this)));
+        for (const [side, outcome] of outcomes.entries()) {
+          if (outcome.status === 'fulfilled') continue;
+          outcome.reason.message = `${helmVersions[side]}: ${outcome.reason.message}`;
+          throw outcome.reason;
+        }
+      });
+    }
+  });
+}
+
 /** A small chart whose one ConfigMap shows its values. `files` are added to it. */
 export function noteChart(files: Record<string, string> = {}, version = '0.1.0'): string {
   return tempFolder({

@@ -11,7 +11,7 @@ import { eventually, uniqueName } from '../../support/cluster.ts';
 import { startRunbook } from '../../support/command.ts';
 import { startFaultProxy } from '../../support/fault-proxy.ts';
 import { tempFolder } from '../../support/folders.ts';
-import { type HelmBench, helmBench, helmVersions, noteChart, script } from '../../support/helm.ts';
+import { describeOnBothHelms, type HelmBench, helmBench, noteChart, script } from '../../support/helm.ts';
 import { playTasks, succeeded } from '../../support/play.ts';
 
 /** Its pod is never scheduled. */
@@ -65,99 +65,97 @@ spec:
       spec: {storageClassName: "", accessModes: [ReadWriteOnce], resources: {requests: {storage: 1024Mi}}}
 `;
 
-for (const version of helmVersions) {
-  describe(`a release that goes wrong (${version})`, () => {
-    const chart_ref = noteChart({ 'templates/stuck.yaml': stuck, 'templates/claim.yaml': claim });
-    let bench: HelmBench;
-    before(async () => {
-      bench = await helmBench(version);
-    });
-    const killedInstall = async (name: string) => {
-      const child = spawn(bench.binary, ['install', name, chart_ref, '--wait'], { env: bench.env, stdio: 'ignore' });
-      await eventually(() => bench.get('deployments', name));
-      child.kill('SIGKILL');
-      await once(child, 'exit');
-    };
-
-    it('says what is not ready, while waiting and on timeout, and is retried', async () => {
-      const { result, run } = await bench.tryHelm({ name: 'slow', chart_ref, wait: true, timeout: '3s' });
-      const why = /Deployment slow \(.*Unschedulable/;
-      expect(result.msg).to.match(why);
-      expect(run.events.some((event: any) => why.test(event.hook?.reason ?? ''))).to.equal(true);
-      expect([result.changed, result.status.status, result.workloads[0].ready]).to.deep.equal([true, 'failed', false]);
-      const retried = await bench.helm({ name: 'slow', chart_ref });
-      expect([retried.status, retried.result.status.status]).to.deep.equal(['changed', 'deployed']);
-    });
-
-    it('is rolled back under atomic, and the old inputs are then unchanged', async () => {
-      const good = { name: 'atomic', chart_ref: noteChart() };
-      await bench.helm(good);
-      const bad = noteChart({ 'templates/bad.yaml': 'apiVersion: v1\nkind: Service\nmetadata: {name: Not_A_Name}' });
-      const { status, result } = await bench.tryHelm({ ...good, chart_ref: bad, atomic: true });
-      expect([status, result.status.status, result.status.revision]).to.deep.equal(['failed', 'deployed', '3']);
-      expect(await bench.helm(good)).to.deep.include({ status: 'ok', calls: [] });
-    });
-
-    it('is explained while pending, and recovered on request with its claim', async () => {
-      await killedInstall('pending');
-      const { uid } = (await bench.get('persistentvolumeclaims', 'pending')).metadata;
-      const args = { name: 'pending', chart_ref };
-      expect((await bench.tryHelm(args)).run.text)
-        .to.include('is pending-install')
-        .and.include('recover_pending');
-      expect((await bench.helm({ ...args, recover_pending: true }, { check: true })).status).to.equal('changed');
-      const { result } = await bench.helm({ ...args, recover_pending: true });
-      expect(result.status).to.include({ status: 'deployed', revision: '2' });
-      expect((await bench.get('persistentvolumeclaims', 'pending')).metadata.uid).to.equal(uid);
-    });
-
-    it('is uninstalled while pending', async () => {
-      await killedInstall('doomed');
-      expect((await bench.helm({ name: 'doomed', state: 'absent' })).status).to.equal('changed');
-      expect(await bench.get('deployments', 'doomed')).to.equal(undefined);
-    });
-
-    it('is left failed, not pending, by an interrupt, with no temporary credentials behind', async () => {
-      const kubeconfig = load(readFileSync(bench.cluster.kubeconfig, 'utf8'));
-      const helm = { name: 'stopped', namespace: bench.namespace, chart_ref, wait: true, kubeconfig };
-      const cwd = tempFolder({
-        'play.json': JSON.stringify([{ hosts: 'localhost', gather_facts: false, tasks: [{ helm }] }]),
-      });
-      const TMPDIR = tempFolder();
-      const { child, done } = startRunbook(['play', 'play.json'], {
-        cwd,
-        env: { ...bench.env, KUBECONFIG: undefined, TMPDIR },
-      });
-      await eventually(() => bench.get('deployments', 'stopped'));
-      expect(readdirSync(TMPDIR, { recursive: true }).join()).to.include('kubeconfig');
-      child.kill('SIGINT');
-      expect((await done).stdout).to.include('PLAY RECAP');
-      expect((await bench.get('secrets', 'sh.helm.release.v1.stopped.v1')).metadata.labels.status).to.equal('failed');
-      expect(readdirSync(TMPDIR).filter((name) => name.startsWith('runbook-helm'))).to.deep.equal([]);
-    });
-
-    it('previews a custom resource whose CRD is in the chart, and objects in the namespace that it would create', async () => {
-      const [namespace, group] = [uniqueName('preview'), `${uniqueName('g')}.test`];
-      const versions = [{ name: 'v1', served: true, storage: true, schema: { openAPIV3Schema: { type: 'object' } } }];
-      const crd = {
-        apiVersion: 'apiextensions.k8s.io/v1',
-        kind: 'CustomResourceDefinition',
-        metadata: { name: `jars.${group}` },
-        spec: { group, scope: 'Namespaced', names: { kind: 'Jar', plural: 'jars' }, versions },
-      };
-      const jar = { apiVersion: `${group}/v1`, kind: 'Jar', metadata: { name: 'jam' } };
-      const chart = noteChart({ 'crds/jars.json': JSON.stringify(crd), 'templates/jar.yaml': JSON.stringify(jar) });
-      const tasks = [
-        { name: 'chart', helm: { name: 'jars', namespace, create_namespace: true, chart_ref: chart } },
-        { k8s: { namespace, definition: [jar, { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'later' } }] } },
-      ];
-      const run = await playTasks(tasks, { env: bench.env, check: true, diff: true });
-      succeeded(run);
-      expect((run.task('chart').result as any).diff.after).to.have.keys('ConfigMap/jars', 'Jar/jam');
-      expect(await bench.cluster.get(`/api/v1/namespaces/${namespace}`)).to.equal(undefined);
-    });
+describeOnBothHelms('a release that goes wrong', (version, { before, it }) => {
+  const chart_ref = noteChart({ 'templates/stuck.yaml': stuck, 'templates/claim.yaml': claim });
+  let bench: HelmBench;
+  before(async () => {
+    bench = await helmBench(version);
   });
-}
+  const killedInstall = async (name: string) => {
+    const child = spawn(bench.binary, ['install', name, chart_ref, '--wait'], { env: bench.env, stdio: 'ignore' });
+    await eventually(() => bench.get('deployments', name));
+    child.kill('SIGKILL');
+    await once(child, 'exit');
+  };
+
+  it('says what is not ready, while waiting and on timeout, and is retried', async () => {
+    const { result, run } = await bench.tryHelm({ name: 'slow', chart_ref, wait: true, timeout: '3s' });
+    const why = /Deployment slow \(.*Unschedulable/;
+    expect(result.msg).to.match(why).and.not.include('preemption');
+    expect(run.events.some((event: any) => why.test(event.hook?.reason ?? ''))).to.equal(true);
+    expect([result.changed, result.status.status, result.workloads[0].ready]).to.deep.equal([true, 'failed', false]);
+    const retried = await bench.helm({ name: 'slow', chart_ref });
+    expect([retried.status, retried.result.status.status]).to.deep.equal(['changed', 'deployed']);
+  });
+
+  it('is rolled back under atomic, and the old inputs are then unchanged', async () => {
+    const good = { name: 'atomic', chart_ref: noteChart() };
+    await bench.helm(good);
+    const bad = noteChart({ 'templates/bad.yaml': 'apiVersion: v1\nkind: Service\nmetadata: {name: Not_A_Name}' });
+    const { status, result } = await bench.tryHelm({ ...good, chart_ref: bad, atomic: true });
+    expect([status, result.status.status, result.status.revision]).to.deep.equal(['failed', 'deployed', '3']);
+    expect(await bench.helm(good)).to.deep.include({ status: 'ok', calls: [] });
+  });
+
+  it('is explained while pending, and recovered on request with its claim', async () => {
+    await killedInstall('pending');
+    const { uid } = (await bench.get('persistentvolumeclaims', 'pending')).metadata;
+    const args = { name: 'pending', chart_ref };
+    expect((await bench.tryHelm(args)).run.text)
+      .to.include('is pending-install')
+      .and.include('recover_pending');
+    expect((await bench.helm({ ...args, recover_pending: true }, { check: true })).status).to.equal('changed');
+    const { result } = await bench.helm({ ...args, recover_pending: true });
+    expect(result.status).to.include({ status: 'deployed', revision: '2' });
+    expect((await bench.get('persistentvolumeclaims', 'pending')).metadata.uid).to.equal(uid);
+  });
+
+  it('is uninstalled while pending', async () => {
+    await killedInstall('doomed');
+    expect((await bench.helm({ name: 'doomed', state: 'absent' })).status).to.equal('changed');
+    expect(await bench.get('deployments', 'doomed')).to.equal(undefined);
+  });
+
+  it('is left failed, not pending, by an interrupt, with no temporary credentials behind', async () => {
+    const kubeconfig = load(readFileSync(bench.cluster.kubeconfig, 'utf8'));
+    const helm = { name: 'stopped', namespace: bench.namespace, chart_ref, wait: true, kubeconfig };
+    const cwd = tempFolder({
+      'play.json': JSON.stringify([{ hosts: 'localhost', gather_facts: false, tasks: [{ helm }] }]),
+    });
+    const TMPDIR = tempFolder();
+    const { child, done } = startRunbook(['play', 'play.json'], {
+      cwd,
+      env: { ...bench.env, KUBECONFIG: undefined, TMPDIR },
+    });
+    await eventually(() => bench.get('deployments', 'stopped'));
+    expect(readdirSync(TMPDIR, { recursive: true }).join()).to.include('kubeconfig');
+    child.kill('SIGINT');
+    expect((await done).stdout).to.include('PLAY RECAP');
+    expect((await bench.get('secrets', 'sh.helm.release.v1.stopped.v1')).metadata.labels.status).to.equal('failed');
+    expect(readdirSync(TMPDIR).filter((name) => name.startsWith('runbook-helm'))).to.deep.equal([]);
+  });
+
+  it('previews a custom resource whose CRD is in the chart, and objects in the namespace that it would create', async () => {
+    const [namespace, group] = [uniqueName('preview'), `${uniqueName('g')}.test`];
+    const versions = [{ name: 'v1', served: true, storage: true, schema: { openAPIV3Schema: { type: 'object' } } }];
+    const crd = {
+      apiVersion: 'apiextensions.k8s.io/v1',
+      kind: 'CustomResourceDefinition',
+      metadata: { name: `jars.${group}` },
+      spec: { group, scope: 'Namespaced', names: { kind: 'Jar', plural: 'jars' }, versions },
+    };
+    const jar = { apiVersion: `${group}/v1`, kind: 'Jar', metadata: { name: 'jam' } };
+    const chart = noteChart({ 'crds/jars.json': JSON.stringify(crd), 'templates/jar.yaml': JSON.stringify(jar) });
+    const tasks = [
+      { name: 'chart', helm: { name: 'jars', namespace, create_namespace: true, chart_ref: chart } },
+      { k8s: { namespace, definition: [jar, { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'later' } }] } },
+    ];
+    const run = await playTasks(tasks, { env: bench.env, check: true, diff: true });
+    succeeded(run);
+    expect((run.task('chart').result as any).diff.after).to.have.keys('ConfigMap/jars', 'Jar/jam');
+    expect(await bench.cluster.get(`/api/v1/namespaces/${namespace}`)).to.equal(undefined);
+  });
+});
 
 describe('the helm module', () => {
   const chart_ref = noteChart();
@@ -185,6 +183,14 @@ describe('the helm module', () => {
   it('refuses a bad name, chart or timeout by name', async () => {
     for (const name of ['--debug', 'a b', "a'b", 'a,status=x'])
       expect(await refusal({ name })).to.include(`release name '${name}' is invalid`);
+    for (const module of ['helm_info', 'helm']) {
+      const args = {
+        name: 'No_such,status=x',
+        namespace: bench.namespace,
+        ...(module === 'helm' && { state: 'absent' }),
+      };
+      expect((await bench.task(module, args)).status).to.equal('ok');
+    }
     expect(await refusal({ chart_ref: './nowhere' })).to.include('"./nowhere" was not found');
     expect(await refusal({ chart_ref: tempFolder() })).to.include('Chart.yaml file is missing');
     expect(await refusal({ timeout: '5 min' })).to.include('is not a duration');
@@ -202,6 +208,24 @@ describe('the helm module', () => {
     );
     const { result } = await bench.tryHelm({ name: 'a', chart_ref, context: 'gone' });
     expect(result.stderr).to.include('context "gone" does not exist');
+  });
+
+  it('does not quote a kubeconfig that was given as text', async () => {
+    const kubeconfig = JSON.stringify({ users: [{ name: 'a', user: { token: 'planted-token-1' } }] });
+    const { run } = await bench.tryHelm({ name: 'a', chart_ref, kubeconfig }, { verbosity: 3 });
+    expect(run.text).to.include('from_yaml').and.not.include('planted-token-1');
+  });
+
+  it('gives the diff as text too, with Secrets masked', async () => {
+    const secret = 'apiVersion: v1\nkind: Secret\nmetadata: {name: text}\nstringData: {a: {{ .Values.note.size }} }';
+    await bench.helm({ name: 'text', chart_ref });
+    const args = { name: 'text', chart_ref: noteChart({ 'templates/secret.yaml': secret }) };
+    const { result } = await bench.helm({ ...args, values: { note: { colour: 'red' } } }, { check: true, diff: true });
+    expect(result.diff.prepared)
+      .to.include(`${bench.namespace}, text, ConfigMap (v1) has changed:\n`)
+      .and.include('\n-   colour: grey\n+   colour: red\n')
+      .and.match(/Secret \(v1\) has been added:\n[^]*\+ {3}a: '\*{8}'\n/);
+    expect((await bench.helm({ name: 'text', chart_ref }, { diff: true })).result).not.to.have.property('diff');
   });
 
   it('hands helm a token in a private file', async () => {
