@@ -17,7 +17,7 @@ function tlsOptions(request: HttpRequest, hop: Hop, env: HttpContext['env']): Re
   const system = env.NODE_EXTRA_CA_CERTS ? undefined : systemBundles.find((path) => existsSync(path));
   return {
     rejectUnauthorized: validates,
-    ca: validates ? read(request.caPath ?? env.SSL_CERT_FILE ?? system) : undefined,
+    ca: validates ? (request.ca ?? read(request.caPath ?? env.SSL_CERT_FILE ?? system)) : undefined,
     cert: hop.trusted ? read(request.clientCert) : undefined,
     key: hop.trusted ? read(request.clientKey ?? request.clientCert) : undefined,
     ciphers: request.ciphers?.join(':'),

@@ -5,6 +5,8 @@ export type HttpContext = Pick<RunContext, 'signal' | 'env' | 'secret'>;
 export interface TlsOptions {
   /** `true` when absent. */
   readonly validateCerts?: boolean | undefined;
+  /** PEM text, in place of `caPath`. */
+  readonly ca?: string | undefined;
   /** Paths of PEM files. */
   readonly caPath?: string | undefined;
   readonly clientCert?: string | undefined;

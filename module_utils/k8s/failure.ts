@@ -22,9 +22,10 @@ function withoutEchoes(message: string): string {
     .replace(/got &\{?value\.\w+\{.*/g, 'got another type');
 }
 
-/** The server's words, with the code and reason that playbooks look for, such as `(404 NotFound)`. */
+/** The server's words. Ansible shows the raw Status, so its reason and code are spelt as playbooks look for them. */
 export function explainRefusal(error: ApiError): string {
-  return `${withoutEchoes(error.message)} (${error.status} ${error.reason || error.phrase})`;
+  const { message, reason, status: code, phrase } = error;
+  return `${withoutEchoes(message)} ${reason ? JSON.stringify({ reason, code }) : `(${code} ${phrase})`}`;
 }
 
 /** Puts a lead such as "Failed to create object" before an error. The original stays as the `cause`. */

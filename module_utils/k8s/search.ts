@@ -3,7 +3,9 @@ import { learnSecret } from '../redaction.ts';
 import type { Dict } from '../values.ts';
 import type { KubeClient, Selectors } from './client.ts';
 import { isApiError } from './errors.ts';
+import { isPreviewOnly } from './foundations.ts';
 import type { Collection } from './target.ts';
+import { settle } from './wait/settle.ts';
 
 /** With a name, the selectors play no part. */
 export interface Search extends Collection, Selectors {
@@ -28,6 +30,8 @@ async function read(client: KubeClient, { resource, namespace, name, ...selector
 }
 
 export async function findObjects(client: KubeClient, search: Search): Promise<Dict[]> {
+  if (isPreviewOnly(client, search.resource)) return [];
+  await settle(client, search);
   const objects = await read(client, search);
   for (const object of objects) learnSecret(object, client.context, 'read');
   return objects;

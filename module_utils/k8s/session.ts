@@ -6,6 +6,7 @@ import type { Dict } from '../values.ts';
 import { Connection } from './connection/connection.ts';
 import type { Settings } from './connection/settings.ts';
 import { type ApiResource, Discovery } from './discovery.ts';
+import type { Reaction } from './wait/settle.ts';
 
 /** What check mode would have created by now, so that what depends on it can be previewed too. */
 export interface Preview {
@@ -22,6 +23,8 @@ export interface Session {
   /** When this run last wrote the CRD of each `Kind.group`. */
   readonly definedAt: Map<string, number>;
   readonly preview: Preview;
+  /** What the cluster is about to do in answer to this run's latest writes, by path. */
+  readonly reactions: Map<string, Reaction>;
   /** The kinds that have refused a strategic merge, as all custom resources do. */
   readonly mergeOnly: Set<string>;
 }
@@ -29,7 +32,7 @@ export interface Session {
 interface Pool {
   readonly sessions: Map<string, Session>;
   /** By server: it does not matter which user made a CRD or a namespace. */
-  readonly servers: Map<string, Pick<Session, 'definedAt' | 'preview'>>;
+  readonly servers: Map<string, Pick<Session, 'definedAt' | 'preview' | 'reactions'>>;
 }
 
 const pool: RunResource<Pool> = {
@@ -48,6 +51,7 @@ export function openSession(settings: Settings, context: RunContext): Session {
   if (known) return known;
   const server = servers.get(settings.server) ?? {
     definedAt: new Map(),
+    reactions: new Map(),
     preview: { namespaces: new Set(), kinds: [], objects: new Map() },
   };
   const session = {

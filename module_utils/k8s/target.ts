@@ -20,6 +20,12 @@ export const PODS: ApiResource = { apiVersion: 'v1', kind: 'Pod', plural: 'pods'
 export const NODES: ApiResource = { apiVersion: 'v1', kind: 'Node', plural: 'nodes', namespaced: false };
 export const SECRETS: ApiResource = { apiVersion: 'v1', kind: 'Secret', plural: 'secrets', namespaced: true };
 export const CONFIG_MAPS: ApiResource = { apiVersion: 'v1', kind: 'ConfigMap', plural: 'configmaps', namespaced: true };
+export const SERVICE_ACCOUNTS: ApiResource = {
+  apiVersion: 'v1',
+  kind: 'ServiceAccount',
+  plural: 'serviceaccounts',
+  namespaced: true,
+};
 export const NAMESPACES: ApiResource = { apiVersion: 'v1', kind: 'Namespace', plural: 'namespaces', namespaced: false };
 export const CRDS: ApiResource = {
   apiVersion: 'apiextensions.k8s.io/v1',

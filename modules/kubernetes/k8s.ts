@@ -69,11 +69,32 @@ async function validate(
 
 /** The live objects that a delete with no name means. */
 async function selectLive(client: KubeClient, definition: Dict, selectors: readonly string[] = []): Promise<Dict[]> {
-  const resource = await client.resolve(textAt(definition, 'kind') ?? '', textAt(definition, 'apiVersion'));
+  const [kind = '', apiVersion = 'v1'] = [textAt(definition, 'kind'), textAt(definition, 'apiVersion')];
+  // Left as it is, the definition is planned like a named one, which knows what a kind that is not served means.
+  const resource = await failingAs(READ_FAILED, () => client.find(kind, apiVersion));
+  if (!resource) return [definition];
   const collection = { resource, namespace: namespaceOf(definition) };
   if (selectors.length === 0) requireNamespace(collection);
   const options = { labelSelector: selectors.join(','), metadataOnly: true };
   return (await failingAs(READ_FAILED, () => client.list(collection, options))).items.map(addressOf);
+}
+
+/** Ansible passes over these in silence. */
+function idleOptions(params: K8sParams, documents: readonly Dict[] | undefined): string[] {
+  const { state, apply, force, wait_condition: condition } = params;
+  const writes = state !== 'absent';
+  const rules: [unknown, string][] = [
+    [params.server_side_apply && !apply, 'server_side_apply has no effect without apply: true'],
+    [writes && force && apply, 'force has no effect with apply: true'],
+    [writes && force && params.merge_type?.length, 'merge_type has no effect with force: true'],
+    [!writes && force, 'force has no effect with state: absent. See delete_options.gracePeriodSeconds'],
+    [state === 'patched' && params.recreate, 'recreate has no effect with state: patched'],
+    [params.delete_all && writes, 'delete_all has no effect without state: absent'],
+    [params.delete_all && (documents || params.name), 'delete_all has no effect with a name or a definition'],
+    [condition?.type && !params.wait, 'wait_condition has no effect without wait: true'],
+    [condition?.reason && !condition.type, 'wait_condition has no effect without a type'],
+  ];
+  return rules.filter(([applies]) => applies).map(([, text]) => text);
 }
 
 function applyOptions(params: K8sParams): ApplyOptions {
@@ -94,12 +115,12 @@ function applyOptions(params: K8sParams): ApplyOptions {
 
 /** A delete by selector alone has one result, with a list of the server's replies. */
 function asOneDelete(result: ModuleResult, params: K8sParams, context: ModuleContext): ModuleResult {
-  const each = (result.result as { results?: ModuleResult[] }).results;
+  const each = result.method ? [result] : (result.result as { results?: ModuleResult[] }).results;
   if (!each || each.some(({ error }) => error)) return result;
   const duration = each.reduce((longest, { duration = 0 }) => Math.max(longest, Number(duration)), 0);
   return {
     changed: result.changed,
-    result: each.length > 0 ? each.map((one) => one.result) : {},
+    result: result.changed ? each.map((one) => one.result) : {},
     method: 'delete',
     duration: params.wait && !context.checkMode ? duration : undefined,
   };
@@ -125,7 +146,7 @@ export default defineModule({
     // Before anything can fail, and have the task's source shown.
     for (const definition of definitions) learnSecret(definition, context);
     if (params.append_hash) definitions = await appendHashes(definitions);
-    if (params.server_side_apply && !params.apply) context.warn('server_side_apply has no effect without apply: true');
+    for (const text of idleOptions(params, documents)) context.warn(text);
     if (definitions.length === 0) context.incomplete('filtered');
     const client = connect(params, context);
     if (params.validate) await validate(client, definitions, params.validate);

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { isAbsolute, resolve } from 'node:path';
 import { errorCode, errorMessage, ModuleError, RunbookError } from '../../module_utils/errors.ts';
 import { connect, type KubeClient } from '../../module_utils/k8s/client.ts';
+import { previewedObject } from '../../module_utils/k8s/foundations.ts';
 import { dictsAt, textAt, valueAt } from '../../module_utils/k8s/objects.ts';
 import { download } from '../../module_utils/k8s/pods/download.ts';
 import type { Container } from '../../module_utils/k8s/pods/exec.ts';
@@ -86,7 +87,11 @@ export default defineModule({
     // An empty variable must not come to mean the whole working directory.
     const empty = (['local_path', 'remote_path'] as const).find((option) => params[option] === '');
     if (empty) throw new ModuleError(`${empty} is empty`);
-    const container = await findContainer(connect(params, context), params);
+    const client = connect(params, context);
+    if (previewedObject(client, { resource: PODS, namespace: params.namespace, name: params.pod })) {
+      return { changed: true, result: `Would copy once the Pod ${params.pod} exists` };
+    }
+    const container = await findContainer(client, params);
     return copy(container, params, context).catch((cause: unknown) => {
       const expected = cause instanceof RunbookError || errorCode(cause) !== undefined;
       if (!expected || cause instanceof ModuleError || context.signal.aborted) throw cause;

@@ -4,6 +4,7 @@ import { type DrainPlan, planDrain, removePods } from '../../module_utils/k8s/po
 import { type Edited, editSpec } from '../../module_utils/k8s/pods/edit.ts';
 import { authSpec } from '../../module_utils/k8s/spec.ts';
 import { NODES, PODS } from '../../module_utils/k8s/target.ts';
+import { settle } from '../../module_utils/k8s/wait/settle.ts';
 import { defineModule } from '../../module_utils/module.ts';
 import { joinSpecs } from '../../module_utils/spec/types.ts';
 
@@ -36,6 +37,7 @@ export default defineModule({
     if (!live) throw new ModuleError(`Node ${name} not found.`);
 
     const plan = async (): Promise<DrainPlan> => {
+      await settle(client, { resource: PODS });
       const selectors = { fieldSelector: `spec.nodeName=${name}`, labelSelector: params.pod_selectors?.join(',') };
       const planned = planDrain((await client.list({ resource: PODS }, selectors)).items, options);
       if (planned.refusals.length > 0) throw new ModuleError(`Pod deletion errors: ${planned.refusals.join(' ')}`);

@@ -6,6 +6,7 @@ import { textAt, versionOf } from '../../module_utils/k8s/objects.ts';
 import { authSpec, waitSpec } from '../../module_utils/k8s/spec.ts';
 import { pathOf, type Target } from '../../module_utils/k8s/target.ts';
 import { goalOf } from '../../module_utils/k8s/wait/goals.ts';
+import { settled } from '../../module_utils/k8s/wait/settle.ts';
 import { converge } from '../../module_utils/k8s/write/converge.ts';
 import { planEdit, planPreviewedEdit } from '../../module_utils/k8s/write/edit.ts';
 import type { Plan } from '../../module_utils/k8s/write/plan.ts';
@@ -51,7 +52,9 @@ async function planPatch(
   context: ModuleContext,
 ): Promise<Plan> {
   const live = await failingAs(`${target.resource.kind} ${target.name}: ${READ_FAILED}`, async () => {
-    const found = await context.refresh(client.ref(target), () => client.get(target));
+    const found = await context.refresh(client.ref(target), async () =>
+      settled(client, target, await client.get(target)),
+    );
     if (!found && !previewedObject(client, target)) throw notFound(target);
     return found;
   });

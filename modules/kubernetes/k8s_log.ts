@@ -1,10 +1,12 @@
 import { ModuleError } from '../../module_utils/errors.ts';
 import { connect, type KubeClient } from '../../module_utils/k8s/client.ts';
 import { isApiError } from '../../module_utils/k8s/errors.ts';
+import { previewedObject } from '../../module_utils/k8s/foundations.ts';
 import { dictsAt, textAt, valueAt } from '../../module_utils/k8s/objects.ts';
 import { podSelectorOf } from '../../module_utils/k8s/selectors.ts';
 import { authSpec, nameSpec } from '../../module_utils/k8s/spec.ts';
 import { describeTarget, PODS, pathOf, type Target, targetOf } from '../../module_utils/k8s/target.ts';
+import { settle } from '../../module_utils/k8s/wait/settle.ts';
 import { defineModule } from '../../module_utils/module.ts';
 import { joinSpecs, type Params } from '../../module_utils/spec/types.ts';
 
@@ -22,17 +24,22 @@ const spec = joinSpecs(
 );
 
 async function firstPod(client: KubeClient, namespace: string | undefined, labelSelector: string): Promise<Target> {
+  await settle(client, { resource: PODS, namespace });
   const { items } = await client.list({ resource: PODS, namespace }, { labelSelector });
   const pod = items.find((item) => !valueAt(item, 'metadata', 'deletionTimestamp')) ?? items[0];
   if (!pod) throw new ModuleError(`No pods in namespace ${namespace ?? '(any)'} matched selector ${labelSelector}`);
   return targetOf(PODS, pod);
 }
 
-/** The object whose log is meant: the one named if it has a log, else a pod that it or the selectors pick. */
-async function findSource(client: KubeClient, params: Params<typeof spec>): Promise<Target> {
+/**
+ * The object whose log is meant: the one named if it has a log, else a pod that it or the selectors pick. There is none
+ * for an object that check mode has only previewed.
+ */
+async function findSource(client: KubeClient, params: Params<typeof spec>): Promise<Target | undefined> {
   const { name, namespace, label_selectors: selectors } = params;
   if (name && selectors.length > 0) throw new ModuleError('Only one of name or label_selectors can be provided');
   const resource = await client.resolve(params.kind, params.api_version);
+  if (name && namespace && previewedObject(client, { resource, namespace, name })) return undefined;
   if (resource.subresources.includes('log')) {
     if (selectors.length > 0) return firstPod(client, namespace, selectors.join(','));
     if (!name) throw new ModuleError('name must be provided for resources that do not support namespaced base url');
@@ -62,6 +69,7 @@ export default defineModule({
   async run(params, context) {
     const client = connect(params, context);
     const source = await findSource(client, params);
+    if (!source) return { changed: false, log: '', log_lines: [''] };
     const read = (container: string | undefined): Promise<Buffer> =>
       client.request({
         path: pathOf({ ...source, subresource: 'log' }),

@@ -2,6 +2,7 @@ import { RunbookError } from '../../module_utils/errors.ts';
 import { readText } from '../../module_utils/files.ts';
 import { connect, type KubeClient } from '../../module_utils/k8s/client.ts';
 import { failingAs, READ_FAILED } from '../../module_utils/k8s/failure.ts';
+import { resolveKind } from '../../module_utils/k8s/foundations.ts';
 import { groupOf, nameOf, namespaceOf, textAt } from '../../module_utils/k8s/objects.ts';
 import { findObjects } from '../../module_utils/k8s/search.ts';
 import { authSpec, resourceSpec } from '../../module_utils/k8s/spec.ts';
@@ -53,7 +54,7 @@ export default async function k8s(_terms: Value[], options: Dict, context: Looku
     });
   }
   const search = {
-    resource: await client.resolve(kind, textAt(definition, 'apiVersion') ?? params.api_version),
+    resource: await resolveKind(client, kind, textAt(definition, 'apiVersion') ?? params.api_version),
     namespace: namespaceOf(definition) ?? params.namespace,
     name: nameOf(definition) || params.resource_name,
     labelSelector: params.label_selector.join(','),

@@ -46,6 +46,12 @@ export function kubeconfigPaths(option: Value | undefined, place: Place): string
   const given = option || env.KUBECONFIG || join(home, '.kube', 'config');
   return [given].flat().flatMap((paths) => {
     if (typeof paths !== 'string') throw new RunbookError('kubeconfig must be a path, a list of paths or a dict');
+    // An error about such a path would quote the credentials in it.
+    if (/\n|^\s*\{/.test(paths)) {
+      throw new RunbookError('kubeconfig holds the text of a file, not a path', {
+        hint: 'Pass it through the from_yaml filter.',
+      });
+    }
     return paths
       .split(delimiter)
       .filter(Boolean)
@@ -55,11 +61,6 @@ export function kubeconfigPaths(option: Value | undefined, place: Place): string
 
 function readSources(option: Value | undefined, place: Place): Source[] {
   if (isDict(option)) return [{ config: option }];
-  if (typeof option === 'string' && option.includes('\n')) {
-    throw new RunbookError('kubeconfig holds the text of a file, not a path', {
-      hint: 'Pass it through the from_yaml filter.',
-    });
-  }
   const paths = kubeconfigPaths(option, place);
   const present = paths.filter((path) => existsSync(path));
   if (present.length === 0) {

@@ -1,6 +1,5 @@
 /** A kubeconfig's `oidc` provider. */
 import { writeFile } from 'node:fs/promises';
-import { resolve } from 'node:path';
 import { OpenIDConnectAuth } from '@kubernetes/client-node/dist/oidc_auth.js';
 import { errorMessage, RunbookError } from '../../errors.ts';
 import { readText } from '../../files.ts';
@@ -9,18 +8,18 @@ import type { RunContext } from '../../module.ts';
 import { parsePythonJson } from '../../python/json.ts';
 import type { Dict } from '../../values.ts';
 import { dictAt, dictsAt, textAt } from '../objects.ts';
+import { type Entry, readPem } from './kubeconfig.ts';
 import type { Identity, Login } from './settings.ts';
 
 /** The provider's settings with the newest tokens, as a refresh token may be good only once. */
 const refreshed = new WeakMap<Login, Dict>();
 
 /** The library's own refresh cannot reach any issuer, and would leave out the client's secret. */
-async function refresh(config: Dict, folder: string, context: RunContext): Promise<object> {
+async function refresh(config: Dict, user: Entry, context: RunContext): Promise<object> {
   const setting = (name: string): string => textAt(config, name) ?? '';
-  const authority = setting('idp-certificate-authority');
-  const caPath = authority ? resolve(folder, authority) : undefined;
+  const ca = readPem({ ...user, fields: config }, 'idp-certificate-authority');
   const issuer = `${setting('idp-issuer-url').replace(/\/$/, '')}/.well-known/openid-configuration`;
-  const url = textAt(parsePythonJson(await fetchText({ url: issuer, caPath }, context)), 'token_endpoint') ?? '';
+  const url = textAt(parsePythonJson(await fetchText({ url: issuer, ca }, context)), 'token_endpoint') ?? '';
   const form = new URLSearchParams({
     grant_type: 'refresh_token',
     refresh_token: setting('refresh-token'),
@@ -28,9 +27,7 @@ async function refresh(config: Dict, folder: string, context: RunContext): Promi
     ...(setting('client-secret') && { client_secret: setting('client-secret') }),
   });
   const headers = { 'content-type': 'application/x-www-form-urlencoded' };
-  const reply = parsePythonJson(
-    await fetchText({ url, caPath, method: 'POST', headers, body: form.toString() }, context),
-  );
+  const reply = parsePythonJson(await fetchText({ url, ca, method: 'POST', headers, body: form.toString() }, context));
   if (!textAt(reply, 'id_token')) throw new RunbookError('the issuer gave no id_token');
   return {
     id_token: textAt(reply, 'id_token'),
@@ -56,7 +53,7 @@ export async function askProvider(login: Login, context: RunContext): Promise<Id
   const request: { headers: Record<string, string> } = { headers: {} };
   try {
     // This refreshes a token that has expired, and stores the new ones in `config`.
-    const client = { refresh: () => refresh(config, user.folder, context) };
+    const client = { refresh: () => refresh(config, user, context) };
     const account = { name: user.name, authProvider: { name: 'oidc', config } };
     await new OpenIDConnectAuth().applyAuthentication(account, request, client as never);
   } catch (cause) {

@@ -6,6 +6,9 @@ import { conditionOf, dictAt, dictsAt, nameOf, namespaceOf, numberAt, textAt } f
 import { podSelectorOf } from '../selectors.ts';
 import { PODS } from '../target.ts';
 
+/** After the cause, the scheduler tells at length of the remedies that it tried. */
+const SCHEDULER_AFTERTHOUGHTS = /\.? (?:no new claims to deallocate|preemption: ).*/;
+
 /** Steps that every pod goes through, which say less than any real trouble. */
 const ROUTINE = /^(ContainerCreating|PodInitializing|Pending|container \S+ is running)/;
 /** Enough pods to find the trouble, without reading thousands. */
@@ -40,7 +43,9 @@ export function podProblem(pod: Dict): string | undefined {
   const status = dictAt(pod, 'status');
   if (status.phase === 'Succeeded' || conditionOf(pod, 'Ready')?.status === 'True') return undefined;
   const scheduled = conditionOf(pod, 'PodScheduled');
-  if (scheduled?.status === 'False') return withMessage(textAt(scheduled, 'reason') ?? 'Unschedulable', scheduled);
+  if (scheduled?.status === 'False') {
+    return withMessage(textAt(scheduled, 'reason') ?? 'Unschedulable', scheduled).replace(SCHEDULER_AFTERTHOUGHTS, '');
+  }
   if (typeof status.reason === 'string') return withMessage(status.reason, status);
   const containers = [...dictsAt(status, 'initContainerStatuses'), ...dictsAt(status, 'containerStatuses')];
   const problems = containers.flatMap((container) => containerProblem(container) ?? []);

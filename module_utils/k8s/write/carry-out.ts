@@ -10,6 +10,7 @@ import { hideFields } from '../hidden-fields.ts';
 import { nameOf, sightingOf, uidOf, withoutAnnotations } from '../objects.ts';
 import { pathOf, type Target } from '../target.ts';
 import { afterWrite } from '../wait/goals.ts';
+import { expectReactions } from '../wait/settle.ts';
 import type { WaitItem, WaitOutcome } from '../wait/wait.ts';
 import type { Plan, Write } from './plan.ts';
 
@@ -93,6 +94,7 @@ export async function carryOut({ client, context, waits, hiddenFields }: Setting
     const target = subject.generated ? { ...subject.target, name: nameOf(reply) } : subject.target;
     if (context.diffMode) change.diff = maskedSides(live, after, hiddenFields);
     remember(client, target, write, after ?? live ?? {});
+    if (target.name && !context.checkMode) expectReactions(client, target, reply, action);
     if (after && action !== 'update' && uidOf(after))
       await operation.written({ ...sightingOf(after), name: target.name });
     return waits ? waitItem(outcome, target) : undefined;

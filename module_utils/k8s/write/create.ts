@@ -6,7 +6,8 @@ import { isApiError } from '../errors.ts';
 import { failingAs, failure } from '../failure.ts';
 import { isPreviewOnly, lacksPreviewed } from '../foundations.ts';
 import { textAt, withAnnotation, withMetadata } from '../objects.ts';
-import { requireNamespace } from '../target.ts';
+import { requireNamespace, targetOf } from '../target.ts';
+import { withToken } from '../wait/settle.ts';
 import { APPLY_FAILED, applyOnServer, type ServerSide, type Wanted } from './methods.ts';
 import { Overtaken, type Plan } from './plan.ts';
 import { mergePatch, recordApplied } from './three-way.ts';
@@ -85,9 +86,11 @@ export async function planCreate(wanted: Wanted, how: CreateOptions, verify: boo
 
   // A failed dry run proves nothing: what it lacks may be written by an earlier step.
   const sure = verify && (await dryRun().then(Boolean, () => false));
-  const run = (onWarning: (text: string) => void): Promise<Dict> =>
-    sendCreation(wanted, body, how, { onWarning }).catch((error: unknown) => {
+  const run = async (onWarning: (text: string) => void): Promise<Dict> => {
+    const created = await sendCreation(wanted, body, how, { onWarning }).catch((error: unknown) => {
       throw failure(lead, overtaken(error));
     });
+    return withToken(client, targetOf(target.resource, created), created);
+  };
   return { write: { action: 'create', sure, run } };
 }

@@ -23,6 +23,7 @@ import {
 } from '../objects.ts';
 import { describeTarget, pathOf, targetOf } from '../target.ts';
 import type { Goal } from '../wait/goals.ts';
+import { settled } from '../wait/settle.ts';
 import { type CreateOptions, planCreate } from './create.ts';
 import { type Edit, planEdit, planPreviewedEdit } from './edit.ts';
 import {
@@ -37,8 +38,7 @@ import type { Plan, Step, Turn } from './plan.ts';
 import { Reader } from './reader.ts';
 import { planRecreate } from './recreate.ts';
 import { planDelete } from './remove.ts';
-import { mergePatch } from './three-way.ts';
-import { foldStringData } from './unchanged.ts';
+import { mergePatch, threeWayPatch } from './three-way.ts';
 
 export interface DocumentOptions extends Omit<CreateOptions, 'owner'> {
   readonly state: 'present' | 'patched' | 'absent';
@@ -77,8 +77,8 @@ async function read(task: Task, given: Dict, { client, target }: Wanted, turn: T
   const unaddressed = !target.name || (target.resource.namespaced && !target.namespace);
   if (unaddressed || isPreviewOnly(client, target.resource)) return undefined;
   try {
-    return await task.context.refresh(client.ref(target), () =>
-      turn.early ? task.reader.early(given, target) : client.get(target),
+    return await task.context.refresh(client.ref(target), async () =>
+      settled(client, target, await (turn.early ? task.reader.early(given, target) : client.get(target))),
     );
   } catch (error) {
     // Some kinds, such as reviews, can only be created.
@@ -94,9 +94,9 @@ async function competes({ reader }: Task, { definition, target }: Wanted): Promi
   return reader.mayHaveQuota(target.namespace);
 }
 
-function chooseEdit(wanted: Wanted, { apply, serverSide, force, mergeTypes, state }: DocumentOptions): [string, Edit] {
+function chooseEdit(wanted: Wanted, { apply, serverSide, force, mergeTypes }: DocumentOptions): [string, Edit] {
   if (apply) return ['apply', serverSide ? serverSideApplyEdit(wanted, serverSide) : clientSideApplyEdit(wanted)];
-  return force && state === 'present' ? ['replace', replaceEdit(wanted)] : ['update', patchEdit(wanted, mergeTypes)];
+  return force ? ['replace', replaceEdit(wanted)] : ['update', patchEdit(wanted, mergeTypes)];
 }
 
 async function planUpdate({ options }: Task, wanted: Wanted, live: Dict): Promise<Plan> {
@@ -113,7 +113,7 @@ async function planUpdate({ options }: Task, wanted: Wanted, live: Dict): Promis
 function planMissingPatch({ client, target, definition }: Wanted): Plan {
   const previewed = target.name && (target.namespace || !target.resource.namespaced) && previewedObject(client, target);
   if (previewed) {
-    const predicted = mergePatch(previewed, foldStringData(definition));
+    const predicted = mergePatch(previewed, threeWayPatch(definition, definition, previewed));
     return { ...planPreviewedEdit(client, pathOf(target), previewed, predicted), report: { method: 'update' } };
   }
   const what = `resource 'kind=${target.resource.kind},name=${target.name}'`;

@@ -169,22 +169,33 @@ describe('ways to connect', () => {
     });
   });
 
-  it('refreshes an expired OIDC token once, and saves it on request', async () => {
+  it("refreshes an expired OIDC token once, trusting the issuer's own authority, and saves it on request", async () => {
     const part = (value) => Buffer.from(JSON.stringify(value)).toString('base64url');
     const [expired, fresh] = [1, Date.now() / 1000 + 3600].map(
       (exp) => `${part({ alg: 'none' })}.${part({ exp })}.unsigned`,
     );
     const forms: string[] = [];
-    const issuer = await listen(async (request, response) => {
-      if (request.method === 'POST') forms.push(await text(request));
-      response.end(JSON.stringify({ token_endpoint: `${issuer.url}/token`, id_token: fresh, refresh_token: 'second' }));
-    });
+    const file = join(tempFolder({}), 'issuer.pem');
+    const request = 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=test';
+    const address = ['-addext', 'subjectAltName=IP:127.0.0.1'];
+    execFileSync('openssl', [...request.split(' '), ...address, '-keyout', file, '-out', file], { stdio: 'pipe' });
+    const pem = readFileSync(file);
+    const issuer = await listen(
+      async (request, response) => {
+        if (request.method === 'POST') forms.push(await text(request));
+        response.end(
+          JSON.stringify({ token_endpoint: `${issuer.url}/token`, id_token: fresh, refresh_token: 'second' }),
+        );
+      },
+      { key: pem, cert: pem },
+    );
     const config = {
       'id-token': expired,
       'refresh-token': 'first',
       'client-id': 'me',
       'client-secret': 'hush',
       'idp-issuer-url': issuer.url,
+      'idp-certificate-authority-data': pem.toString('base64'),
     };
     const files = {
       config: dump(kubeconfig({ server: bench.proxy.url }, { 'auth-provider': { name: 'oidc', config } })),

@@ -86,7 +86,7 @@ describe('k8s: what counts as a change', () => {
   it('says what it wrote before a failure, and writes nothing after it', async () => {
     const result = await bench.k8s({ definition: [configMap('first'), configMap('Bad'), configMap('last')] });
     expect(result).to.include({ failed: true, changed: true, reason: 'Unprocessable Entity' });
-    expect(result.msg).to.match(/^Failed to create object: .*\(422 Invalid\) \[object 2 of 3\]$/);
+    expect(result.msg).to.match(/^Failed to create object: .*\{"reason":"Invalid","code":422\} \[object 2 of 3\]$/);
     expect(result.result.results.map((each) => each.changed)).to.deep.equal([true, false]);
     expect(await bench.live('configmaps/last')).to.equal(undefined);
   });

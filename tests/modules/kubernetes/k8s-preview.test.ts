@@ -43,6 +43,28 @@ describe('k8s: check mode, secrets, validation and ownership', () => {
     expect(bench.proxy.requests.filter((request) => request.writes)).to.deep.equal([]);
   });
 
+  it('reads, copies to and patches what it has only previewed', async () => {
+    const { namespace } = bench;
+    const { crd, lamp, group } = lamps();
+    const kind = { kind: 'Lamp', api_version: `${group}/v1` };
+    const pod = { kind: 'Pod', metadata: { name: 'one' }, spec: { containers: [container(), container('side')] } };
+    const patch = { spec: { containers: [{ name: 'main', image: 'newer' }] } };
+    const { tasks, results } = await bench.run(
+      [
+        { k8s: { definition: [crd, lamp('desk'), pod] } },
+        { k8s: { kind: 'Pod', name: 'one', state: 'patched', definition: patch } },
+        { k8s_cp: { namespace, pod: 'one', content: 'text', remote_path: '/file' } },
+        { k8s_log: { namespace, name: 'one' } },
+        { debug: { msg: `{{ query('k8s', kind='Lamp', api_version='${group}/v1') }}` } },
+        { k8s: { ...kind, state: 'absent', label_selectors: ['old'] } },
+      ],
+      { check: true },
+    );
+    expect(tasks.map((task) => task.status)).to.deep.equal(['changed', 'changed', 'changed', 'ok', 'ok', 'ok']);
+    expect(results[1].result.spec.containers.map(({ image }) => image)).to.deep.equal(['newer', 'busybox']);
+    expect(results[4].msg).to.deep.equal([]);
+  });
+
   it('previews a pod whose service account or priority class would be made first', async () => {
     const name = uniqueName();
     const pod = (spec) => ({
