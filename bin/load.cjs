@@ -1,9 +1,9 @@
 // Loads the bundle with V8's code cache, which spares each run from compiling it.
 const { readFileSync } = require('node:fs');
-const { join } = require('node:path');
+const path = require('node:path');
 const { Script } = require('node:vm');
 
-const filename = join(__dirname, '..', 'dist', 'runbook.cjs');
+const filename = path.join(__dirname, '..', 'dist', 'runbook.cjs');
 const cacheFile = `${filename}.cache`;
 
 /** V8 checks only a source's length, so the bundle ends in its own digest, and its cache starts with the same. */

@@ -1,7 +1,7 @@
 /** Joins a state to a run of playbooks: it records as the run goes, and prunes or lists leftovers at the end. */
 import { existsSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
-import { RunbookError } from '../module_utils/errors.ts';
+import { errorMessage, RunbookError } from '../module_utils/errors.ts';
 import type { RunContext } from '../module_utils/module.ts';
 import { SharedResources } from '../module_utils/shared.ts';
 import { addressOf } from '../runner/gate.ts';
@@ -133,9 +133,23 @@ export async function openKeeper(
   });
   if (selection) ledger.spoiled(`the run was limited by ${selection}`);
   const keeping = { session, settings, context, store, ledger, entriesBefore: store.record.entries.size };
+  let reported: string | undefined;
   return {
     ledger,
-    afterPlays: (code) => conclude(keeping, code).catch((error: unknown) => session.report(error, EXIT.failed)),
-    close: () => store.close().finally(() => shared.dispose()),
+    afterPlays: (code) =>
+      conclude(keeping, code).catch((error: unknown) => {
+        reported = errorMessage(error);
+        return session.report(error, EXIT.failed);
+      }),
+    async close() {
+      try {
+        await store.close();
+      } catch (error) {
+        // A save that has just failed will fail again.
+        if (errorMessage(error) !== reported) throw error;
+      } finally {
+        await shared.dispose();
+      }
+    },
   };
 }

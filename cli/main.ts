@@ -27,10 +27,19 @@ interface CommandFile {
 }
 
 export async function main(argv: readonly string[]): Promise<void> {
+  hideSdkNotice();
   process.exitCode = await run(argv);
   if (process.exitCode === 0 && outputLost.aborted && errorCode(outputLost.reason) !== 'EPIPE') {
     process.exitCode = EXIT.error;
   }
+}
+
+/** On Node 20 the AWS SDK announces that its future versions need a newer one, which is no news about this run. */
+function hideSdkNotice(): void {
+  const printers = process.listeners('warning');
+  process.removeAllListeners('warning').on('warning', (warning) => {
+    if (!warning.message.startsWith('NodeVersionSupportWarning')) for (const print of printers) print(warning);
+  });
 }
 
 async function run(argv: readonly string[]): Promise<number> {

@@ -86,6 +86,7 @@ export async function loadProject(session: Session, settings: PlaySettings): Pro
     forceHandlers: settings.forceHandlers ?? config.forceHandlers,
     connection: settings.connection,
     verbosity: settings.verbosity ?? 0,
+    language: config.language,
     configFile: config.file,
     env,
     signal,

@@ -32,11 +32,11 @@ const FREE_FORM: Readonly<Partial<Record<Structure, string>>> = {
 /** In a command line, only these words are options. */
 const COMMAND_OPTIONS = ['chdir', 'creates', 'executable', 'removes', 'stdin', 'stdin_add_newline', 'strip_empty_ends'];
 
-/** The rest of ansible.builtin, which manages hosts. */
+/** The rest of ansible.builtin, which manages hosts, and modules of other collections that look like slips for ours. */
 const HOST_MODULES = `apt apt_key apt_repository assemble cron deb822_repository debconf dnf dnf5 dpkg_selections expect
   gather_facts getent git group hostname iptables known_hosts mount_facts package package_facts ping pip raw reboot rpm_key
   script service service_facts set_stats subversion systemd systemd_service sysvinit user validate_argument_spec
-  wait_for_connection yum yum_repository`;
+  wait_for_connection yum yum_repository acl archive gem k8s_event lvol mail make npm patch snap ufw win_template`;
 
 function resolveAction(name: string, site: Site): Structure | ModuleEntry | undefined {
   const short = name.replace(/^ansible\.(?:builtin|legacy)\./, '');

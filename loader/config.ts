@@ -18,6 +18,15 @@ export interface Config {
   readonly diff: boolean;
   readonly tags: readonly string[];
   readonly skipTags: readonly string[];
+  readonly language: LanguageSettings;
+}
+
+/** Settings that change what a playbook means, under the names that the `config` lookup has for them. */
+export interface LanguageSettings {
+  readonly ALLOW_BROKEN_CONDITIONALS: boolean;
+  readonly DEFAULT_GATHERING: string;
+  readonly DEFAULT_MANAGED_STR: string | null;
+  readonly ERROR_ON_MISSING_HANDLER: boolean;
 }
 
 interface Setting {
@@ -108,8 +117,8 @@ export function readConfig(cwd: string, env: Environment): Config {
       .filter(Boolean);
   const paths = (name: string, variable: string, at: string): string[] | undefined =>
     read(name, variable, (text, toPath) => split(text, at).map(toPath));
-  const flag = (name: string, variable: string): boolean =>
-    read(name, variable, (text) => convert('bool', text)) ?? false;
+  const flag = (name: string, variable: string, fallback = false): boolean =>
+    read(name, variable, (text) => convert('bool', text)) ?? fallback;
 
   for (const [name, variable, implemented] of fixedSettings) {
     read(name, variable, (text) => {
@@ -140,5 +149,11 @@ export function readConfig(cwd: string, env: Environment): Config {
     diff: flag('diff.always', 'ANSIBLE_DIFF_ALWAYS'),
     tags: read('tags.run', 'ANSIBLE_RUN_TAGS', (text) => split(text, ',')) ?? [],
     skipTags: read('tags.skip', 'ANSIBLE_SKIP_TAGS', (text) => split(text, ',')) ?? [],
+    language: {
+      ALLOW_BROKEN_CONDITIONALS: flag('defaults.allow_broken_conditionals', 'ANSIBLE_ALLOW_BROKEN_CONDITIONALS'),
+      DEFAULT_GATHERING: read('defaults.gathering', 'ANSIBLE_GATHERING', (text) => text) ?? 'implicit',
+      DEFAULT_MANAGED_STR: settings.get('defaults.ansible_managed')?.text ?? null,
+      ERROR_ON_MISSING_HANDLER: flag('defaults.error_on_missing_handler', 'ANSIBLE_ERROR_ON_MISSING_HANDLER', true),
+    },
   };
 }

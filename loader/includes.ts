@@ -2,6 +2,7 @@
 import { compactJson } from '../module_utils/json.ts';
 import { pythonStr } from '../module_utils/python/repr.ts';
 import type { Dict } from '../module_utils/values.ts';
+import type { SourceDict } from '../templating/source.ts';
 import type { IncludeAction, Problem, Step, Task } from './playbook.ts';
 import { loadRole, roleRequest } from './roles.ts';
 import { findTaskFile } from './search.ts';
@@ -16,9 +17,19 @@ export interface Included {
   readonly problems: readonly Problem[];
 }
 
-/** `options` are the include's arguments, rendered. */
-export async function loadInclude(task: Task, action: IncludeAction, options: Dict): Promise<Included> {
-  const site: Site = { ...action.site, problems: [], importing: [] };
+/** `options` are the include's arguments, rendered. Imports and tags inside may use `variables`, strongest first. */
+export async function loadInclude(
+  task: Task,
+  action: IncludeAction,
+  options: Dict,
+  variables: readonly SourceDict[] = [],
+): Promise<Included> {
+  const site: Site = {
+    ...action.site,
+    problems: [],
+    importing: [],
+    variables: [...variables, ...action.site.variables],
+  };
   const { loading, problems } = site;
   const { position } = task;
   let target = '';

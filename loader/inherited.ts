@@ -54,17 +54,16 @@ export function qualifiedGroup(name: string): string {
   return name.replace(/^group\/(?:community\.kubernetes\.|ansible\.builtin\.)?(?=\w+$)/, 'group/kubernetes.core.');
 }
 
-async function readTags(entry: Entry, site: Site): Promise<string[]> {
-  const tags: string[] = [];
-  for (const field of entry.fields('tags')) {
-    const value = await renderEarly(field, site);
-    tags.push(...[value ?? []].flat(2).flatMap((tag) => pythonStr(tag).split(',')));
-  }
+export function tagNames(value: Value | undefined): string[] {
+  const tags = [value ?? []].flat(2).flatMap((tag) => pythonStr(tag).split(','));
   return tags.map((tag) => tag.trim()).filter(Boolean);
 }
 
 /** Gives the keywords, and the site of what is inside the entry. */
-export async function readKeywords(entry: Entry): Promise<{ keywords: Keywords; site: Site }> {
+export async function readKeywords(
+  entry: Entry,
+  tagFields = entry.fields('tags'),
+): Promise<{ keywords: Keywords; site: Site }> {
   const inherited: Partial<Record<InheritedKeyword, Field>> = {};
   for (const key of entry.keys) {
     if (BOOLEAN_KEYWORDS.includes(key)) checkBoolean(entry, key);
@@ -80,6 +79,7 @@ export async function readKeywords(entry: Entry): Promise<{ keywords: Keywords; 
   let { site } = entry;
   if (vars) site = { ...site, variables: [vars, ...site.variables] };
   if (entry.has('collections')) site = { ...site, collections: [...entry.texts('collections'), ...site.collections] };
-  const tags = entry.has('tags') ? await readTags(entry, site) : [];
+  const tags: string[] = [];
+  for (const field of tagFields) tags.push(...tagNames(await renderEarly(field, site)));
   return { keywords: { ...inherited, when: entry.fields('when'), tags, vars }, site };
 }

@@ -39,6 +39,7 @@ async function followIncludes(start: readonly Step[], problems: Problem[]): Prom
       const included = await loadInclude(task, action, options as Dict);
       lists.add(included.steps);
       for (const problem of included.problems) {
+        if (task.loop && problem.code === 'early-variable') continue;
         const severity = MAY_PASS.includes(problem.code) ? 'warning' : problem.severity;
         problems.push({ ...problem, severity, neededBy: problem.neededBy ?? [task.position] });
       }

@@ -37,6 +37,8 @@ export interface IncludeAction {
   /** The target is under `file` for tasks, and `name` for a role. */
   readonly args: Arguments;
   readonly apply?: Keywords | undefined;
+  /** The tags under `apply` that are templates. They may use the loop's item. */
+  readonly lateTags: readonly Field[];
   readonly site: Site;
 }
 

@@ -6,7 +6,7 @@ import { pythonStr, pythonType } from '../module_utils/python/repr.ts';
 import { didYouMean } from '../module_utils/suggest.ts';
 import type { Dict } from '../module_utils/values.ts';
 import type { SourceValue } from '../module_utils/yaml/parse.ts';
-import { hasLookup } from '../templating/index.ts';
+import { hasLookup, needsRendering } from '../templating/index.ts';
 import { readAction, type Structure, type WrittenAction } from './actions.ts';
 import { isMapping, startOf } from './data.ts';
 import { checkDependencies } from './dependencies.ts';
@@ -175,7 +175,10 @@ async function toAction(
   if (target === 'include_tasks' || target === 'include_role') {
     const apply = mapping?.child('apply');
     apply?.allowOnly(BLOCK_KEYWORDS, 'a Block');
-    return { type: target, args, apply: apply && (await readKeywords(apply)).keywords, site };
+    const tags = apply?.fields('tags') ?? [];
+    const lateTags = tags.filter(({ value }) => needsRendering(value));
+    const fixedTags = tags.filter((tag) => !lateTags.includes(tag));
+    return { type: target, args, apply: apply && (await readKeywords(apply, fixedTags)).keywords, lateTags, site };
   }
   const meta = META_ACTIONS.find((each) => each === args.values.action);
   if (meta === 'refresh_inventory') {

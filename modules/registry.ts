@@ -54,7 +54,7 @@ const collectionAliases: Readonly<Record<string, readonly string[]>> = {
   'kubernetes.core': ['community.kubernetes', 'ansible.builtin', 'ansible.legacy'],
 };
 
-const formerNames: Readonly<Record<string, readonly string[]>> = { k8s_info: ['k8s_facts'] };
+const formerNames: Readonly<Record<string, readonly string[]>> = { k8s_info: ['k8s_facts'], setup: ['gather_facts'] };
 
 /** The shipped modules, and a user's own, which win a short name as they do in Ansible. */
 export function createRegistry(userModules: readonly ModuleEntry[] = []): ModuleRegistry {

@@ -91,7 +91,9 @@ class Walk {
     this.#including.add(place);
     const options = values as Dict;
     const { target, steps } = await loadInclude(task, action, options);
-    const inside = includeFrame(this.#batch, outer, task, { target, steps, options, variables: {} });
+    // A tag that is not known yet may be one of those asked for.
+    const tags = action.lateTags.length > 0 ? ['always'] : [];
+    const inside = includeFrame(this.#batch, outer, task, { target, steps, options, variables: {}, tags });
     registerRoles(this.#batch, steps, inside);
     await this.steps(steps, inside);
     this.#including.delete(place);

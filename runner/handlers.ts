@@ -7,6 +7,7 @@ import { type Frame, withKeywords } from './frame.ts';
 import { keywordValue } from './keyword-values.ts';
 import type { Batch, Handler, TaskRun } from './model.ts';
 import { renderName, withRolePrefix } from './names.ts';
+import { warn } from './outcome.ts';
 import { Scope } from './scope.ts';
 import { tasksWithFrames } from './static-tasks.ts';
 
@@ -49,16 +50,18 @@ export async function notifyHandlers(taskRun: TaskRun): Promise<void> {
       ),
     ].filter((each) => each !== undefined);
     if (found.length === 0) {
-      throw new RunbookError(
-        `The requested handler '${name}' was not found in either the main handlers list nor in the listening handlers list`,
-        {
-          position: field?.position,
-          hint: didYouMean(
-            name,
-            named.flatMap(({ own, topics }) => [...own, ...topics]),
-          ),
-        },
-      );
+      const message = `The requested handler '${name}' was not found in either the main handlers list nor in the listening handlers list`;
+      if (batch.run.options.language?.ERROR_ON_MISSING_HANDLER === false) {
+        warn(batch.run, message, taskRun);
+        continue;
+      }
+      throw new RunbookError(message, {
+        position: field?.position,
+        hint: didYouMean(
+          name,
+          named.flatMap(({ own, topics }) => [...own, ...topics]),
+        ),
+      });
     }
     for (const { handler } of found)
       handler.notified.set(host, (handler.notified.get(host) ?? new Set<string>()).add(ref.name));

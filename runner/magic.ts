@@ -16,9 +16,10 @@ const python = (scope: Scope): string => findProgram('python3', optionsOf(scope)
 const standing = (hosts: readonly Host[]): string[] =>
   hosts.filter(({ lost, unreachable }) => !lost && !unreachable).map(({ name }) => name);
 
-/** What the `config` lookup can tell. */
+/** The settings that templates follow, and that the `config` lookup can tell. */
 export function settingsOf({ project, options }: Run): Dict {
   return {
+    ...options.language,
     COLLECTIONS_PATHS: [...project.options.collectionsPath],
     CONFIG_FILE: options.configFile ?? null,
     DEFAULT_FORKS: options.forks ?? DEFAULT_FORKS,

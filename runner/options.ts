@@ -1,3 +1,4 @@
+import type { LanguageSettings } from '../loader/config.ts';
 import type { Inventory } from '../loader/inventory/index.ts';
 import type { Environment } from '../module_utils/files.ts';
 import type { Clock, ModuleContext, RunContext } from '../module_utils/module.ts';
@@ -30,6 +31,7 @@ export interface RunOptions extends Selection {
   /** For hosts whose inventory and play name no connection. */
   readonly connection?: string | undefined;
   readonly verbosity?: number | undefined;
+  readonly language?: LanguageSettings | undefined;
   /** For `ansible_config_file`. */
   readonly configFile?: string | undefined;
   /** On abort nothing new starts, and running tasks settle. */

@@ -19,7 +19,8 @@ import { runTask } from './task.ts';
 
 /** The task that opens a play. It only has to succeed: each fact is then gathered when it is first read. */
 export async function gatheringTask(play: Play, scope: Scope): Promise<Task | undefined> {
-  if ((await keywordValue('bool', play.gatherFacts, scope)) === false) return undefined;
+  const byDefault = scope.batch.run.options.language?.DEFAULT_GATHERING !== 'explicit';
+  if (!((await keywordValue('bool', play.gatherFacts, scope)) ?? byDefault)) return undefined;
   const module: ModuleEntry = {
     name: 'gather_facts',
     collection: 'ansible.builtin',
@@ -37,9 +38,11 @@ export async function gatheringTask(play: Play, scope: Scope): Promise<Task | un
   };
 }
 
-async function gatherFacts(batch: Batch, frame: Frame, hosts: readonly Host[], { scope }: Cast): Promise<void> {
+async function gatherFacts(batch: Batch, frame: Frame, all: readonly Host[], { scope }: Cast): Promise<void> {
+  const isSmart = batch.run.options.language?.DEFAULT_GATHERING === 'smart';
+  const hosts = isSmart ? all.filter(({ facts }) => !facts.has('ansible_system')) : all;
   const task = await gatheringTask(batch.play, scope);
-  if (!task || !isSelected(withKeywords(frame, task.keywords).tags, batch.run.options)) return;
+  if (!task || hosts.length === 0 || !isSelected(withKeywords(frame, task.keywords).tags, batch.run.options)) return;
   const subsets = (await keywordValue('list', batch.play.gatherSubset, scope))?.map(pythonStr);
   // The play's environment may itself be made from facts.
   await runTask(batch, task, { ...frame, environments: [], moduleDefaults: [] }, hosts);

@@ -77,14 +77,19 @@ export function evaluate(
   );
 }
 
+function allowsBroken(scope: Scope): boolean {
+  return scope.session.environment.settings?.().ALLOW_BROKEN_CONDITIONALS === true;
+}
+
 function decide(condition: Source, scope: Scope, position: Position | undefined): unknown {
   const text = condition instanceof Template ? condition.text : condition;
   // An empty item in a list of conditions.
   if (text === null) return true;
   if (typeof text !== 'string') return scope.open(text);
-  if (text.trim() === '') return fail('Empty conditional expressions are not allowed');
+  if (text.trim() === '') return allowsBroken(scope) || fail('Empty conditional expressions are not allowed');
   if (!isWrapped(text)) return renderText(text, 'condition', position, scope);
   const result = renderText(text, 'template', position, scope);
+  if ((result === null || result === '') && allowsBroken(scope)) return true;
   if (typeof result !== 'string') return result;
   if (wasWritten(result)) return renderText(result, 'condition', position, scope);
   return fail('Encountered untrusted template or expression', 'Write the condition without {{ }} around it.');
@@ -97,6 +102,7 @@ export function isTrue(condition: Source, environment: Environment, position?: P
   return inSession(environment, origin, typeof text === 'string' ? text : '', (scope) => {
     const result = decide(condition, scope, origin);
     if (typeof result === 'boolean') return result;
+    if (allowsBroken(scope)) return truthy(result);
     return fail(
       `Conditional result (${toText(truthy(result))}) was derived from value of type '${typeName(result)}'. Conditionals must have a boolean result`,
       "Compare the value, or add '| bool' or 'is truthy'.",

@@ -35,7 +35,7 @@ export default defineModule({
     const text = await context.renderFile(path, {
       ...params,
       newline_sequence: newline,
-      variables: { template_destpath: params.dest },
+      variables: { template_path: params.src, template_destpath: params.dest },
     });
     return placeFile({ path, content: encodeText(text, params.output_encoding) }, params, context);
   }),

@@ -1,8 +1,19 @@
 import type { S3ClientConfig } from '@aws-sdk/client-s3';
+import { expandPath, isFile, readText } from '../../module_utils/files.ts';
 import type { RunContext } from '../../module_utils/module.ts';
 import type { Backend, Slot } from './backend.ts';
 
 const DEADLINE_MS = 60_000;
+
+/** Left to find the region itself, the SDK would wait for an instance metadata service wherever none is set. */
+function profileRegion(env: RunContext['env']): string | undefined {
+  const file = expandPath(env.AWS_CONFIG_FILE || '~/.aws/config', env);
+  const sections = isFile(file) ? readText(file).split(/^(?=\[)/m) : [];
+  const profile = sections.find(
+    (text) => /^\[(?:profile +)?(.*?) *\]/.exec(text)?.[1] === (env.AWS_PROFILE || 'default'),
+  );
+  return /^region *= *(\S+)/m.exec(profile ?? '')?.[1];
+}
 
 /** The SDK reads only the process's own environment, and a program may have given the run another. */
 function configOf(env: RunContext['env']): S3ClientConfig {
@@ -16,8 +27,8 @@ function configOf(env: RunContext['env']): S3ClientConfig {
     endpoint,
     forcePathStyle: endpoint !== undefined,
     profile: env.AWS_PROFILE || undefined,
-    // Any region will do as a start, since S3 names the right one.
-    region: env.AWS_REGION || env.AWS_DEFAULT_REGION || 'us-east-1',
+    // For AWS itself any region will do as a start, since S3 names the right one.
+    region: env.AWS_REGION || env.AWS_DEFAULT_REGION || profileRegion(env) || 'us-east-1',
     followRegionRedirects: true,
     credentials: accessKeyId && secretAccessKey ? { accessKeyId, secretAccessKey, sessionToken } : undefined,
     requestChecksumCalculation: 'WHEN_REQUIRED',

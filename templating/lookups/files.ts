@@ -54,8 +54,12 @@ export const template: BuiltinLookup = (terms, given, context) => {
     },
     context,
   );
-  const options = { ...delimiters, variables: asMapping(variables ?? {}) as Dict };
-  return terms.map((term) => context.renderFile(requireFile(term, 'templates', context), options));
+  return terms.map((term) =>
+    context.renderFile(requireFile(term, 'templates', context), {
+      ...delimiters,
+      variables: { template_path: term, ...(asMapping(variables ?? {}) as Dict) },
+    }),
+  );
 };
 
 export const fileglob: BuiltinLookup = (terms, given, context) => {

@@ -1,8 +1,10 @@
 import { statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { TemplateOptions } from '../../module_utils/module.ts';
+import type { Environment } from '../environment.ts';
 import { readSourceFile } from '../lookups/search.ts';
 import { DateTime } from '../python/datetime.ts';
+import { strftime } from '../python/time-format.ts';
 import { Deferred, type Template } from '../source.ts';
 import { type Form, parse } from '../syntax/parse.ts';
 import { runFile } from './composition.ts';
@@ -58,11 +60,13 @@ export function renderTemplateFile(
   const { session } = outer;
   const { context } = session.environment;
   const extra = overlay(outer.variables, {
-    ansible_managed: outer.variables.get('ansible_managed') ?? 'Ansible managed',
+    ansible_managed:
+      outer.variables.get('ansible_managed') ??
+      new Deferred(() => managedText(path, variables?.template_path, session.environment)),
     template_path: path,
     template_fullpath: path,
     template_destpath: null,
-    template_host: new Deferred(() => process.getBuiltinModule('node:os').hostname()),
+    template_host: new Deferred(hostName),
     template_uid: new Deferred(() => ownerOf(path)),
     template_mtime: new Deferred(() => DateTime.at(statSync(path).mtimeMs / 1000, false)),
     template_run_date: new Deferred(() => DateTime.at(context.clock.now() / 1000, false)),
@@ -72,6 +76,24 @@ export function renderTemplateFile(
   return text === ''
     ? ''
     : session.descend(() => renderText(text, 'file', path, new Scope(session, extra, dirname(path), options)));
+}
+
+const hostName = (): string => process.getBuiltinModule('node:os').hostname();
+
+function managedText(path: string, name: unknown, { settings }: Environment): string {
+  const format = settings?.().DEFAULT_MANAGED_STR;
+  if (typeof format !== 'string') return 'Ansible managed';
+  return strftime(DateTime.at(statSync(path).mtimeMs / 1000, false), format).replace(
+    /\{(?:file|host|uid)\}/g,
+    (field) =>
+      field === '{file}'
+        ? typeof name === 'string'
+          ? name
+          : path
+        : field === '{host}'
+          ? hostName()
+          : String(ownerOf(path)),
+  );
 }
 
 function ownerOf(path: string): string | number {

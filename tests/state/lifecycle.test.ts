@@ -17,10 +17,13 @@ async function startMinio() {
   await once(probe, 'listening');
   const address = `127.0.0.1:${(probe.address() as AddressInfo).port}`;
   await once(probe.close(), 'close');
-  const home = tempFolder({ 'data/states/.keep': '' });
+  const home = tempFolder({
+    'data/states/.keep': '',
+    config: '[profile other]\nregion=x\n[default]\nregion = eu-west-3\n',
+  });
   const login = { MINIO_ROOT_USER: 'tester', MINIO_ROOT_PASSWORD: 'planted-s3-secret' };
   const server = spawn(await toolPath('minio'), ['server', '--quiet', '--address', address, join(home, 'data')], {
-    env: { HOME: home, MINIO_BROWSER: 'off', MINIO_UPDATE: 'off', ...login },
+    env: { HOME: home, MINIO_BROWSER: 'off', MINIO_UPDATE: 'off', MINIO_SITE_REGION: 'eu-west-3', ...login },
     stdio: 'ignore',
   });
   await eventually(() =>
@@ -30,6 +33,7 @@ async function startMinio() {
     ),
   );
   const env = {
+    AWS_CONFIG_FILE: join(home, 'config'),
     AWS_ENDPOINT_URL: `http://${address}`,
     AWS_ACCESS_KEY_ID: login.MINIO_ROOT_USER,
     AWS_SECRET_ACCESS_KEY: login.MINIO_ROOT_PASSWORD,
@@ -115,6 +119,7 @@ describe('state', () => {
       const second = await run('play', 'play.yaml');
       holder.child.kill('SIGINT');
       expect([second.code, (await holder.done).code]).to.eql([1, 99]);
+      expect(holder.output.stderr).to.not.include('AWS SDK');
       expect(second.text).to.include('is locked by').and.include(`pid ${holder.child.pid}`);
       expect((await run('state', 'list')).text)
         .to.include('/a: created')
@@ -177,7 +182,8 @@ describe('state', () => {
 
   it('creates nothing once its lock has been taken away', async () => {
     const run = await b.play([b.task('a'), { file: { path: `${b.state}.lock`, state: 'absent' } }, b.task('b')]);
-    expect(run.errors.join()).to.include('was removed during this run');
+    // The task says so, and then the last save.
+    expect(run.errors.filter((error) => error.includes('was removed during this run'))).to.have.length(2);
     expect([await b.live(), b.recorded()]).to.eql([['a'], ['a']]);
   });
 

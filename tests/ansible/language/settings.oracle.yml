@@ -1,0 +1,5 @@
+args: [--tags, wanted]
+env:
+  ANSIBLE_ALLOW_BROKEN_CONDITIONALS: "true"
+  ANSIBLE_ERROR_ON_MISSING_HANDLER: "false"
+  ANSIBLE_GATHERING: explicit

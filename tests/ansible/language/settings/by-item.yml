@@ -1,0 +1,2 @@
+- import_role: {name: "{{ item.role }}"}
+  tags: "{{ item.tag }}"
