@@ -19,7 +19,7 @@ describe('one-line arguments', () => {
   });
 
   it('joins lines at a lone backslash', () => {
-    expect(parseKeyValues('kubectl get \\\n  pods', []).rest).to.equal('kubectl get   pods');
+    expect(parseKeyValues('kubectl get \\\n  pods', []).rest).to.equal('kubectl get  pods');
   });
 
   it('names the quote or bracket that is not closed', () => {

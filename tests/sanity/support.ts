@@ -63,5 +63,7 @@ export async function codesOf(fixture: Fixture): Promise<string[]> {
 export function shippedPlaybooks(): string[] {
   const folder = join(packageRoot, 'playbooks');
   const names = readdirSync(folder, { recursive: true, encoding: 'utf8' }).filter((name) => /\.ya?ml$/.test(name));
-  return names.filter((name) => /^[- ] (?:hosts|import_playbook):/m.test(readFileSync(join(folder, name), 'utf8')));
+  return names.filter((name) =>
+    /^- (?:.*\n  )?(?:hosts|import_playbook):/m.test(readFileSync(join(folder, name), 'utf8')),
+  );
 }
