@@ -49,7 +49,7 @@ export function taskPerObject(documents: readonly object[]): string {
 export function setFactTasks(count: number): object[] {
   return Array.from({ length: count }, (_, index) => ({
     name: `Fact ${index}`,
-    set_fact: { [`fact_${index}`]: `{{ (fact_${index - 1} | default('a'))[:8] | upper }}-{{ ${index} * 2 }}` },
+    set_fact: { [`fact_${index + 1}`]: `{{ (fact_${index} | default('a'))[:8] | upper }}-{{ ${index} * 2 }}` },
   }));
 }
 

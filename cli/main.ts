@@ -5,7 +5,7 @@ import { runbookVersion } from '../runner/emitter.ts';
 import { diagnosticLines } from '../views/diagnostic.ts';
 import { createStyle } from '../views/style.ts';
 import { EXIT } from './exit-codes.ts';
-import { outputLost, printError, useColour, write } from './output.ts';
+import { flush, outputLost, printError, useColour, write } from './output.ts';
 
 /** Each lives in cli/NAME.ts, which is loaded only when it is asked for. */
 const COMMANDS: Readonly<Record<string, string>> = {
@@ -29,6 +29,7 @@ interface CommandFile {
 export async function main(argv: readonly string[]): Promise<void> {
   hideSdkNotice();
   process.exitCode = await run(argv);
+  flush();
   if (process.exitCode === 0 && outputLost.aborted && errorCode(outputLost.reason) !== 'EPIPE') {
     process.exitCode = EXIT.error;
   }

@@ -18,8 +18,36 @@ function giveUp(stream: Stream, error: unknown): void {
   lost.abort(error);
 }
 
+/** A write wakes the pipe's reader, which costs more than a small task. So stdout gets at most one in this time. */
+const BURST_MS = 10;
+let burstEnds = 0;
+let held = '';
+let release: NodeJS.Timeout | undefined;
+process.on('exit', flush);
+
+/** Sends what a burst of output has held back. */
+export function flush(): void {
+  const text = held;
+  held = '';
+  clearTimeout(release);
+  release = undefined;
+  if (text === '') return;
+  send(process.stdout, text);
+  burstEnds = performance.now() + BURST_MS;
+}
+
 /** Never throws. After a failure, the stream is left alone. */
 export function write(stream: Stream, text: string): void {
+  if (stream !== process.stdout || stream.isTTY) {
+    flush();
+    return send(stream, text);
+  }
+  held += text;
+  if (performance.now() >= burstEnds) flush();
+  else release ??= setTimeout(flush, BURST_MS);
+}
+
+function send(stream: Stream, text: string): void {
   if (broken.has(stream)) return;
   if (!watched.has(stream)) watched.add(stream.on('error', (error) => giveUp(stream, error)));
   try {

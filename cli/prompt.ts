@@ -1,11 +1,12 @@
 import { printable } from '../views/style.ts';
-import { write } from './output.ts';
+import { flush, write } from './output.ts';
 
 /** Asks on stderr and reads one line from stdin. Gives `undefined` at the end of input, and throws on an interrupt. */
 export async function readAnswer(question: string, echo: boolean, signal: AbortSignal): Promise<string | undefined> {
   const [{ createInterface }, { Writable }] = await Promise.all([import('node:readline'), import('node:stream')]);
   signal.throwIfAborted();
   if (process.stdin.readableEnded) return undefined;
+  flush();
   const text = printable(question);
   const label = /\s$/.test(text) ? text : `${text}${/[:?]$/.test(text) ? '' : ':'} `;
   const output = echo ? process.stderr : new Writable({ write: (_chunk, _encoding, done) => done() });

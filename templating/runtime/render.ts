@@ -83,17 +83,9 @@ const hostName = (): string => process.getBuiltinModule('node:os').hostname();
 function managedText(path: string, name: unknown, { settings }: Environment): string {
   const format = settings?.().DEFAULT_MANAGED_STR;
   if (typeof format !== 'string') return 'Ansible managed';
-  return strftime(DateTime.at(statSync(path).mtimeMs / 1000, false), format).replace(
-    /\{(?:file|host|uid)\}/g,
-    (field) =>
-      field === '{file}'
-        ? typeof name === 'string'
-          ? name
-          : path
-        : field === '{host}'
-          ? hostName()
-          : String(ownerOf(path)),
-  );
+  const fields = { file: typeof name === 'string' ? name : path, host: hostName(), uid: String(ownerOf(path)) };
+  const dated = strftime(DateTime.at(statSync(path).mtimeMs / 1000, false), format);
+  return dated.replace(/\{(file|host|uid)\}/g, (_written, field: keyof typeof fields) => fields[field]);
 }
 
 function ownerOf(path: string): string | number {

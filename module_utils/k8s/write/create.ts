@@ -9,6 +9,7 @@ import { textAt, withAnnotation, withMetadata } from '../objects.ts';
 import { requireNamespace, targetOf } from '../target.ts';
 import { withToken } from '../wait/settle.ts';
 import { APPLY_FAILED, applyOnServer, type ServerSide, type Wanted } from './methods.ts';
+import type { Rehearsal } from './plain-data.ts';
 import { Overtaken, type Plan } from './plan.ts';
 import { mergePatch, recordApplied } from './three-way.ts';
 import { foldStringData } from './unchanged.ts';
@@ -53,8 +54,8 @@ export function sendCreation(
   return wanted.client.create(wanted.target, body, options);
 }
 
-/** With `verify`, a dry run finds out whether the create is sure to succeed. Check mode always has one. */
-export async function planCreate(wanted: Wanted, how: CreateOptions, verify: boolean): Promise<Plan> {
+/** `rehearse` finds out whether the create is sure to succeed. Check mode always has a dry run. */
+export async function planCreate(wanted: Wanted, how: CreateOptions, rehearse?: Rehearsal): Promise<Plan> {
   const { client, target } = wanted;
   const lead = how.apply ? APPLY_FAILED : 'Failed to create object';
   const body = creationBody(wanted, how);
@@ -85,7 +86,9 @@ export async function planCreate(wanted: Wanted, how: CreateOptions, verify: boo
   }
 
   // A failed dry run proves nothing: what it lacks may be written by an earlier step.
-  const sure = verify && (await dryRun().then(Boolean, () => false));
+  // Leave to patch, which a server-side apply needs, may be given name by name.
+  const rehearsed = rehearse && (how.apply && how.serverSide ? dryRun() : rehearse(body, dryRun));
+  const sure = await rehearsed?.then(Boolean, () => false);
   const run = async (onWarning: (text: string) => void): Promise<Dict> => {
     const created = await sendCreation(wanted, body, how, { onWarning }).catch((error: unknown) => {
       throw failure(lead, overtaken(error));

@@ -34,6 +34,7 @@ import {
   serverSideApplyEdit,
   type Wanted,
 } from './methods.ts';
+import { createRehearsal, type Rehearsal } from './plain-data.ts';
 import type { Plan, Step, Turn } from './plan.ts';
 import { Reader } from './reader.ts';
 import { planRecreate } from './recreate.ts';
@@ -57,6 +58,7 @@ interface Task {
   readonly context: ModuleContext;
   readonly options: DocumentOptions;
   readonly reader: Reader;
+  readonly rehearse: Rehearsal;
 }
 
 function normalise(definition: Dict, { apiVersion, kind }: ApiResource): Dict {
@@ -177,7 +179,11 @@ async function planDocument(task: Task, given: Dict, turn: Turn): Promise<Plan> 
   const overlap = async (): Promise<boolean> => turn.overlap && !context.checkMode && !(await competes(task, wanted));
   const plan = live
     ? await planUpdate(task, wanted, live)
-    : await planCreate(wanted, { ...options, owner: context.checkMode ? undefined : context.owner }, await overlap());
+    : await planCreate(
+        wanted,
+        { ...options, owner: context.checkMode ? undefined : context.owner },
+        (await overlap()) ? task.rehearse : undefined,
+      );
   const prefix = target.name ? undefined : textAt(definition, 'metadata', 'generateName');
   return {
     report: { method: options.apply ? 'apply' : 'create' },
@@ -199,7 +205,13 @@ export function documentSteps(
   definitions: readonly Dict[],
   options: DocumentOptions,
 ): Step[] {
-  const task = { client, context, options, reader: new Reader(client, definitions) };
+  const task = {
+    client,
+    context,
+    options,
+    reader: new Reader(client, definitions),
+    rehearse: createRehearsal(client, definitions),
+  };
   return definitions.map((definition) => ({
     kind: groupKindOf(definition),
     identity: identityOf(definition),

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'chai';
+import { eventually } from '../../support/cluster.ts';
 import { randomFaults } from '../../support/fault-proxy.ts';
 import { configMap, deployment, secret, service, useBench } from '../../support/manifests.ts';
 
@@ -63,6 +64,59 @@ describe('k8s: long manifests', () => {
     });
     expect(result.msg).to.include('[object 10 of 24]');
     expect(await names(bench.namespace)).to.have.members(numbered(9, (name) => name));
+  });
+
+  it('rehearses many plain ConfigMaps once, and stops at any that the server refuses', async () => {
+    const withMetadata = (more) => (name) => ({ ...configMap(name), metadata: { name, ...more } });
+    const refused = [
+      (name) => configMap(name, { '..up': '1' }),
+      (name) => configMap(name, { number: 1 }),
+      (name) => ({ ...configMap(name), binaryData: { key: 'eA==' } }),
+      withMetadata({ name: 'n-end-' }),
+      withMetadata({ name: `n-${'x'.repeat(252)}` }),
+      withMetadata({ labels: { key: 'two words' } }),
+      withMetadata({ labels: { key: 'x'.repeat(64) } }),
+      withMetadata({ labels: { 'Upper.example/key': '' } }),
+      withMetadata({ annotations: { 'a/b/c': '' } }),
+      withMetadata({ annotations: { big: '€'.repeat(90_000) } }),
+      withMetadata({ finalizers: ['not valid'] }),
+    ];
+    bench.proxy.options.delay = 5;
+    for (const spoil of refused) {
+      bench.namespace = await bench.cluster.namespace('plain');
+      const definition = numbered(40, (name, index) => (index === 4 ? spoil : configMap)(name));
+      bench.proxy.requests.length = 0;
+      expect((await bench.k8s({ definition })).msg).to.include('[object 5 of 40]');
+      expect(await names(bench.namespace)).to.have.members(numbered(4, (name) => name));
+      expect(bench.proxy.requests.filter(({ method }) => method === 'POST')).to.have.length(2 + 5);
+    }
+  });
+
+  it('writes nothing past a ConfigMap that an admission policy refuses', async () => {
+    const { cluster, namespace } = bench;
+    const api = '/apis/admissionregistration.k8s.io/v1';
+    const metadata = { name: namespace };
+    const rule = { apiGroups: [''], apiVersions: ['v1'], operations: ['CREATE'], resources: ['configmaps'] };
+    const validations = [{ expression: `request.namespace != '${namespace}' || object.metadata.name != 'n-9'` }];
+    await cluster.send('POST', `${api}/validatingadmissionpolicies`, {
+      metadata,
+      spec: { matchConstraints: { resourceRules: [rule] }, validations },
+    });
+    try {
+      await cluster.send('POST', `${api}/validatingadmissionpolicybindings`, {
+        metadata,
+        spec: { policyName: namespace, validationActions: ['Deny'] },
+      });
+      const rehearse = () => cluster.request('POST', `${bench.path('configmaps')}?dryRun=All`, configMap('n-9'));
+      await eventually(async () => (await rehearse()).status === 422);
+      bench.proxy.options.delay = 10;
+      const result = await bench.k8s({ definition: numbered(40, (name) => configMap(name)) });
+      expect(result.msg).to.include('[object 10 of 40]');
+      expect(await names(namespace)).to.have.members(numbered(9, (name) => name));
+    } finally {
+      await cluster.request('DELETE', `${api}/validatingadmissionpolicybindings/${namespace}`);
+      await cluster.request('DELETE', `${api}/validatingadmissionpolicies/${namespace}`);
+    }
   });
 
   it('fills a quota in the order of the manifest', async () => {
