@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isolatedEnv, type TestCluster, testCluster } from '../tests/support/cluster.ts';
+import { isolatedEnv, openCluster, type TestCluster } from '../tests/support/cluster.ts';
 import { installedCommand } from '../tests/support/installed.ts';
 import { toolPath } from '../tests/support/tools.ts';
 import { type Command, measure, runOnce, type Sample } from './measure.ts';
@@ -19,7 +19,7 @@ export class Bench {
 
   static async start(withAnsible: boolean): Promise<Bench> {
     installedCommand();
-    return new Bench(await testCluster(), withAnsible);
+    return new Bench(await openCluster(true), withAnsible);
   }
 
   runbook(playbook: string, ...flags: string[]): Command {

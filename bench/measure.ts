@@ -37,6 +37,10 @@ export function median(values: readonly number[]): number {
 export async function measure(runs: number, run: () => Promise<Sample>): Promise<Sample> {
   const samples: Sample[] = [];
   while (samples.length < runs) samples.push(await run());
+  return summarise(samples);
+}
+
+export function summarise(samples: readonly Sample[]): Sample {
   return {
     seconds: median(samples.map(({ seconds }) => seconds)),
     megabytes: Math.max(...samples.map(({ megabytes }) => megabytes)),

@@ -3,7 +3,7 @@ import { runProcess } from '../module_utils/process.ts';
 import { startFaultProxy } from '../tests/support/fault-proxy.ts';
 import type { Bench } from './bench.ts';
 import { manifest, objects, playbook, releases, setFactTasks, taskPerObject } from './inputs.ts';
-import { type Command, measure, median, runOnce, type Sample } from './measure.ts';
+import { type Command, measure, median, runOnce, type Sample, summarise } from './measure.ts';
 
 const oneTask = (src: string): string => playbook([{ 'kubernetes.core.k8s': { src } }]);
 
@@ -34,14 +34,18 @@ async function documents(bench: Bench): Promise<void> {
 
 async function firstRun(bench: Bench): Promise<void> {
   const workload = '1,000 documents, first run';
-  const time = (command: (src: string) => Command | Promise<Command>): Promise<Sample> =>
-    measure(3, async () => {
-      const sample = await runOnce(await command(manifest(await freshObjects(bench, 1000))));
-      await bench.settle(2);
-      return sample;
-    });
-  const sample = await time((src) => bench.runbook(oneTask(src)));
-  const kubectl = await time((src) => bench.peer('kubectl', src));
+  const time = async (command: (src: string) => Command | Promise<Command>): Promise<Sample> => {
+    const sample = await runOnce(await command(manifest(await freshObjects(bench, 1000))));
+    await bench.settle(2);
+    return sample;
+  };
+  const [own, theirs]: [Sample[], Sample[]] = [[], []];
+  // In turns, since each run leaves the cluster fuller.
+  while (own.length < 5) {
+    own.push(await time((src) => bench.runbook(oneTask(src))));
+    theirs.push(await time((src) => bench.peer('kubectl', src)));
+  }
+  const [sample, kubectl] = [summarise(own), summarise(theirs)];
   bench.show(workload, 'runbook', sample);
   bench.show(workload, 'kubectl', kubectl);
   bench.judge(workload, 'kubectl / runbook', kubectl.seconds / sample.seconds, '>=', 1.5);

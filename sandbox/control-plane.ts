@@ -66,9 +66,6 @@ const etcdFlags = flags({
   'election-timeout': 100,
 });
 
-// As variables, because an etcd from PATH that does not know one only warns.
-const etcdEnvironment = { ETCD_UNSAFE_NO_FSYNC: 'true', ETCD_UNSUPPORTED_ARCH: process.arch };
-
 const apiServerFlags = flags({
   'etcd-servers': `unix://${ETCD_SOCKET}`,
   'cert-dir': 'certs',
@@ -111,7 +108,8 @@ export async function startControlPlane(orders: DaemonOrders, processes: Process
   const start = (name: string, args: readonly string[], env: Record<string, string> = {}): void =>
     processes.start(name, { program: orders.programs[name] ?? name, args, env });
 
-  start('etcd', etcdFlags, etcdEnvironment);
+  // As variables, because an etcd from PATH that does not know one only warns.
+  start('etcd', etcdFlags, { ETCD_UNSAFE_NO_FSYNC: String(!orders.durable), ETCD_UNSUPPORTED_ARCH: process.arch });
   const token = randomBytes(24).toString('hex');
   const { privateKey } = generateKeyPairSync('ec', { namedCurve: 'P-256' });
   write('tokens.csv', `${token},admin,admin,system:masters\n`);

@@ -77,10 +77,10 @@ export async function launch(
 }
 
 /** Starts a throwaway cluster. `name` names the context in its kubeconfig. */
-export async function startSandbox(setup: Setup, name: string = DEFAULT_NAME): Promise<Sandbox> {
+export async function startSandbox(setup: Setup, name: string = DEFAULT_NAME, durable = false): Promise<Sandbox> {
   const path = [setup.env.PATH, await helmFolder(setup)].filter(Boolean).join(delimiter);
   const folder = resolve(setup.env.TMPDIR || tmpdir(), `runbook-sandbox-${randomBytes(6).toString('hex')}`);
-  const { daemon, server } = await launch({ name, folder, kept: false }, setup);
+  const { daemon, server } = await launch({ name, folder, kept: false, durable }, setup);
   const kubeconfig = join(folder, KUBECONFIG_FILE);
   const inherited = Object.entries(setup.env).filter(([variable]) => !namesAnotherCluster(variable));
   return {

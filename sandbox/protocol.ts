@@ -5,6 +5,8 @@ export interface DaemonOrders {
   readonly folder: string;
   /** Whether the sandbox outlives the process that started it. */
   readonly kept: boolean;
+  /** Whether etcd syncs each write to disk, as a real cluster's does. Only a benchmark wants that. */
+  readonly durable?: boolean | undefined;
   readonly programs: Readonly<Record<string, string>>;
 }
 

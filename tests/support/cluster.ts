@@ -102,10 +102,10 @@ export async function connect(kubeconfig: string, created: string[] = []): Promi
   };
 }
 
-async function open(): Promise<TestCluster> {
+export async function openCluster(durable = false): Promise<TestCluster> {
   const given = process.env.RUNBOOK_TEST_KUBECONFIG;
   if (!given) {
-    const sandbox = await startSandbox({ env: await sandboxEnv() });
+    const sandbox = await startSandbox({ env: await sandboxEnv() }, undefined, durable);
     process.once('beforeExit', () => void sandbox.stop());
     return connect(sandbox.kubeconfig);
   }
@@ -121,6 +121,6 @@ let shared: Promise<TestCluster> | undefined;
 
 /** This process's one control plane: the one that RUNBOOK_TEST_KUBECONFIG names, or a sandbox started on first use. */
 export function testCluster(): Promise<TestCluster> {
-  shared ??= open();
+  shared ??= openCluster();
   return shared;
 }
