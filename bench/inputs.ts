@@ -3,7 +3,7 @@ import { dump } from 'js-yaml';
 import { tempFolder } from '../tests/support/folders.ts';
 
 /** Three ConfigMaps to one Deployment. The Deployments have no replicas, so that no pod competes for the cores. */
-export function objects(count: number, namespace: string): object[] {
+export function objects(count: number, namespace: string): { kind: string }[] {
   return Array.from({ length: count }, (_, index) => {
     const labels = { app: `app-${index}` };
     const metadata = { name: `app-${index}`, namespace, labels };

@@ -7,7 +7,7 @@ import { type Command, measure, median, runOnce, type Sample, summarise } from '
 
 const oneTask = (src: string): string => playbook([{ 'kubernetes.core.k8s': { src } }]);
 
-async function freshObjects(bench: Bench, count: number): Promise<object[]> {
+async function freshObjects(bench: Bench, count: number): Promise<{ kind: string }[]> {
   return objects(count, await bench.cluster.namespace('bench'));
 }
 
@@ -32,10 +32,13 @@ async function documents(bench: Bench): Promise<void> {
   await bench.against('1,000 documents', 'kubectl', src, sample, 2);
 }
 
-async function firstRun(bench: Bench): Promise<void> {
-  const workload = '1,000 documents, first run';
+/** Only neighbours of one kind are written side by side, so the order of the file matters. */
+async function firstRun(bench: Bench, order: 'grouped' | 'mixed'): Promise<void> {
+  const workload = `1,000 documents, first run, kinds ${order}`;
   const time = async (command: (src: string) => Command | Promise<Command>): Promise<Sample> => {
-    const sample = await runOnce(await command(manifest(await freshObjects(bench, 1000))));
+    const mixed = await freshObjects(bench, 1000);
+    const grouped = mixed.toSorted((a, b) => a.kind.localeCompare(b.kind));
+    const sample = await runOnce(await command(manifest({ mixed, grouped }[order])));
     await bench.settle(2);
     return sample;
   };
@@ -171,7 +174,10 @@ export const workloads: Readonly<Record<string, (bench: Bench) => Promise<void>>
   wait: waitLatency,
   parallel: sideBySide,
   documents,
-  first: firstRun,
+  async first(bench) {
+    await firstRun(bench, 'mixed');
+    await firstRun(bench, 'grouped');
+  },
   register: bigRegister,
   growth,
 };
