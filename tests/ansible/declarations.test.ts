@@ -1,8 +1,8 @@
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'chai';
 import { packageRoot } from '../../module_utils/package-root.ts';
-import { listPlaybooks } from './compare.ts';
+import { settingsOf } from './compare.ts';
 import { unexplained } from './differences.ts';
 
 describe('declared differences from Ansible', () => {
@@ -14,9 +14,11 @@ describe('declared differences from Ansible', () => {
   it('each name a row of docs/compatibility.md', () => {
     const page = readFileSync(join(packageRoot, 'docs/compatibility.md'), 'utf8');
     const rows = [...page.matchAll(/^\|(.+?)(?<!\\)\|/gm)].map(([, cell]) => cell.trim());
-    const named = listPlaybooks().flatMap(({ title, settings }) =>
-      (settings.differences ?? []).map(({ row }) => ({ title, row })),
-    );
+    const tests = join(packageRoot, 'tests');
+    const named = readdirSync(tests, { recursive: true, encoding: 'utf8' })
+      .filter((file) => file.endsWith('.oracle.yml'))
+      .flatMap((file) => (settingsOf(join(tests, file)).differences ?? []).map(({ row }) => ({ file, row })));
+    expect(named).to.have.length.above(0);
     expect(named.filter(({ row }) => !rows.includes(row))).to.deep.equal([]);
   });
 
