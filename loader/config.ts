@@ -24,9 +24,18 @@ export interface Config {
 /** Settings that change what a playbook means, under the names that the `config` lookup has for them. */
 export interface LanguageSettings {
   readonly ALLOW_BROKEN_CONDITIONALS: boolean;
+  readonly ANY_ERRORS_FATAL: boolean;
+  readonly DEFAULT_BECOME: boolean;
+  readonly DEFAULT_BECOME_USER: string;
+  readonly DEFAULT_EXECUTABLE: string;
   readonly DEFAULT_GATHERING: string;
   readonly DEFAULT_MANAGED_STR: string | null;
+  readonly DEFAULT_NO_LOG: boolean;
+  readonly DEFAULT_REMOTE_USER: string | null;
+  readonly DEFAULT_STRATEGY: string;
+  readonly DEFAULT_TRANSPORT: string;
   readonly ERROR_ON_MISSING_HANDLER: boolean;
+  readonly TASK_TIMEOUT: number;
 }
 
 interface Setting {
@@ -40,9 +49,10 @@ interface Setting {
 const fixedSettings = [
   ['defaults.hash_behaviour', 'ANSIBLE_HASH_BEHAVIOUR', /^replace$/],
   ['defaults.private_role_vars', 'ANSIBLE_PRIVATE_ROLE_VARS', /^(?:false|no|off|0)$/i],
-  ['defaults.any_errors_fatal', 'ANSIBLE_ANY_ERRORS_FATAL', /^(?:false|no|off|0)$/i],
-  ['defaults.no_log', 'ANSIBLE_NO_LOG', /^(?:false|no|off|0)$/i],
-  ['defaults.jinja2_extensions', 'ANSIBLE_JINJA2_EXTENSIONS', /^(?:jinja2\.ext\.(?:do|loopcontrols)|[\s,])*$/],
+  ['defaults.playbook_vars_root', 'ANSIBLE_PLAYBOOK_VARS_ROOT', /^top$/],
+  ['defaults.precedence', 'ANSIBLE_PRECEDENCE', /^$/],
+  // Jinja's own extensions only add tags, and one that runbook lacks is refused where it is used.
+  ['defaults.jinja2_extensions', 'ANSIBLE_JINJA2_EXTENSIONS', /^(?:jinja2\.ext\.\w+\b|[\s,])*$/],
 ] as const;
 
 function findConfigFile(cwd: string, env: Environment): string | undefined {
@@ -120,11 +130,14 @@ export function readConfig(cwd: string, env: Environment): Config {
   const flag = (name: string, variable: string, fallback = false): boolean =>
     read(name, variable, (text) => convert('bool', text)) ?? fallback;
 
-  for (const [name, variable, implemented] of fixedSettings) {
+  const word = (name: string, variable: string, implemented = /.+/): string | undefined =>
     read(name, variable, (text) => {
-      if (!implemented.test(text)) throw new RunbookError(`runbook does not support the value '${text}'`);
+      const [found] = implemented.exec(text) ?? [];
+      if (found === undefined) throw new RunbookError(`runbook does not support the value '${text}'`);
+      return found;
     });
-  }
+
+  for (const [name, variable, implemented] of fixedSettings) word(name, variable, implemented);
   const home = env.ANSIBLE_HOME ?? join(homeFolder(env), '.ansible');
   return {
     file,
@@ -151,9 +164,19 @@ export function readConfig(cwd: string, env: Environment): Config {
     skipTags: read('tags.skip', 'ANSIBLE_SKIP_TAGS', (text) => split(text, ',')) ?? [],
     language: {
       ALLOW_BROKEN_CONDITIONALS: flag('defaults.allow_broken_conditionals', 'ANSIBLE_ALLOW_BROKEN_CONDITIONALS'),
-      DEFAULT_GATHERING: read('defaults.gathering', 'ANSIBLE_GATHERING', (text) => text) ?? 'implicit',
+      ANY_ERRORS_FATAL: flag('defaults.any_errors_fatal', 'ANSIBLE_ANY_ERRORS_FATAL'),
+      DEFAULT_BECOME: flag('privilege_escalation.become', 'ANSIBLE_BECOME'),
+      DEFAULT_BECOME_USER: word('privilege_escalation.become_user', 'ANSIBLE_BECOME_USER') ?? 'root',
+      DEFAULT_EXECUTABLE: word('defaults.executable', 'ANSIBLE_EXECUTABLE') ?? '/bin/sh',
+      DEFAULT_GATHERING: word('defaults.gathering', 'ANSIBLE_GATHERING', /^(?:implicit|explicit|smart)$/) ?? 'implicit',
       DEFAULT_MANAGED_STR: settings.get('defaults.ansible_managed')?.text ?? null,
+      DEFAULT_NO_LOG: flag('defaults.no_log', 'ANSIBLE_NO_LOG'),
+      DEFAULT_REMOTE_USER: word('defaults.remote_user', 'ANSIBLE_REMOTE_USER') ?? null,
+      // Mitogen's strategies, such as mitogen_linear, differ from these only in how they connect.
+      DEFAULT_STRATEGY: word('defaults.strategy', 'ANSIBLE_STRATEGY', /(?:linear|free|host_pinned)$/) ?? 'linear',
+      DEFAULT_TRANSPORT: word('defaults.transport', 'ANSIBLE_TRANSPORT') ?? 'ssh',
       ERROR_ON_MISSING_HANDLER: flag('defaults.error_on_missing_handler', 'ANSIBLE_ERROR_ON_MISSING_HANDLER', true),
+      TASK_TIMEOUT: read('defaults.task_timeout', 'ANSIBLE_TASK_TIMEOUT', (text) => convert('int', text)) ?? 0,
     },
   };
 }

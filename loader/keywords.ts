@@ -16,6 +16,7 @@ export const INHERITED_KEYWORDS = [
   'module_defaults',
   'no_log',
   'notify',
+  'remote_user',
   'run_once',
   'throttle',
   'timeout',
@@ -24,7 +25,7 @@ export const INHERITED_KEYWORDS = [
 export type InheritedKeyword = (typeof INHERITED_KEYWORDS)[number];
 
 /** These only tune SSH or a change of user. Both are refused, so on a local host they mean nothing, as in Ansible. */
-export const REMOTE_KEYWORDS = ['become_exe', 'become_flags', 'become_method', 'port', 'remote_user'];
+export const REMOTE_KEYWORDS = ['become_exe', 'become_flags', 'become_method', 'port'];
 
 const COMMON = [...INHERITED_KEYWORDS, ...REMOTE_KEYWORDS, 'collections', 'debugger', 'name', 'tags', 'vars'];
 

@@ -23,6 +23,15 @@ export interface Cast {
   readonly scope: Scope;
 }
 
+/** The keywords that ansible.cfg sets for every play. */
+function configuredKeywords({ options: { language } }: Run, { position }: Play): Frame['keywords'] {
+  return {
+    ...(language?.ANY_ERRORS_FATAL && { any_errors_fatal: { value: true, position } }),
+    ...(language?.DEFAULT_NO_LOG && { no_log: { value: true, position } }),
+    ...(language?.TASK_TIMEOUT && { timeout: { value: language.TASK_TIMEOUT, position } }),
+  };
+}
+
 export function createBatch(
   run: Run,
   play: Play,
@@ -48,7 +57,10 @@ export function createBatch(
     maxFailPercentage: undefined,
     stop: undefined,
   };
-  const frame = { ...playFrame(play.keywords), keys: run.outline.ofPlay(play) };
+  const frame = {
+    ...playFrame({ ...configuredKeywords(run, play), ...play.keywords }),
+    keys: run.outline.ofPlay(play),
+  };
   registerRoles(batch, [...play.roles, ...play.preTasks, ...play.tasks, ...play.postTasks], frame);
   addHandlers(batch, play.handlers, { ...frame, when: [] });
   return { batch, frame };

@@ -16,6 +16,7 @@ function isCurrentUser(name: string): boolean {
 /** Throws a `Refusal` if it may not. */
 export async function checkConnection(batch: Batch, host: Host, task: Task, frame: Frame, own: Scope): Promise<void> {
   const { position } = task;
+  const { language, connection } = batch.run.options;
   const delegate = await keywordValue('str', frame.keywords.delegate_to, own);
   const target = delegate ? hostNamed(batch.run, delegate) : host;
   const scope = target === host ? own : new Scope(batch, { host: target, frame, task, reads: own.reads });
@@ -27,7 +28,7 @@ export async function checkConnection(batch: Batch, host: Host, task: Task, fram
   const named = await keywordValue('str', variable('ansible_connection') ?? frame.keywords.connection, scope);
   const remote = remoteConnection({
     name: target.name,
-    connection: named ?? batch.run.options.connection,
+    connection: named ?? connection ?? (language?.DEFAULT_TRANSPORT === 'local' ? 'local' : undefined),
     address: named === undefined ? await keywordValue('str', variable('ansible_host'), scope) : undefined,
     hasVariable: (name) => variable(name) !== undefined,
   });
@@ -40,13 +41,13 @@ export async function checkConnection(batch: Batch, host: Host, task: Task, fram
   }
 
   const become = variable('ansible_become') ?? frame.keywords.become;
-  if (await keywordValue('bool', become, scope)) {
-    const user =
-      (await keywordValue('str', variable('ansible_become_user') ?? frame.keywords.become_user, scope)) ?? 'root';
+  if ((await keywordValue('bool', become, scope)) ?? language?.DEFAULT_BECOME) {
+    const written = variable('ansible_become_user') ?? frame.keywords.become_user;
+    const user = (await keywordValue('str', written, scope)) ?? language?.DEFAULT_BECOME_USER ?? 'root';
     if (!isCurrentUser(user)) {
       throw new Refusal(`runbook cannot become the user '${user}'`, {
-        position: become?.position,
-        hint: `Remove \`become\`, or run runbook as ${user}.`,
+        position: become?.position ?? position,
+        hint: `Remove \`become\`${become ? '' : " from Ansible's configuration"}, or run runbook as ${user}.`,
       });
     }
   }

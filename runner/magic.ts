@@ -37,10 +37,11 @@ function facts({ host }: Scope): SourceDict | undefined {
 function hostvars({ batch, reads }: Scope): SourceDict {
   const view = (name: string): ScopeView =>
     new ScopeView(() => new Scope(batch, { host: hostNamed(batch.run, name), reads }));
-  const names = new Set([...batch.run.options.inventory.hostNames(), ...batch.hosts.map(({ name }) => name)]);
-  const views: SourceDict = dictFrom([...names].map((name) => [name, view(name)]));
-  // The implicit localhost can be asked for by name, but is not listed.
-  if (!names.has('localhost')) Object.defineProperty(views, 'localhost', { value: view('localhost') });
+  const views: SourceDict = dictFrom(batch.run.options.inventory.hostNames().map((name) => [name, view(name)]));
+  // The implicit localhost can be asked for by any of its names, but is not listed.
+  for (const name of ['localhost', ...batch.hosts.map((host) => host.name)]) {
+    if (!Object.hasOwn(views, name)) Object.defineProperty(views, name, { value: view(name) });
+  }
   return assembled(views);
 }
 
@@ -97,7 +98,13 @@ export const PLAY_MAGIC: Magic = {
 /** What Ansible supplies when the user has not. */
 export const FALLBACKS: Magic = {
   ansible_host: ({ host }) => (host?.name === 'localhost' ? '127.0.0.1' : host?.name),
-  ansible_connection: (scope) => scope.frame?.keywords.connection?.value ?? optionsOf(scope).connection,
+  ansible_connection: (scope) =>
+    scope.frame?.keywords.connection?.value ??
+    optionsOf(scope).connection ??
+    optionsOf(scope).language?.DEFAULT_TRANSPORT,
+  ansible_user: (scope) =>
+    scope.frame?.keywords.remote_user?.value ?? optionsOf(scope).language?.DEFAULT_REMOTE_USER ?? undefined,
   ansible_python_interpreter: python,
+  ansible_shell_executable: (scope) => optionsOf(scope).language?.DEFAULT_EXECUTABLE ?? '/bin/sh',
   environment: ({ frame }) => frame && assembled(frame.environments.map(({ value }) => value)),
 };

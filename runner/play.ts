@@ -66,7 +66,8 @@ async function runSections(batch: Batch, frame: Frame, hosts: readonly Host[], c
 export async function runPlay(run: Run, play: Play): Promise<boolean> {
   const cast = await castPlay(run, play, await askVariables(run, play));
   const { name, scope } = cast;
-  const strategy = (await keywordValue('str', play.strategy, scope))?.replace('ansible.builtin.', '') ?? 'linear';
+  const written = (await keywordValue('str', play.strategy, scope)) ?? run.options.language?.DEFAULT_STRATEGY;
+  const strategy = written?.replace('ansible.builtin.', '') ?? 'linear';
   if (!STRATEGIES.includes(strategy))
     throw new RunbookError(`runbook does not have the strategy '${strategy}'`, play.strategy);
   const isOut = ({ lost, unreachable }: Host): boolean => lost || unreachable;

@@ -6,7 +6,7 @@ import type { Plugins, UserFunction } from './environment.ts';
 import { Fault, fail, LimitFault, TemplateError, UndefinedError, UndefinedFault } from './errors.ts';
 import { filters } from './filters/index.ts';
 import type { Invoke } from './python/functions.ts';
-import { Undefined } from './python/markers.ts';
+import { defined, Undefined } from './python/markers.ts';
 import { isList, isMapping, isScalar, type Mapping, truthy } from './python/protocols.ts';
 import { isForeign, type Scope } from './runtime/scope.ts';
 import { toData } from './runtime/settle.ts';
@@ -43,7 +43,7 @@ export function fromUser(value: unknown): Value {
   if (isMapping(value))
     return dictFrom(dictEntries(value).flatMap(([key, item]) => (item === undefined ? [] : [[key, fromUser(item)]])));
   if (typeof value !== 'function' && typeof value !== 'symbol' && isScalar(value)) return value;
-  return fail('it must return text, a number, a boolean, null, an array or a plain object');
+  return fail('only text, numbers, booleans, null, dates, arrays and plain objects can be returned');
 }
 
 function userInvoke(name: string, body: UserFunction): Invoke {
@@ -105,6 +105,11 @@ export function pluginFailure(kind: PluginKind | 'lookup', name: string, error: 
 
 const SEES_UNDEFINED = new Set(['default', 'd', 'mandatory', 'ternary', 'type_debug', 'defined', 'undefined']);
 
+/** These read every item of the lists that they are given, so that one undefined item makes their value undefined. */
+const READS_ITEMS = new Set(
+  'list reverse flatten zip zip_longest product permutations combinations batch slice'.split(' '),
+);
+
 export function firstUndefined(args: readonly unknown[], keywords: Mapping | undefined): unknown {
   const isUndefined = (value: unknown): boolean => value instanceof Undefined;
   return args.find(isUndefined) ?? (keywords && Object.values(keywords).find(isUndefined));
@@ -124,7 +129,9 @@ export function applyPlugin(
   if (marker && !SEES_UNDEFINED.has(shortName(name))) return marker;
   try {
     const result = invoke(scope, args, keywords);
-    return kind === 'test' ? truthy(result) : result;
+    if (kind === 'test') return truthy(result);
+    if (READS_ITEMS.has(shortName(name))) for (const list of [...args, result].filter(isList)) list.forEach(defined);
+    return result;
   } catch (error) {
     return pluginFailure(kind, name, error);
   }

@@ -1,9 +1,10 @@
 import { resolve } from 'node:path';
 import { RunbookError } from '../../module_utils/errors.ts';
-import type { ModuleEntry } from '../../module_utils/module.ts';
+import { authSpec } from '../../module_utils/k8s/spec.ts';
+import type { ModuleDefinition, ModuleEntry } from '../../module_utils/module.ts';
 import { packageRoot } from '../../module_utils/package-root.ts';
 import type { Plugins } from '../../templating/environment.ts';
-import { findFilters, findLookups, findModules, type PluginFile } from './discover.ts';
+import { findFilters, findLookups, findModules, type ModuleFile, type PluginFile } from './discover.ts';
 import type { UserCode } from './user-code.ts';
 
 export interface UserPlugins extends Plugins {
@@ -28,6 +29,22 @@ function collect<T extends PluginFile>(projects: readonly string[], find: (proje
   return [...byName.values()];
 }
 
+function moduleEntry(found: ModuleFile, code: () => Promise<UserCode>): ModuleEntry {
+  const groups: string[] = [];
+  return {
+    name: found.name,
+    collection: 'local',
+    groups,
+    docFile: found.docFile,
+    async load(): Promise<ModuleDefinition> {
+      const definition = (await code()).module(found);
+      // Outside the group, it would go to another cluster than the play's other tasks.
+      if (Object.keys(authSpec).every((name) => name in definition.spec)) groups[0] = 'kubernetes.core.k8s';
+      return definition;
+    },
+  };
+}
+
 /** The user's own modules, filters and lookups in these folders. A module's code is read when it is first used. */
 export async function loadPlugins(folders: readonly string[]): Promise<UserPlugins> {
   // The modules in runbook's own checkout are the shipped ones.
@@ -35,15 +52,7 @@ export async function loadPlugins(folders: readonly string[]): Promise<UserPlugi
   let loading: Promise<UserCode> | undefined;
   const code = (): Promise<UserCode> => (loading ??= import('./user-code.ts').then((loaded) => loaded.openUserCode()));
 
-  const modules = collect(projects, findModules).map(
-    (found): ModuleEntry => ({
-      name: found.name,
-      collection: 'local',
-      groups: [],
-      docFile: found.docFile,
-      load: async () => (await code()).module(found),
-    }),
-  );
+  const modules = collect(projects, findModules).map((found) => moduleEntry(found, code));
   const filters = collect(projects, findFilters);
   const lookups = collect(projects, findLookups);
   if (filters.length + lookups.length === 0) return { modules };

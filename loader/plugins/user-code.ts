@@ -2,8 +2,9 @@ import { errorMessage, formatPosition, ModuleError, RunbookError } from '../../m
 import type { ModuleDefinition, ModuleResult } from '../../module_utils/module.ts';
 import { typeNames } from '../../module_utils/spec/convert.ts';
 import type { OptionSpec, Spec } from '../../module_utils/spec/types.ts';
-import { isDict } from '../../module_utils/values.ts';
+import { dictEntries, dictFrom, Float, isDict } from '../../module_utils/values.ts';
 import type { Lookup, UserFunction } from '../../templating/environment.ts';
+import { fromUser } from '../../templating/plugins.ts';
 import { CodeLoader } from './code.ts';
 import type { PluginFile } from './discover.ts';
 
@@ -26,6 +27,13 @@ function unusableOption(spec: Spec): string | undefined {
   const isUsable = ({ type = 'str', elements = 'str', options = {} }: OptionSpec): boolean =>
     typeNames.includes(type) && typeNames.includes(elements) && unusableOption(options) === undefined;
   return Object.entries(spec).find(([, option]) => !isDict(option) || !isUsable(option))?.[0];
+}
+
+/** JavaScript has one type for `1` and `1.0`, and users' code should not have to know ours for the second. */
+function forUser<T>(value: T): T {
+  if (value instanceof Float) return value.value as T;
+  if (Array.isArray(value)) return value.map(forUser) as T;
+  return isDict(value) ? (dictFrom(dictEntries(value).map(([key, item]) => [key, forUser(item)])) as T) : value;
 }
 
 export async function openUserCode(): Promise<UserCode> {
@@ -73,8 +81,8 @@ export async function openUserCode(): Promise<UserCode> {
         // Nothing checks the types of a user's file, and a module that says nothing must not write in a preview.
         checkMode: ['full', 'partial'].includes(definition.checkMode) ? definition.checkMode : 'none',
         async run(params, context): Promise<ModuleResult> {
-          const result = (await guarded(plugin, () => definition.run(params, context))) ?? {};
-          if (isDict(result)) return result;
+          const result = (await guarded(plugin, () => definition.run(forUser(params), context))) ?? {};
+          if (isDict(result)) return (await guarded(plugin, () => fromUser(result))) as ModuleResult;
           throw new ModuleError(`run() in ${plugin.file} must return an object, such as { changed: false }`);
         },
       };
@@ -85,7 +93,7 @@ export async function openUserCode(): Promise<UserCode> {
       if (typeof filter !== 'function') throw wrongExport(plugin, 'defineFilter');
       return (...args): unknown => {
         try {
-          return filter(...args);
+          return filter(...forUser(args));
         } catch (cause) {
           throw blame(cause, plugin);
         }
@@ -95,8 +103,8 @@ export async function openUserCode(): Promise<UserCode> {
     lookup(plugin): Lookup {
       const lookup = exported(plugin);
       if (typeof lookup !== 'function') throw wrongExport(plugin, 'defineLookup');
-      return async (...args) => {
-        const items = await guarded(plugin, () => lookup(...args));
+      return async (terms, options, context) => {
+        const items = await guarded(plugin, () => lookup(forUser(terms), forUser(options), context));
         if (Array.isArray(items)) return items;
         throw new ModuleError(`The lookup in ${plugin.file} must return a list`);
       };

@@ -3,7 +3,12 @@ import { Float, isDict, type Value } from '../../module_utils/values.ts';
 import { fail } from '../errors.ts';
 import { onDemand } from '../runtime/session.ts';
 
-const jmespath = onDemand(async () => (await import('jmespath')).default);
+interface Library {
+  compile(query: string): Node;
+  search(data: unknown, query: string): unknown;
+}
+
+const jmespath = onDemand(async () => (await import('jmespath')).default as unknown as Library);
 
 // The library calls this one method on the objects that it compares and tests for emptiness.
 const BARE = Object.create(null, { hasOwnProperty: { value: hasOwnKey, writable: true } }) as object;
@@ -33,12 +38,39 @@ function fromLibrary(value: unknown, originals: Map<unknown, Value>): Value {
   );
 }
 
+interface Node {
+  type: string;
+  name?: string;
+  value?: unknown;
+  children?: (Node | number | null)[] | undefined;
+}
+
+const call = (name: string, ...children: Node[]): Node => ({ type: 'Function', name, children });
+const isNode = (part: unknown): part is Node => isDict(part) && 'type' in part;
+
+/** The library follows JavaScript where the standard differs: it has null below every number, and sorts numbers as text. */
+function toStandard(node: Node): Node {
+  if (node.type === 'Literal') return node;
+  const children = node.children?.map((child) => (isNode(child) ? toStandard(child) : child));
+  const operands = children?.filter(isNode) ?? [];
+  if (node.type === 'Comparator' && node.name !== 'EQ' && node.name !== 'NE') {
+    const unordered: Node = { type: 'Literal', value: Number.NaN };
+    return { ...node, children: operands.map((operand) => call('not_null', operand, unordered)) };
+  }
+  if (node.type === 'Function' && node.name === 'sort') {
+    return call('sort_by', ...operands, { type: 'ExpressionReference', children: [{ type: 'Current' }] });
+  }
+  return { ...node, children, value: isNode(node.value) ? toStandard(node.value) : node.value };
+}
+
 export function jsonQuery(data: Value, query: string): Value {
   const library = jmespath();
   const originals = new Map<unknown, Value>();
   const input = forLibrary(data, originals);
   try {
-    return fromLibrary(library.search(input, query), originals);
+    // Only as the first argument of `map` does the library take a parsed query.
+    const parsed = { ...toStandard(library.compile(query)), jmespathType: 'Expref' };
+    return fromLibrary(library.search({ parsed, inputs: [input] }, 'map(parsed, inputs)[0]'), originals);
   } catch (error) {
     return fail(`JMESPath error in '${query}': ${errorMessage(error)}`);
   }

@@ -10,14 +10,14 @@ import type { Table } from '../python/functions.ts';
 import { asInteger } from '../python/numbers.ts';
 import { asMapping, asText, checkSize, type Mapping, truthy, unpack } from '../python/protocols.ts';
 import { isVariableCopy, type Scope } from '../runtime/scope.ts';
-import { toData } from '../runtime/settle.ts';
+import { toData, toSerializable } from '../runtime/settle.ts';
 import { jsonQuery } from './json-query.ts';
 
 const WIDEST_INDENT = 100;
 
 function sized(value: unknown): Value {
   checkSize(value);
-  return toData(value);
+  return toSerializable(value);
 }
 
 function toJson(value: unknown, given: Mapping): string {

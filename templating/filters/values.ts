@@ -6,7 +6,7 @@ import { fail } from '../errors.ts';
 import { findAttribute, noAttribute } from '../python/access.ts';
 import { DateTime } from '../python/datetime.ts';
 import type { Table } from '../python/functions.ts';
-import { missing, NOTHING, Undefined } from '../python/markers.ts';
+import { NOTHING, Undefined } from '../python/markers.ts';
 import { asInteger, isInteger, isNumeric, parseFloatText } from '../python/numbers.ts';
 import { asText, isIterable, iterate, toText, truthy } from '../python/protocols.ts';
 import { choose, randomBelow, shuffled, steadyGenerator } from '../python/random.ts';
@@ -62,7 +62,7 @@ export const valueFilters: Table = {
     }
     if (!isIterable(end)) return fail('random can only be used on sequences and integers');
     if (truthy(start) || truthy(step)) return fail('start and step can only be used with integer values');
-    return truthy(end) ? choose(next, iterate(end)) : missing('No random item, sequence was empty.');
+    return truthy(end) ? choose(next, iterate(end)) : fail('Cannot choose from an empty sequence');
   },
   'shuffle(mylist, seed?)'(items, seed = null) {
     return isIterable(items) ? shuffled(steadyGenerator(this, truthy(seed) ? seed : null), iterate(items)) : items;

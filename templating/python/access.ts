@@ -4,6 +4,7 @@ import { pythonRepr } from '../../module_utils/python/repr.ts';
 import { dictGet } from '../../module_utils/values.ts';
 import { fail } from '../errors.ts';
 import { dictMethods, listMethods, numberMethods } from './collection-methods.ts';
+import { Callable } from './functions.ts';
 import { defined, missing, Undefined } from './markers.ts';
 import { asInteger, isInteger, isNumeric } from './numbers.ts';
 import { characters, hasKey, isList, isMapping, isScalar, typeName } from './protocols.ts';
@@ -21,6 +22,7 @@ export function findAttribute(target: unknown, name: string): unknown {
   if (typeof target === 'string') return stringMethods.method(target, name);
   if (isMapping(target)) return dictMethods.method(target, name);
   if (isNumeric(target)) return numberMethods.method(target, name);
+  if (target instanceof Callable && target.name === 'dict' && name === 'fromkeys') return dictMethods.method({}, name);
   if (target instanceof PythonObject) return target.attribute(name);
   if (!isList(target)) return undefined;
   if (!isTuple(target) || name === 'index' || name === 'count') return listMethods.method(target, name);
@@ -32,11 +34,11 @@ export function noAttribute(target: unknown, key: unknown): Undefined {
   return missing(message, typeof key === 'string' ? key : '', () => (isMapping(target) ? Object.keys(target) : []));
 }
 
-/** A key wins over a method of the same name unless it is called, so that `list.items` reads a Kubernetes list. */
+/** As in Jinja, a method wins over a key of the same name; `getItem` has it the other way round. */
 export function getAttribute(target: unknown, name: string): unknown {
   if (target instanceof Undefined) return target;
-  let value = isMapping(target) ? dictGet(target, name) : undefined;
-  if (value === undefined) value = findAttribute(target, name);
+  let value = findAttribute(target, name);
+  if (value === undefined && isMapping(target)) value = dictGet(target, name);
   return value === undefined ? noAttribute(target, name) : value;
 }
 

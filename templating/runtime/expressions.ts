@@ -3,7 +3,7 @@ import { tuple } from '../../module_utils/python/objects.ts';
 import { dictFrom } from '../../module_utils/values.ts';
 import { fail } from '../errors.ts';
 import { applyPlugin, orMarker } from '../plugins.ts';
-import { findAttribute, getAttribute, getItem, getSlice } from '../python/access.ts';
+import { getAttribute, getItem, getSlice } from '../python/access.ts';
 import { comparisons } from '../python/compare.ts';
 import { Callable } from '../python/functions.ts';
 import { NOTHING, Undefined } from '../python/markers.ts';
@@ -46,17 +46,8 @@ export function compilePlugin(kind: 'filter' | 'test', call: FilterCall): (frame
     applyPlugin(kind, call.name, frame.scope, [input, ...args.positional(frame)], args.keywords(frame));
 }
 
-function compileCallee(callee: Expression): Evaluate {
-  if (callee.kind !== 'attribute') return compileExpression(callee);
-  const owner = compileExpression(callee.target);
-  return (frame) => {
-    const target = owner(frame);
-    return findAttribute(target, callee.name) ?? getAttribute(target, callee.name);
-  };
-}
-
 export function compileCall(call: Pick<Of<'call'>, 'target' | 'args'>): (frame: Frame, caller?: Callable) => unknown {
-  const callee = compileCallee(call.target);
+  const callee = compileExpression(call.target);
   const args = compileArguments(call.args);
   return (frame, caller) => {
     const target = callee(frame);

@@ -14,6 +14,7 @@ import { strftime } from '../python/time-format.ts';
 import { blocksOf } from './composition.ts';
 import type { Frame } from './frame.ts';
 import type { Scope } from './scope.ts';
+import { asRange } from './settle.ts';
 
 /** A bag of attributes: `namespace()`, an imported template, a cycler. */
 export class Namespace extends PythonObject {
@@ -67,7 +68,7 @@ const functions = new Library(() => [
       const items: number[] = [];
       for (let index = 0; index < length; index++) items.push(start + index * step);
       this.session.step(items.length / 2);
-      return items;
+      return asRange(items);
     },
     'dict(__source?, **keywords)': (source, keywords) => dictFrom(entriesFrom(source, keywords)),
     'namespace(__source?, **keywords)': (source, keywords) => new Namespace(dictFrom(entriesFrom(source, keywords))),

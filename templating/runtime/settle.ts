@@ -13,14 +13,25 @@ const MOST_CHARACTERS = 4 * limits.templateOutputLength;
 
 type Convert = (object: PythonObject) => unknown;
 
-function settleWith(root: unknown, convert: Convert): unknown {
+const ranges = new WeakSet<object>();
+
+/** Marks the list that `range()` gave, which a template may use and may not have as its value. */
+export function asRange(items: number[]): number[] {
+  ranges.add(items);
+  return items;
+}
+
+function settleWith(root: unknown, convert: Convert, refused?: 'range' | 'omit'): unknown {
   let count = 0;
   let characters = 0;
 
   function visit(value: unknown, depth: number): unknown {
     if (typeof value === 'string') characters += value.length;
     if (characters > MOST_CHARACTERS) pastLimit('The length of the text in a value', MOST_CHARACTERS);
+    if (value === OMIT && refused === 'omit') fail('omit cannot be written as YAML or JSON');
     if (typeof value !== 'object' || value === null || value === OMIT) return value;
+    if (refused === 'range' && ranges.has(value))
+      fail("Type 'range' is unsupported for variable storage", 'Add | list.');
     if (value instanceof PythonObject) return value === NOTHING ? '' : convert(defined(value));
     if (!isList(value) && !isMapping(value)) return value;
     if (depth > limits.nesting) pastLimit('The nesting of a value, which may hold itself,', limits.nesting);
@@ -40,29 +51,41 @@ function settleWith(root: unknown, convert: Convert): unknown {
 }
 
 function refuse(object: PythonObject): never {
-  const hint = object instanceof Callable ? `To call it, write ${object.name}().` : undefined;
+  const hint =
+    object instanceof Callable
+      ? `To call it, write ${object.name}(). To read a key of that name, write ['${object.name}'].`
+      : undefined;
   return fail(`Type '${object.typeName}' is unsupported for variable storage`, hint);
+}
+
+function keepDates(object: PythonObject): PythonObject {
+  return object instanceof DateTime || object instanceof TimeDelta ? object : refuse(object);
+}
+
+function datesAsText(object: PythonObject): string {
+  return object instanceof DateTime ? object.isoformat() : keepDates(object).str();
 }
 
 /** Renders what is still lazy, drops what is omitted, and fails on what is undefined. Dates are kept. */
 export function settle(value: unknown): unknown {
-  return settleWith(value, (object) =>
-    object instanceof DateTime || object instanceof TimeDelta ? object : refuse(object),
-  );
+  return settleWith(value, keepDates, 'range');
 }
 
 /** As `settle`, with dates as text. Gives `undefined` for `omit` itself. */
 export function toValue(value: unknown): Value | undefined {
-  const settled = settleWith(value, (object) =>
-    object instanceof DateTime ? object.isoformat() : object instanceof TimeDelta ? object.str() : refuse(object),
-  );
+  const settled = settleWith(value, datesAsText, 'range');
   return settled === OMIT ? undefined : (settled as Value);
 }
 
-/** As `toValue`, where there must be a value. */
+/** As `toValue`, for what a filter or lookup is given. */
 export function toData(value: unknown): Value {
-  const data = toValue(value);
-  return data === undefined ? fail('omit cannot be used here') : data;
+  const data = settleWith(value, datesAsText);
+  return data === OMIT ? fail('omit cannot be used here') : (data as Value);
+}
+
+/** As `toData`, for what is about to become YAML or JSON. */
+export function toSerializable(value: unknown): Value {
+  return settleWith(value, datesAsText, 'omit') as Value;
 }
 
 /** As `settle`, for a value that is about to become text. */

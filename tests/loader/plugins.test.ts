@@ -3,6 +3,7 @@ import { expect } from 'chai';
 import { loadPlugins } from '../../loader/plugins/index.ts';
 import { ModuleError, RunbookError } from '../../module_utils/errors.ts';
 import { tempFolder } from '../support/folders.ts';
+import { playTasks } from '../support/play.ts';
 
 const moduleWith = (run: string, head = '') => `import { defineModule, ModuleError } from 'runbook';
 ${head}
@@ -56,6 +57,31 @@ describe("a user's own code", () => {
     expect(error)
       .to.be.instanceOf(ModuleError)
       .and.deep.include({ message: 'no', result: { rc: 3 } });
+  });
+
+  it('is given plain numbers, and may return dates but no other class', async () => {
+    const files = {
+      'modules/mine.js': `module.exports = require('runbook').defineModule({ spec: { data: { type: 'dict' } },
+        run: ({ data }) => ({ type: typeof data.ratio, at: new Date(0), map: data.map ? new Map() : undefined }) });`,
+      'filters/kind.js': "module.exports = require('runbook').defineFilter((value) => typeof value);",
+    };
+    const tasks = `- {name: plain, mine: {data: {ratio: 1.0}}}
+- {name: filter, debug: {msg: "{{ 2.0 | kind }}"}}
+- {name: class, mine: {data: {map: true}}}`;
+    const played = await playTasks(tasks, { files });
+    expect(played.task('plain').result).to.include({ type: 'number', at: '1970-01-01T00:00:00.000Z' });
+    expect(played.task('filter').result.msg).to.equal('number');
+    expect(played.task('class').result.msg).to.contain('plain objects can be returned');
+  });
+
+  it("takes the defaults of the k8s group if it has that group's connection options", async () => {
+    const source = (spec: string) => `import { authSpec, defineModule } from 'runbook';
+      export default defineModule({ spec: ${spec}, run: ({ context }) => ({ context }) });`;
+    const { tasks } = await playTasks(
+      '- {block: [kube: , other: ], module_defaults: {group/kubernetes.core.k8s: {context: staging}}}',
+      { files: { 'modules/kube.ts': source('authSpec'), 'modules/other.ts': source('{ context: {} }') } },
+    );
+    expect(tasks.map(({ result }) => result.context)).to.eql(['staging', undefined]);
   });
 
   it('fails its task with the line of a bug', async () => {
