@@ -1,6 +1,7 @@
 import { Console } from 'node:console';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { Writable } from 'node:stream';
 import type { Command } from 'commander';
 import { errorMessage, RunbookError } from '../module_utils/errors.ts';
 import type { ChangeSummary, RunEvent } from '../runner/events.ts';
@@ -84,10 +85,18 @@ export async function showSession(
     saveReport();
   };
   // A stray rejection in a user's module must not cost the recap, or leave a child process behind.
-  const onCrash = (error: unknown): void => exitNow(EXIT.bug, () => abandon(session.report(error, EXIT.bug)));
+  const onCrash = (error: unknown): void =>
+    exitNow(EXIT.bug, () => {
+      abandon(session.report(error, EXIT.bug));
+      interrupts.abort();
+    });
   process.on('uncaughtException', onCrash);
-  // Nor may its console.log break the stream.
-  if (flags.json) globalThis.console = new Console(process.stderr);
+  // Nor may its console.log break the stream or the live area, or overtake lines that are held back.
+  const aside = (chunk: Buffer, _encoding: string, done: () => void): void => {
+    screen[flags.json ? 'error' : 'out'](chunk.toString());
+    done();
+  };
+  globalThis.console = new Console(new Writable({ write: aside }), process.stderr);
   const interrupts = watchInterrupts({
     onFirst: () =>
       screen.error(

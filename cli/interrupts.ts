@@ -1,7 +1,7 @@
 import { RunbookError } from '../module_utils/errors.ts';
 import { killRunningProcesses } from '../module_utils/process.ts';
 import { EXIT } from './exit-codes.ts';
-import { outputLost } from './output.ts';
+import { exitAfterOutput, outputLost } from './output.ts';
 
 export const EXIT_INTERRUPTED: number = EXIT.interrupted;
 
@@ -19,6 +19,8 @@ export interface InterruptHooks {
 export interface Interrupts {
   /** Aborts on the first interrupt, and when stdout is lost. */
   readonly signal: AbortSignal;
+  /** Winds the work down as the first interrupt does. */
+  abort(): void;
   stop(): void;
 }
 
@@ -28,7 +30,7 @@ export function exitNow(code: number, lastWords?: () => void): void {
   try {
     lastWords?.();
   } finally {
-    process.exit(code);
+    exitAfterOutput(code);
   }
 }
 
@@ -50,6 +52,7 @@ export function watchInterrupts({ onFirst, onSecond }: InterruptHooks = {}): Int
   outputLost.addEventListener('abort', abort);
   return {
     signal: controller.signal,
+    abort,
     stop() {
       for (const name of SIGNALS) process.off(name, onSignal);
       outputLost.removeEventListener('abort', abort);

@@ -36,6 +36,17 @@ export function flush(): void {
   burstEnds = performance.now() + BURST_MS;
 }
 
+/** How long an exit that cannot wait still gives a slow reader. */
+const DRAIN_MS = 1000;
+
+/** `process.exit` would drop what a pipe has not taken yet, and the recap is the last of it. */
+export function exitAfterOutput(code: number): void {
+  flush();
+  if (broken.has(process.stdout) || process.stdout.writableLength === 0) process.exit(code);
+  process.stdout.write('', () => process.exit(code));
+  setTimeout(() => process.exit(code), DRAIN_MS);
+}
+
 /** Never throws. After a failure, the stream is left alone. */
 export function write(stream: Stream, text: string): void {
   if (stream !== process.stdout || stream.isTTY) {

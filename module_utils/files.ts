@@ -1,4 +1,4 @@
-import { readFileSync, statSync } from 'node:fs';
+import { closeSync, fstatSync, openSync, readFileSync, readSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { errorCode, errorMessage, RunbookError } from './errors.ts';
 import { limits } from './limits.ts';
@@ -13,14 +13,37 @@ const reasons: Readonly<Record<string, string>> = {
   ERR_ENCODING_INVALID_ENCODED_DATA: 'it is not UTF-8 text; save it as UTF-8, or read binary data with slurp',
 };
 
+const PIPE_CHUNK_BYTES = 64 * 1024;
+
+/** A whole file, up to the limit. A pipe or a device has no size, so it is counted as it is read. */
+export function readBytes(path: string): Buffer {
+  const checkSize = (size: number): void => {
+    if (size <= limits.fileBytes) return;
+    throw new RunbookError(`${path} is larger than the limit of ${limits.fileBytes / 1024 / 1024} MiB`);
+  };
+  const file = openSync(path, 'r');
+  try {
+    const stats = fstatSync(file);
+    checkSize(stats.size);
+    if (stats.isFile()) return readFileSync(file);
+    const chunks: Buffer[] = [];
+    const chunk = Buffer.alloc(PIPE_CHUNK_BYTES);
+    for (let size = 0, length; (length = readSync(file, chunk)) > 0; ) {
+      checkSize((size += length));
+      chunks.push(Buffer.from(chunk.subarray(0, length)));
+    }
+    return Buffer.concat(chunks);
+  } finally {
+    closeSync(file);
+  }
+}
+
 /** Reads a user's UTF-8 file, without its byte order mark. The error's `cause` is the system error. */
 export function readText(path: string): string {
   try {
-    if (statSync(path).size > limits.fileBytes) {
-      throw new Error(`it is larger than the limit of ${limits.fileBytes / 1024 / 1024} MiB`);
-    }
-    return new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(path));
+    return new TextDecoder('utf-8', { fatal: true }).decode(readBytes(path));
   } catch (cause) {
+    if (cause instanceof RunbookError) throw cause;
     throw new RunbookError(`Could not read ${path}: ${reasons[errorCode(cause) ?? ''] ?? errorMessage(cause)}`, {
       cause,
     });

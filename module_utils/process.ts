@@ -53,8 +53,14 @@ export function findProgram(name: string, env: Environment): string | undefined 
   return folders.map((folder) => resolve(folder, name)).find(isExecutable);
 }
 
+function countLines(text: string): number {
+  let count = 0;
+  for (let at = text.indexOf('\n'); at !== -1; at = text.indexOf('\n', at + 1)) count++;
+  return count;
+}
+
 function tooMuchOutput(program: string, stream: string): RunbookError {
-  const limit = `${limits.processOutputLength / 1024 / 1024} MiB`;
+  const limit = `${limits.processOutputLength / 1024 / 1024} MiB or ${limits.processOutputLines.toLocaleString('en-US')} lines`;
   return new RunbookError(`The ${stream} of ${program} is past the limit of ${limit}`, {
     hint: 'Send the output to a file.',
   });
@@ -104,9 +110,11 @@ export async function runProcess(
       };
       child.on('exit', leaveSoon);
       for (const name of ['stdout', 'stderr'] as const) {
+        let lines = 0;
         child[name].setEncoding('utf8').on('data', (text: string) => {
           output[name] += text;
-          if (output[name].length <= limits.processOutputLength) return;
+          lines += countLines(text);
+          if (output[name].length <= limits.processOutputLength && lines <= limits.processOutputLines) return;
           if (leader !== undefined) signalGroup(leader, 'SIGKILL');
           child[name].destroy();
           reject(tooMuchOutput(program, name));

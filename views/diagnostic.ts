@@ -19,7 +19,7 @@ export function contextLines(
 ): string[] {
   const lines: string[] = [];
   if (range)
-    lines.push(style.dim(`  at ${displayPath(range.filename, cwd)}:${range.start.line}:${range.start.column}`));
+    lines.push(style.dim(`  Origin: ${displayPath(range.filename, cwd)}:${range.start.line}:${range.start.column}`));
   if (snippet)
     lines.push(`  ${style.dim(`${snippet.start_line} |`)} ${truncate(oneLine(snippet.code), SNIPPET_WIDTH)}`);
   if (detail) lines.push(...indented(detail, '  ', columns).map(style.cyan));

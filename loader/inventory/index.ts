@@ -29,7 +29,7 @@ function inventoryFiles(path: string): string[] {
 
 /** By its extension or, with none, by its first line: no INI line is `---` or ends in a colon. */
 function isYaml(file: string, text: string): boolean {
-  if (extname(file) !== '') return YAML_EXTENSIONS.includes(extname(file));
+  if (extname(file) !== '') return YAML_EXTENSIONS.includes(extname(file).toLowerCase());
   const firstLine = /^[ \t]*([^\s#;].*)/m.exec(text)?.[1] ?? '';
   return /^(?:---|\{|[^\s=[]+:(?:\s|$))/.test(firstLine);
 }
@@ -49,7 +49,7 @@ function readFile<V>(file: string, graph: HostGraph<V>, options: InventoryOption
       hint: 'Save its hosts with `ansible-inventory --list --yaml`, and use that file.',
     });
   }
-  if (!isYaml(file, text)) return readIniInventory(text, file, source);
+  if (!isYaml(file, text)) return readIniInventory(text, file, source, (message) => options.warn(message));
   const document = parseSource(text, { file, warn: (message) => options.warn(message) }) ?? {};
   if (!isDict(document)) throw new RunbookError('A YAML inventory must be a map of groups', { position: start });
   readYamlInventory(document, source);

@@ -1,4 +1,4 @@
-import { type Position, RunbookError } from '../../module_utils/errors.ts';
+import { formatPosition, type Position, RunbookError } from '../../module_utils/errors.ts';
 import { dictFrom, makeFloat, makeInteger } from '../../module_utils/values.ts';
 import { parseYaml, type SourceValue } from '../../module_utils/yaml/parse.ts';
 import type { InventorySource } from './source.ts';
@@ -56,7 +56,12 @@ function readAssignment(text: string, position: Position): [string, SourceValue]
   return [text.slice(0, sign).trim(), readValue(text.slice(sign + 1).trim())];
 }
 
-export function readIniInventory<V>(text: string, file: string, source: InventorySource<V>): void {
+export function readIniInventory<V>(
+  text: string,
+  file: string,
+  source: InventorySource<V>,
+  warn?: (message: string) => void,
+): void {
   const { graph } = source;
   const defined = new Set(graph.groups.keys());
   const mentioned = new Map<string, Position>();
@@ -77,7 +82,13 @@ export function readIniInventory<V>(text: string, file: string, source: Inventor
     } else if (/^\[[^\]]*\]?$/.test(line)) {
       throw new RunbookError('Invalid section header', { position, hint: 'Write [name], with no spaces.' });
     } else if (section === 'vars') {
-      source.addGroupVars(group, dictFrom([readAssignment(line, position)]), position);
+      const [key, value] = readAssignment(line, position);
+      if (typeof value === 'string' && /^[^"']*\s[#;]\s/.test(line)) {
+        warn?.(
+          `The comment at ${formatPosition(position)} is part of the value of ${key}. Move it to a line of its own, or quote the value.`,
+        );
+      }
+      source.addGroupVars(group, dictFrom([[key, value]]), position);
     } else if (section === 'children') {
       const child = line.replace(/\s*#.*/, '');
       mentioned.set(child, position);

@@ -1,4 +1,5 @@
 import { type Position, RunbookError } from '../../module_utils/errors.ts';
+import { limits } from '../../module_utils/limits.ts';
 
 export interface Group<V> {
   readonly name: string;
@@ -23,6 +24,14 @@ function reachable<V>(start: Iterable<Group<V>>, link: 'children' | 'parents'): 
   // A set's iterator also visits what is added on the way, so this is breadth first.
   for (const group of found) for (const next of group[link]) found.add(next);
   return [...found];
+}
+
+/** The length of the longest chain that starts with this group. */
+function levelsFrom<V>(start: Group<V>, link: 'children' | 'parents'): number {
+  let levels = 0;
+  for (let level = new Set([start]); level.size > 0; levels++)
+    level = new Set([...level].flatMap((group) => [...group[link]]));
+  return levels;
 }
 
 /** Hosts and groups, in the order that they were first named. */
@@ -59,6 +68,10 @@ export class HostGraph<V> {
   }
 
   addChild(parent: Group<V>, child: Group<V>, position?: Position): void {
+    const depth = levelsFrom(parent, 'parents') + levelsFrom(child, 'children');
+    if (depth > limits.nesting) {
+      throw new RunbookError(`Groups are nested deeper than the limit of ${limits.nesting} levels`, { position });
+    }
     if (child === this.all || reachable([child], 'children').includes(parent)) {
       throw new RunbookError(`Group '${child.name}' cannot be a child of '${parent.name}', which it contains`, {
         position,

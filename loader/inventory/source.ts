@@ -25,6 +25,9 @@ export class InventorySource<V> {
     const [, pattern = written, port] = /^((?:[^:[\]]|\[[^\]]*\])+):(\d+)$/.exec(written) ?? [];
     const trusted = this.#trustAll(port === undefined ? vars : { ansible_port: Number(port), ...vars }, position);
     for (const name of expandRanges(pattern, position)) this.graph.addHost(name, group, trusted, this.#file);
+    if (this.graph.hosts.size > limits.inventoryHosts) {
+      throw new RunbookError(`The inventory has more than the limit of ${limits.inventoryHosts} hosts`, { position });
+    }
   }
 
   addGroupVars(group: Group<V>, { ansible_group_priority: priority, ...vars }: SourceDict, position?: Position): void {

@@ -2,6 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { createHash } from 'node:crypto';
 import { closeSync, openSync, readFileSync, readSync, statSync } from 'node:fs';
 import { ModuleError } from '../errors.ts';
+import { readBytes } from '../files.ts';
 import { textToBytes } from '../python/bytes.ts';
 import type { Diff } from '../resources.ts';
 import { statsOf } from './paths.ts';
@@ -75,7 +76,7 @@ export function encodeText(text: string, name: string): Buffer {
 
 /** Refuses bytes that would not survive being written back. */
 export function decodeFile(path: string, name: string): string {
-  const [bytes, encoding] = [readFileSync(path), findEncoding(name)];
+  const [bytes, encoding] = [readBytes(path), findEncoding(name)];
   const text = bytes.toString(encoding);
   if (Buffer.from(text, encoding).equals(bytes)) return text;
   throw new ModuleError(`${path} is not ${name} text`, { hint: 'Name its encoding in the encoding option.' });

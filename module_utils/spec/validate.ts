@@ -68,6 +68,12 @@ function reportSecrets(value: Value, secret: (text: string) => void): void {
 }
 
 function reportUnknown(names: readonly string[], spec: Spec, path: Path, walk: Walk): void {
+  // kubernetes.core refuses this one option in words of its own, which playbooks test for.
+  if (path.length === 0 && names.includes('template') && /^(?:k8s_|helm)/.test(walk.module)) {
+    const message = "'template' is only a supported parameter for the 'k8s' module.";
+    walk.problems.push({ kind: 'unknown', path: ['template'], message });
+    return;
+  }
   const { canonical } = indexOf(spec);
   const aliases = [...canonical.keys()].filter((name) => !Object.hasOwn(spec, name)).sort();
   const supported = Object.keys(spec).sort().join(', ') + (aliases.length > 0 ? ` (${aliases.join(', ')})` : '');

@@ -7,6 +7,8 @@ import { MERGE_TAG, type SourceDict, type SourceValue, Tagged } from './schema.t
 
 /** About what a node costs in memory, apart from its text. */
 const NODE_BYTES = 16;
+/** More than any indentation and key. Looking further back would be quadratic in JSON on one line. */
+const LINE_START_LENGTH = 500;
 
 interface Node {
   readonly offset: number;
@@ -65,11 +67,12 @@ function restoreKeys(dict: SourceDict, pairs: readonly Pair[]): void {
 }
 
 function reportDuplicates(pairs: readonly Pair[], report: (key: string, offset: number) => void): void {
-  const seen = new Set<string>();
+  const counts = new Map<string, number>();
   for (const [key] of pairs) {
     const name = propertyName(key.value as Scalar);
-    if (seen.has(name) && !key.isMergeKey) report(name, key.offset);
-    seen.add(name);
+    const earlier = counts.get(name) ?? 0;
+    if (earlier === 1 && !key.isMergeKey) report(name, key.offset);
+    counts.set(name, earlier + 1);
   }
 }
 
@@ -131,8 +134,11 @@ export class NodeListener {
   #checkNoBreakSpace(node: Node): void {
     const { text } = this.#source;
     const start = this.#source.contentAfter(node.offset);
-    const line = text.slice(text.lastIndexOf('\n', start) + 1, node.end);
-    if (/^[ -]*(?:[\w.-]+:)?\u00a0/.test(line)) this.#refuse(node, NO_BREAK_SLIP.reason, NO_BREAK_SLIP.hint);
+    const near = text.slice(Math.max(0, start - LINE_START_LENGTH), start);
+    const lineStart = near.lastIndexOf('\n') + 1;
+    if (lineStart === 0 && start > LINE_START_LENGTH) return;
+    if (/^[ -]*(?:[\w.-]+:)?\u00a0/.test(near.slice(lineStart) + text.slice(start, node.end)))
+      this.#refuse(node, NO_BREAK_SLIP.reason, NO_BREAK_SLIP.hint);
   }
 
   #expandAlias(node: Node): void {

@@ -46,10 +46,10 @@ function withoutByteOrderMarks(text: string): string {
 
 function refuseTooManyValues({ text, file }: SourceText): void {
   if (text.length <= limits.yamlSeparators) return;
-  const separator = /[\n,]/g;
+  const separator = /[\n,[{]|\r(?!\n)|[-?] (?= *[-?] )/g;
   for (let count = 0; count <= limits.yamlSeparators; count++) if (!separator.test(text)) return;
   const limit = limits.yamlSeparators.toLocaleString('en-US');
-  throw new YamlError(`the text has more than the limit of ${limit} lines and commas`, {
+  throw new YamlError(`the text has more than the limit of ${limit} lines, commas and brackets`, {
     position: { file, line: 1, column: 1 },
     hint: 'Split it into several files.',
   });

@@ -1,4 +1,4 @@
-import { lstatSync, readdirSync, readFileSync, realpathSync, type Stats } from 'node:fs';
+import { lstatSync, readdirSync, realpathSync, type Stats } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { fileTask } from '../../module_utils/builtin/attributes.ts';
 import { checksumOf, decodeFile } from '../../module_utils/builtin/content.ts';
@@ -7,7 +7,7 @@ import { matchesGlob } from '../../module_utils/builtin/glob.ts';
 import { PERMISSION_BITS, resolveMode } from '../../module_utils/builtin/modes.ts';
 import { checksumAlgorithmOption, describeStats } from '../../module_utils/builtin/status.ts';
 import { errorMessage, ModuleError } from '../../module_utils/errors.ts';
-import { isFolder } from '../../module_utils/files.ts';
+import { isFolder, readBytes } from '../../module_utils/files.ts';
 import { defineModule } from '../../module_utils/module.ts';
 import { compileRegex } from '../../module_utils/python/regex.ts';
 import type { Params } from '../../module_utils/spec/types.ts';
@@ -63,7 +63,7 @@ function threshold(option: 'age' | 'size', text: string | undefined): (amount: n
 
 function holdsText(path: string, { contains, read_whole_file, encoding }: FindParams): boolean {
   if (contains === undefined) return true;
-  const text = (encoding ? decodeFile(path, encoding) : readFileSync(path, 'utf8')).replace(/^\ufeff|\r(?=\n)/g, '');
+  const text = (encoding ? decodeFile(path, encoding) : readBytes(path).toString()).replace(/^\ufeff|\r(?=\n)/g, '');
   const pattern = compileRegex(contains);
   return read_whole_file ? pattern.search(text) !== undefined : splitLines(text).some((line) => pattern.match(line));
 }

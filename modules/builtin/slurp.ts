@@ -1,7 +1,6 @@
-import { readFileSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { errorCode, errorMessage, ModuleError } from '../../module_utils/errors.ts';
-import { limits } from '../../module_utils/limits.ts';
+import { readBytes } from '../../module_utils/files.ts';
 import { defineModule } from '../../module_utils/module.ts';
 
 const reasons: Readonly<Record<string, string>> = {
@@ -17,8 +16,7 @@ export default defineModule({
   run({ src }, context) {
     const path = resolve(context.cwd, src);
     try {
-      if (statSync(path).size > limits.fileBytes) throw new Error(`it is over ${limits.fileBytes / 2 ** 20} MiB`);
-      return { content: readFileSync(path, 'base64'), source: src, encoding: 'base64' };
+      return { content: readBytes(path).toString('base64'), source: src, encoding: 'base64' };
     } catch (cause) {
       const reason = reasons[errorCode(cause) ?? ''] ?? `Unable to slurp file (${errorMessage(cause)})`;
       throw new ModuleError(`${reason}: ${src}`, { cause });

@@ -1,11 +1,10 @@
-import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { describePath, fileTask } from '../../module_utils/builtin/attributes.ts';
 import { statsOf } from '../../module_utils/builtin/paths.ts';
 import { connectionStates, countConnections, probePort } from '../../module_utils/builtin/sockets.ts';
 import { wholeSeconds } from '../../module_utils/builtin/times.ts';
 import { ModuleError } from '../../module_utils/errors.ts';
-import { isFile } from '../../module_utils/files.ts';
+import { isFile, readBytes } from '../../module_utils/files.ts';
 import { defineModule, type ModuleContext } from '../../module_utils/module.ts';
 import { compileRegex, type RegexMatch } from '../../module_utils/python/regex.ts';
 import type { Params } from '../../module_utils/spec/types.ts';
@@ -61,7 +60,7 @@ function conditionOf(params: WaitParams, { cwd, signal }: ModuleContext): Condit
     if (path) {
       const file = resolve(cwd, path);
       return (
-        statsOf(file, true) && (pattern && isFile(file) ? readFileSync(file, 'utf8').replaceAll('\r\n', '\n') : '')
+        statsOf(file, true) && (pattern && isFile(file) ? readBytes(file).toString().replaceAll('\r\n', '\n') : '')
       );
     }
     // A greeting may take the whole wait. A port is called closed only after a full try.

@@ -56,6 +56,21 @@ describe('an interrupted run', () => {
     await eventually(() => !isRunning(pid), 5);
   });
 
+  it('on a second signal still gives a slow reader the end of a large output', async () => {
+    const large = { debug: { msg: "{{ 'x' * 2000000 }}" } };
+    const cwd = project({ block: [large, { shell: "trap '' TERM; touch up; while :; do sleep 0.05; done" }] });
+    const { child, done, output } = startRunbook(['play', 'site.yaml', '--json', '--junit', 'out.xml'], { cwd });
+    child.stdout.pause();
+    await eventually(() => existsSync(join(cwd, 'up')));
+    child.kill('SIGINT');
+    await eventually(() => output.stderr.includes('Interrupt again'));
+    await sleep(100);
+    child.kill('SIGINT');
+    await eventually(() => readFileSync(join(cwd, 'out.xml'), 'utf8').includes('Interrupted'));
+    child.stdout.resume();
+    expect(parseEvents((await done).stdout).at(-1)).to.include({ type: 'recap', exit_code: 99 });
+  });
+
   it('ends the operation of an object that it was waiting for', async () => {
     const cluster = await testCluster();
     const definition = {

@@ -148,4 +148,24 @@ describe('inventory', () => {
       { seed: 1, numRuns: 3000 },
     );
   });
+
+  it('reads an extension in capitals', () => {
+    expect(load({ 'HOSTS.YML': yaml }).varsOf('us1').tier).to.equal('gold plated');
+  });
+
+  it('warns when a comment becomes part of a value, as it does in Ansible', () => {
+    const { varsOf, warnings } = load({ hosts: 'a\n[all:vars]\ntier=gold # why\nsize=3 # why\nnote="a # b"\n' });
+    expect(varsOf('a')).to.include({ tier: 'gold # why', size: 3, note: 'a # b' });
+    expect(warnings).to.have.length(1);
+    expect(warnings[0]).to.match(/hosts:3:1 is part of the value of tier/);
+  });
+
+  it('refuses too many hosts, and groups nested too deep', () => {
+    const lines = (length: number, line: (index: number) => string) =>
+      Array.from({ length }, (_, index) => line(index)).join('\n');
+    expect(() => load({ hosts: lines(11, (index) => `h${index}_[0:9999]`) })).to.throw('limit of 100000 hosts');
+    expect(() => load({ hosts: lines(300, (index) => `[g${index}:children]\ng${index + 1}`) })).to.throw(
+      'limit of 200 levels',
+    );
+  });
 });

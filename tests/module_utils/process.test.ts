@@ -34,7 +34,7 @@ describe('running a program', () => {
 
   it('ends a program whose output has no end', async () => {
     expect(await runProcess('yes', [], { env }).catch((error) => error.message)).to.equal(
-      'The stdout of yes is past the limit of 128 MiB',
+      'The stdout of yes is past the limit of 128 MiB or 5,000,000 lines',
     );
   });
 

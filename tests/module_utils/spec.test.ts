@@ -106,4 +106,10 @@ describe('argument specs', () => {
       { seed: 1, numRuns: 2000 },
     );
   });
+
+  it("refuses template on k8s's sibling modules in the collection's words, before anything else", () => {
+    expect(() => validateArguments({ ...sample, name: 'k8s_service' } as any, { template: 'x.j2' })).to.throw(
+      /^'template' is only a supported parameter for the 'k8s' module\.$/,
+    );
+  });
 });

@@ -22,7 +22,7 @@ describe('the text view', () => {
       /fatal: \[localhost\]: FAILED!\n  .*non-zero return code.*\n  cmd: seq 20 >&2; exit 3\n  rc: 3\n/,
     );
     expect(text).to.contain('  stderr: (the last 15 of 20 lines; -v shows all)\n    6\n');
-    expect(text).to.contain('    20\n  at play.yaml:4:7\n  4 | - name: Build\n');
+    expect(text).to.contain('    20\n  Origin: play.yaml:4:7\n  4 | - name: Build\n');
     expect(text).to.not.match(/[{}]|No changes/);
   });
 

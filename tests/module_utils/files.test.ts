@@ -1,0 +1,24 @@
+import { truncateSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect } from 'chai';
+import { readText } from '../../module_utils/files.ts';
+import { tempFolder } from '../support/folders.ts';
+import { playTasks } from '../support/play.ts';
+
+describe('reading a whole file', () => {
+  it('stops at the limit on a device, which has no size', () => {
+    expect(() => readText('/dev/zero')).to.throw('/dev/zero is larger than the limit of 64 MiB');
+  });
+
+  it('names the limit in each module that needs the whole text', async () => {
+    const path = join(tempFolder({ huge: '' }), 'huge');
+    truncateSync(path, 65 * 2 ** 20);
+    const tasks = [
+      { slurp: { path } },
+      { lineinfile: { path, line: 'x' } },
+      { wait_for: { path, search_regex: 'x', timeout: 1 } },
+    ];
+    const run = await playTasks(tasks.map((task) => ({ ...task, ignore_errors: true })));
+    expect(run.tasks.map(({ result }) => /limit of 64 MiB/.test(result.msg))).to.deep.equal([true, true, true]);
+  });
+});
