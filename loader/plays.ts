@@ -1,7 +1,7 @@
 /** Reads a playbook's plays, and the playbooks that it imports. */
 import { dirname, join, resolve } from 'node:path';
 import type { Position } from '../module_utils/errors.ts';
-import { isFile } from '../module_utils/files.ts';
+import { isFile, isFolder } from '../module_utils/files.ts';
 import { pythonStr, pythonType } from '../module_utils/python/repr.ts';
 import { assembled, needsRendering, type SourceDict } from '../templating/source.ts';
 import { isMapping, startOf } from './data.ts';
@@ -128,7 +128,10 @@ async function readImport(entry: Entry, key: string): Promise<Play[]> {
 }
 
 export async function readPlaybook(file: string, outside: Site, usedAt: Position): Promise<Play[]> {
-  if (!isFile(file)) return report(outside, 'file-not-found', `The playbook ${file} could not be found`, usedAt) ?? [];
+  if (!isFile(file)) {
+    const fault = isFolder(file) ? 'is a folder, not a file' : 'could not be found';
+    return report(outside, 'file-not-found', `The playbook ${file} ${fault}`, usedAt) ?? [];
+  }
   const entered = enterImport(outside, file, usedAt);
   const document = entered && readFile(outside, file, usedAt);
   if (!entered || document === undefined) return [];

@@ -1,6 +1,6 @@
 import type { Project } from '../loader/load.ts';
 import { castPlay } from './batch.ts';
-import { withRolePrefix, writtenName } from './names.ts';
+import { withRolePrefix } from './names.ts';
 import type { Selection } from './options.ts';
 import { withRun } from './run.ts';
 import { tasksOfPlay } from './static-tasks.ts';
@@ -29,7 +29,7 @@ export function listPlays(project: Project, selection: Selection): Promise<Liste
         const { name, pattern, hosts } = await castPlay(run, play);
         const tasks = tasksOfPlay(play)
           .map(({ task, frame }) => ({
-            name: withRolePrefix(writtenName(task), frame),
+            name: task.name === undefined ? task.actionName : withRolePrefix(task.name, frame),
             tags: sorted([...frame.tags, ...task.keywords.tags]),
           }))
           .filter(({ tags }) => isSelected(tags, selection));

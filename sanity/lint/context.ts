@@ -11,6 +11,7 @@ export type LintCode =
   | 'invalid-condition'
   | 'invalid-manifest'
   | 'invalid-module'
+  | 'invalid-playbook'
   | 'syntax-error'
   | 'template-syntax-error'
   | 'unknown-handler'
@@ -38,6 +39,8 @@ export interface Scope {
   readonly searchPath: readonly string[];
   /** Of the play, then of all that is around the step, then of the step itself. */
   readonly keywords: readonly Keywords[];
+  /** A `rescue` or `failed_when` stands between a failure here and the end of the run. */
+  readonly recovers?: boolean | undefined;
   /** A fault is only a warning where the task may fail, or may never be run. */
   readonly severity: Finding['severity'];
 }

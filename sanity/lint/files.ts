@@ -59,8 +59,8 @@ export function seek(name: Source | undefined, folder: Folder, scope: Scope): st
 }
 
 /** A task behind a condition, or one that may fail, can be there for a file that is optional. */
-export function isOptional({ keywords }: Scope): boolean {
-  return keywords.some(({ when, ignore_errors }) => when.length > 0 || ignore_errors !== undefined);
+export function isOptional({ keywords, recovers = false }: Scope): boolean {
+  return recovers || keywords.some(({ when, ignore_errors }) => when.length > 0 || ignore_errors !== undefined);
 }
 
 /** As `seek`, and reports a file that should be in the project and is not. */

@@ -17,7 +17,7 @@ function namesOf(handlers: readonly Step[], role?: string): string[] {
   ]);
 }
 
-/** The loader leaves out a handler that it cannot run. It is reported for that, and is not also missing. */
+/** The loader leaves out a handler that it cannot read. It is reported for that, and is not also missing. */
 function namesAnywhereIn(source: unknown): string[] {
   const containers = new Set([source]);
   const names: unknown[] = [];
@@ -47,14 +47,16 @@ export function checkHandlers(play: Play, contents: PlayContents, problems: read
     ...namesOf(play.handlers),
     ...contents.steps.flatMap(({ step }) => (step.kind === 'role' ? namesOf(step.handlers, step.name) : [])),
   ];
-  const flawedFiles = new Set(problems.map(({ position }) => position.file));
+  const flawedFiles = new Set(
+    problems.filter(({ neededBy, severity }) => !neededBy && severity === 'error').map(({ position }) => position.file),
+  );
   const leftOut = [...flawedFiles].flatMap((file) => namesAnywhereIn(lint.sourceOf(file)));
 
   for (const { step, scope } of contents.steps) {
     const { notify } = step.keywords;
     for (const wanted of notify && !isMapping(notify.value) ? [notify.value].flat() : []) {
       if (!notify || typeof wanted !== 'string' || names.some((name) => mayBe(name, wanted))) continue;
-      if (leftOut.some((name) => mayBe(name, wanted.replace(/.* : /, '')))) continue;
+      if (leftOut.includes(wanted.replace(/.* : /, ''))) continue;
       const message = `There is no handler named '${wanted}', and none listens for it`;
       report(
         someAreUnread ? lenient(scope) : scope,

@@ -27,7 +27,9 @@ function* hasIdentity(object: SourceDict, call: Call): Flaws {
   if (call.open) return;
   if (valueAt(object, ['kind']) === undefined && !given(call, 'kind')) yield [[], "The object has no 'kind'"];
   const named = ['name', 'generateName'].some((key) => valueAt(object, ['metadata', key]) !== undefined);
-  if (!named && !NAMING_OPTIONS.some((option) => given(call, option))) {
+  // A review, such as SelfSubjectAccessReview, is a question to the server and is never stored.
+  const isReview = typeof object.kind === 'string' && object.kind.endsWith('Review');
+  if (!named && !isReview && !NAMING_OPTIONS.some((option) => given(call, option))) {
     yield [['metadata'], "The object has no 'metadata.name'"];
   }
 }

@@ -39,6 +39,7 @@ function enter(step: Step, outer: Scope): Scope {
     rolePath,
     searchPath: [...new Set(folders.filter((folder) => folder !== undefined))],
     keywords: [...outer.keywords, step.keywords],
+    recovers: outer.recovers === true || (step.kind === 'task' && step.failedWhen.length > 0),
   };
 }
 
@@ -62,8 +63,10 @@ async function visit(steps: readonly Step[], outer: Scope, walk: Walk): Promise<
   for (const step of steps) {
     const scope = enter(step, outer);
     walk.steps.push({ step, scope });
-    if (step.kind === 'block') await visit([...step.block, ...step.rescue, ...step.always], scope, walk);
-    else if (step.kind === 'role') await visit([...step.dependencies, ...step.tasks, ...step.handlers], scope, walk);
+    if (step.kind === 'block') {
+      await visit(step.block, step.rescue.length > 0 ? { ...scope, recovers: true } : scope, walk);
+      await visit([...step.rescue, ...step.always], scope, walk);
+    } else if (step.kind === 'role') await visit([...step.dependencies, ...step.tasks, ...step.handlers], scope, walk);
     else if ('site' in step.action) await visitInclude(step, step.action, scope, walk);
   }
 }

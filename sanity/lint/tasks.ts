@@ -10,6 +10,7 @@ import { isUnknown, lenient, type Placed, report, type Scope } from './context.t
 import { need } from './files.ts';
 import { locateArgument } from './locate.ts';
 import { checkManifests } from './manifests.ts';
+import { checkTaskValues } from './keyword-values.ts';
 import { checkCondition, checkData, checkTemplateFile, checkVarsFile } from './templates.ts';
 
 export function checkKeywords(keywords: Keywords, scope: Scope): void {
@@ -80,6 +81,7 @@ async function checkTask(task: Task, scope: Scope): Promise<void> {
   const fields = [loop?.source, loopControl.label, loopControl.pause, retries, delay, task.async, poll];
   if ('args' in action) fields.push(...action.args.templates, { value: action.args.values, position: task.position });
   for (const field of fields) checkData(field?.value, scope);
+  checkTaskValues(task, scope);
 
   const module = action.type === 'module' && (await loadModule(action, task, scope));
   if (!module) return;

@@ -187,8 +187,21 @@ function parsePluginName(tokens: Tokens, kind: 'filter' | 'test'): string {
   return name;
 }
 
+/** The filters that take the name of another plugin, with the place of that argument. */
+const NAMES_A_PLUGIN: ReadonlyMap<string, readonly [kind: 'filter' | 'test', index: number]> = new Map([
+  ['map', ['filter', 0]],
+  ['select', ['test', 0]],
+  ['reject', ['test', 0]],
+  ['selectattr', ['test', 1]],
+  ['rejectattr', ['test', 1]],
+]);
+
 export function parseFilterCall(tokens: Tokens): FilterCall {
-  return { name: parsePluginName(tokens, 'filter'), args: parseArguments(tokens) };
+  const call = { name: parsePluginName(tokens, 'filter'), args: parseArguments(tokens) };
+  const [kind, index = 0] = NAMES_A_PLUGIN.get(call.name) ?? [];
+  const named = call.args.positional[index];
+  if (kind && named?.kind === 'constant' && typeof named.value === 'string') tokens.mention(kind, named.value);
+  return call;
 }
 
 function parseTest(tokens: Tokens, target: Expression): Expression {

@@ -210,6 +210,32 @@ describe('lint', () => {
 `,
     }));
 
+  it('checks the values of keywords, and the plugins that filters name', () =>
+    inRole(`
+- {debug: {}, retries: "3", delay: 0.5, timeout: "{{ t }}", loop: "{{ l }}"}
+- {debug: {}, retries: many} #! error invalid-playbook
+- {debug: {}, loop: names} #! error invalid-playbook
+- {debug: {}, loop: [1], loop_control: {loop_var: a-b}} #! error invalid-playbook
+- set_fact: {a-b: 1, "{{ c }}": 2} #! error invalid-playbook
+- debug: {msg: "{{ l | selectattr('a', '==', 1) | select(t) | map(attribute='x') | map('upper') }}"}
+- debug: {msg: "{{ l | selectattr('a', 'equals', 1) }}"} #! error unsupported-test
+- debug: {msg: "{{ l | map('ipaddr') }}"} #! error unsupported-filter
+`));
+
+  it('takes a missing file lightly where the failure is dealt with, and a review without a name', () =>
+    inRole(`
+- block: [include_tasks: optional.yml] #! warning file-not-found
+  rescue: [include_vars: fallback.yml] #! error file-not-found
+- {include_vars: secrets.yml, failed_when: false} #! warning file-not-found
+- k8s: {definition: {apiVersion: authorization.k8s.io/v1, kind: SelfSubjectAccessReview, spec: {}}}
+`));
+
+  it('misses a handler beside other faults', () =>
+    inRole(`
+- {name: "{{ anything }}", debug: {}, notify: restart} #! error unknown-handler
+- {name: restart, pip: {name: a}} #! error unsupported-module
+`));
+
   it("knows a project's own modules and filters", () =>
     expectMarked({
       'site.yaml': `
