@@ -37,12 +37,12 @@ function facts({ host }: Scope): SourceDict | undefined {
 function hostvars({ batch, reads }: Scope): SourceDict {
   const view = (name: string): ScopeView =>
     new ScopeView(() => new Scope(batch, { host: hostNamed(batch.run, name), reads }));
-  const views: SourceDict = dictFrom(batch.run.options.inventory.hostNames().map((name) => [name, view(name)]));
+  const listed = new Set(batch.run.options.inventory.hostNames());
+  const names = ['localhost', ...batch.hosts.map(({ name }) => name)];
+  const views: SourceDict = assembled(dictFrom([...listed, ...names].map((name) => [name, view(name)])));
   // The implicit localhost can be asked for by any of its names, but is not listed.
-  for (const name of ['localhost', ...batch.hosts.map((host) => host.name)]) {
-    if (!Object.hasOwn(views, name)) Object.defineProperty(views, name, { value: view(name) });
-  }
-  return assembled(views);
+  for (const name of names) Object.defineProperty(views, name, { enumerable: listed.has(name) });
+  return views;
 }
 
 /** Also in `hostvars`. */

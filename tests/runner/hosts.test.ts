@@ -76,3 +76,11 @@ describe('hosts', () => {
     expect((await as('someone-else')).errors).to.eql(["runbook cannot become the user 'someone-else'"]);
   });
 });
+
+describe('hostvars with no inventory', () => {
+  it('has the implicit localhost, and does not list it', async () => {
+    const tasks = '[set_fact: {x: 1}, debug: {msg: "{{ [hostvars[inventory_hostname].x, hostvars | list] }}"}]';
+    const run = await play(`- hosts: localhost\n  tasks: ${tasks}\n`);
+    expect(run.tasks.at(-1)?.result.msg).to.eql([1, []]);
+  });
+});
