@@ -102,7 +102,10 @@ export class KubeClient {
   }
 
   /** The body of a successful reply. Any other is thrown as an `ApiError`. */
-  request(request: ApiRequest): Promise<Buffer> {
+  async request(request: ApiRequest): Promise<Buffer> {
+    const { changedBy, until } = this.session.access;
+    const pause = changedBy === this.session ? 0 : until - this.context.clock.now();
+    if (pause > 0) await this.context.clock.sleep(pause, this.context.signal);
     return send(this.session.connection, this.context, request, readBody);
   }
 

@@ -77,11 +77,9 @@ export async function readDocuments(
   return params.src ? readSource(params.src, context) : params.resource_definition;
 }
 
-/** Fills in what a document leaves out from the task's options. The document wins. */
-export function completeDefinition(
-  document: Dict,
-  params: NameParams & { readonly generate_name?: string | undefined },
-): Dict {
+type Naming = NameParams & { readonly generate_name?: string | undefined };
+
+function completeDefinition(document: Dict, params: Naming): Dict {
   const kind = textAt(document, 'kind') || params.kind;
   if (!kind) {
     throw new ModuleError('The object has no kind', { hint: 'Give each definition a kind, or set the kind option.' });
@@ -97,4 +95,15 @@ export function completeDefinition(
     }
   }
   return { ...document, apiVersion: textAt(document, 'apiVersion') || params.api_version, kind, metadata };
+}
+
+/** Fills in what the documents leave out from the task's options. A document wins. */
+export function completeDefinitions(documents: readonly Dict[], params: Naming): Dict[] {
+  // Only now may a document turn out to be a list, through the `kind` option.
+  const expand = (document: Dict): Dict[] =>
+    document.kind || !document.items ? [document] : toManifests(completeDefinition(document, params));
+  return documents
+    .flatMap(expand)
+    .filter(({ kind, items }) => kind !== 'List' || items)
+    .map((document) => completeDefinition(document, params));
 }

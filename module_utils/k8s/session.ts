@@ -6,7 +6,7 @@ import type { Dict } from '../values.ts';
 import { Connection } from './connection/connection.ts';
 import type { Settings } from './connection/settings.ts';
 import { type ApiResource, Discovery } from './discovery.ts';
-import type { Reaction } from './wait/settle.ts';
+import type { Expected } from './wait/settle.ts';
 
 /** What check mode would have created by now, so that what depends on it can be previewed too. */
 export interface Preview {
@@ -24,7 +24,9 @@ export interface Session {
   readonly definedAt: Map<string, number>;
   readonly preview: Preview;
   /** What the cluster is about to do in answer to this run's latest writes, by path. */
-  readonly reactions: Map<string, Reaction>;
+  readonly reactions: Map<string, Expected>;
+  /** The run's latest write to a role or binding. Other users' requests wait `until` it has taken effect. */
+  readonly access: { changedBy?: Session; until: number };
   /** The kinds that have refused a strategic merge, as all custom resources do. */
   readonly mergeOnly: Set<string>;
 }
@@ -32,7 +34,7 @@ export interface Session {
 interface Pool {
   readonly sessions: Map<string, Session>;
   /** By server: it does not matter which user made a CRD or a namespace. */
-  readonly servers: Map<string, Pick<Session, 'definedAt' | 'preview' | 'reactions'>>;
+  readonly servers: Map<string, Pick<Session, 'definedAt' | 'preview' | 'reactions' | 'access'>>;
 }
 
 const pool: RunResource<Pool> = {
@@ -52,6 +54,7 @@ export function openSession(settings: Settings, context: RunContext): Session {
   const server = servers.get(settings.server) ?? {
     definedAt: new Map(),
     reactions: new Map(),
+    access: { until: 0 },
     preview: { namespaces: new Set(), kinds: [], objects: new Map() },
   };
   const session = {

@@ -5,7 +5,7 @@ import { type Dict, isDict, type Value } from '../values.ts';
 import type { KubeClient } from './client.ts';
 import { type ApiResource, apiPath, remember } from './discovery.ts';
 import { isApiError } from './errors.ts';
-import { dictAt, dictsAt, nameOf, textAt } from './objects.ts';
+import { dictAt, dictsAt, nameOf, textAt, without } from './objects.ts';
 
 export interface Findings {
   readonly errors: string[];
@@ -70,13 +70,21 @@ async function loadSchemas(client: KubeClient, apiVersion: string, strict: boole
   };
 }
 
-function explain({ instancePath, keyword, params, message }: ErrorObject, definition: Dict): string {
+function explain({ instancePath, keyword, params, message }: ErrorObject): string {
   const path = instancePath.slice(1).replaceAll('/', '.').replaceAll('~1', '/');
   const problem =
     keyword === 'additionalProperties'
       ? `Additional properties are not allowed ('${params.additionalProperty}' was unexpected)`
       : message;
-  return `resource definition validation error at ${path || 'the top'}: ${problem}, in ${textAt(definition, 'kind')} ${nameOf(definition)}`;
+  return `resource definition validation error at ${path || 'the top'}: ${problem}`;
+}
+
+/** Many a CRD takes any field at all, or any under `spec`. */
+function describesNothing(schema: Dict): boolean {
+  const fields = without(dictAt(schema, 'properties'), 'apiVersion', 'kind', 'metadata', 'status');
+  const isOpenMap = (field: Value): boolean =>
+    isDict(field) && Object.keys(field).join() === 'type' && field.type === 'object';
+  return Object.values(fields).every(isOpenMap) && (schema.additionalProperties !== false || 'spec' in fields);
 }
 
 export async function validateDefinitions(
@@ -101,11 +109,12 @@ export async function validateDefinitions(
     const check = resource && schemas?.(resource);
     // To the server a null is an absent field.
     const plain: unknown = JSON.parse(compactJson(definition), (_key, value: unknown) => value ?? undefined);
-    if (!check)
-      findings.warnings.push(
-        `Could not find schema for object kind ${kind} with API version ${apiVersion}, so it was not validated`,
-      );
-    else if (!check(plain)) findings.errors.push(...(check.errors ?? []).map((error) => explain(error, definition)));
+    const about = (text: string): string => `${kind} ${nameOf(definition)}: ${text}`;
+    if (!check || describesNothing(check.schema as Dict)) {
+      const missing = `Could not find schema for ${check ? 'the fields of ' : ''}object kind ${kind} with API version ${apiVersion}`;
+      findings.warnings.push(about(`${missing}, so it was not validated`));
+    }
+    if (check && !check(plain)) findings.errors.push(...(check.errors ?? []).map((error) => about(explain(error))));
   }
   return findings;
 }

@@ -1,11 +1,11 @@
 import { ModuleError } from '../../module_utils/errors.ts';
 import { connect, type KubeClient } from '../../module_utils/k8s/client.ts';
-import { completeDefinition, readDocuments } from '../../module_utils/k8s/definitions.ts';
+import { completeDefinitions, readDocuments } from '../../module_utils/k8s/definitions.ts';
 import { failingAs, READ_FAILED } from '../../module_utils/k8s/failure.ts';
 import { nameOf, namespaceOf, textAt, withMetadata } from '../../module_utils/k8s/objects.ts';
 import { labelFilter } from '../../module_utils/k8s/selectors.ts';
 import { authSpec, nameSpec, resourceSpec, waitSpec } from '../../module_utils/k8s/spec.ts';
-import { requireNamespace } from '../../module_utils/k8s/target.ts';
+import { settle } from '../../module_utils/k8s/wait/settle.ts';
 import { type ApplyOptions, applyDefinitions } from '../../module_utils/k8s/write/apply.ts';
 import { addressOf } from '../../module_utils/k8s/write/documents.ts';
 import { defineModule, type ModuleContext, type ModuleResult } from '../../module_utils/module.ts';
@@ -68,14 +68,18 @@ async function validate(
 }
 
 /** The live objects that a delete with no name means. */
-async function selectLive(client: KubeClient, definition: Dict, selectors: readonly string[] = []): Promise<Dict[]> {
+async function selectLive(client: KubeClient, definition: Dict, params: K8sParams): Promise<Dict[]> {
   const [kind = '', apiVersion = 'v1'] = [textAt(definition, 'kind'), textAt(definition, 'apiVersion')];
   // Left as it is, the definition is planned like a named one, which knows what a kind that is not served means.
   const resource = await failingAs(READ_FAILED, () => client.find(kind, apiVersion));
   if (!resource) return [definition];
   const collection = { resource, namespace: namespaceOf(definition) };
-  if (selectors.length === 0) requireNamespace(collection);
-  const options = { labelSelector: selectors.join(','), metadataOnly: true };
+  if (params.delete_all && resource.namespaced && !collection.namespace) {
+    client.context.warn(`delete_all deleted no ${resource.kind}: no namespace is given`);
+    return [];
+  }
+  await settle(client, collection);
+  const options = { labelSelector: params.label_selectors?.join(','), metadataOnly: true };
   return (await failingAs(READ_FAILED, () => client.list(collection, options))).items.map(addressOf);
 }
 
@@ -139,10 +143,12 @@ export default defineModule({
   checkMode: 'full',
   async run(params, context) {
     const documents = await readDocuments(params, context);
+    const deleteAll = params.delete_all && documents === undefined;
+    if (deleteAll && !params.kind) throw new ModuleError("'kind' option is required to specify the resource type.");
     const byOptions =
       documents === undefined ||
       (documents.length === 0 && params.kind && params.name && !params.src && !params.template);
-    let definitions = (byOptions ? [{}] : documents).map((document) => completeDefinition(document, params));
+    let definitions = completeDefinitions(byOptions ? [{}] : documents, params);
     // Before anything can fail, and have the task's source shown.
     for (const definition of definitions) learnSecret(definition, context);
     if (params.append_hash) definitions = await appendHashes(definitions);
@@ -151,13 +157,10 @@ export default defineModule({
     const client = connect(params, context);
     if (params.validate) await validate(client, definitions, params.validate);
 
-    const deleteAll = params.delete_all && documents === undefined;
     const selects = (definition: Dict): boolean =>
       params.state === 'absent' && !nameOf(definition) && (deleteAll || Boolean(params.label_selectors?.length));
     if (!definitions.some(selects)) return applyDefinitions(client, definitions, applyOptions(params), context);
-    const selected = definitions.map(async (each) =>
-      selects(each) ? selectLive(client, each, params.label_selectors) : [each],
-    );
+    const selected = definitions.map(async (each) => (selects(each) ? selectLive(client, each, params) : [each]));
     const result = await applyDefinitions(client, (await Promise.all(selected)).flat(), applyOptions(params), context);
     return deleteAll || definitions.length > 1 ? result : asOneDelete(result, params, context);
   },

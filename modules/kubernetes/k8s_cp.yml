@@ -45,7 +45,7 @@ options:
     type: bool
     default: false
 notes:
-  - The container needs C(sh), C(head), C(cat) and C(tar). Without C(sha256sum), C(stat) and C(sed), every copy to it
+  - The container needs C(sh), C(cat), and to receive files C(head) and C(tar). Without C(sha256sum), C(stat) and C(sed), every copy to it
     counts as a change.
   - Links inside a folder are copied to a pod as links. From a pod they are left out, with a warning, and nothing is
     ever written outside O(local_path).

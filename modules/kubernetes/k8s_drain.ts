@@ -8,6 +8,13 @@ import { settle } from '../../module_utils/k8s/wait/settle.ts';
 import { defineModule } from '../../module_utils/module.ts';
 import { joinSpecs } from '../../module_utils/spec/types.ts';
 
+const BUDGETS = {
+  apiVersion: 'policy/v1',
+  kind: 'PodDisruptionBudget',
+  plural: 'poddisruptionbudgets',
+  namespaced: true,
+};
+
 export default defineModule({
   name: 'k8s_drain',
   spec: joinSpecs(authSpec, {
@@ -37,7 +44,7 @@ export default defineModule({
     if (!live) throw new ModuleError(`Node ${name} not found.`);
 
     const plan = async (): Promise<DrainPlan> => {
-      await settle(client, { resource: PODS });
+      await Promise.all([settle(client, { resource: PODS }), settle(client, { resource: BUDGETS })]);
       const selectors = { fieldSelector: `spec.nodeName=${name}`, labelSelector: params.pod_selectors?.join(',') };
       const planned = planDrain((await client.list({ resource: PODS }, selectors)).items, options);
       if (planned.refusals.length > 0) throw new ModuleError(`Pod deletion errors: ${planned.refusals.join(' ')}`);

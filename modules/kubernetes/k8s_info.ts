@@ -1,6 +1,7 @@
 import { ModuleError } from '../../module_utils/errors.ts';
 import { connect, type KubeClient } from '../../module_utils/k8s/client.ts';
-import { failingAs, READ_FAILED } from '../../module_utils/k8s/failure.ts';
+import { isApiError } from '../../module_utils/k8s/errors.ts';
+import { failingAs, failure, READ_FAILED } from '../../module_utils/k8s/failure.ts';
 import { hideFields } from '../../module_utils/k8s/hidden-fields.ts';
 import { findObjects, type Search } from '../../module_utils/k8s/search.ts';
 import { authSpec, waitSpec } from '../../module_utils/k8s/spec.ts';
@@ -120,8 +121,18 @@ export default defineModule({
       fieldSelector: params.field_selectors.join(','),
     };
     const search = { resource, namespace, name, ...selectors };
-    const found = await failingAs(READ_FAILED, () =>
-      params.wait ? awaitReady(client, search, params, context) : findObjects(client, search),
+    const found = await (params.wait ? awaitReady(client, search, params, context) : findObjects(client, search)).catch(
+      (error: unknown) => {
+        if (
+          !isApiError(error, 400) ||
+          error.reason !== 'BadRequest' ||
+          name ||
+          !(selectors.labelSelector || selectors.fieldSelector)
+        )
+          throw failure(READ_FAILED, error);
+        context.warn(`Nothing matches, as the server refuses the selectors: ${error.message}`);
+        return [];
+      },
     );
     return {
       changed: false,

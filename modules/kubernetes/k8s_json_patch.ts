@@ -2,6 +2,7 @@ import { ModuleError } from '../../module_utils/errors.ts';
 import { connect, type KubeClient } from '../../module_utils/k8s/client.ts';
 import { failingAs, notFound, READ_FAILED, refusalOf } from '../../module_utils/k8s/failure.ts';
 import { previewedObject, resolveKind } from '../../module_utils/k8s/foundations.ts';
+import { hideFields } from '../../module_utils/k8s/hidden-fields.ts';
 import { textAt, versionOf } from '../../module_utils/k8s/objects.ts';
 import { authSpec, waitSpec } from '../../module_utils/k8s/spec.ts';
 import { pathOf, type Target } from '../../module_utils/k8s/target.ts';
@@ -105,7 +106,7 @@ export default defineModule({
     });
     const [result = {}] = outcomes.map((outcome) => ({
       changed: outcome.changed,
-      result: outcome.object,
+      result: outcome.object && hideFields(outcome.object, hiddenFields),
       duration: wait && !context.checkMode ? durationOf(outcome) : undefined,
       diff: context.diffMode ? diffOf(outcome, hiddenFields) : undefined,
     }));

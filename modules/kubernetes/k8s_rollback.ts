@@ -18,6 +18,7 @@ import { authSpec, nameSpec } from '../../module_utils/k8s/spec.ts';
 import { requireNamespace, type Target, targetOf } from '../../module_utils/k8s/target.ts';
 import type { Goal } from '../../module_utils/k8s/wait/goals.ts';
 import { isStatusStale, NOT_OBSERVED, READY } from '../../module_utils/k8s/wait/readiness.ts';
+import { expectReactions } from '../../module_utils/k8s/wait/settle.ts';
 import { waitFor } from '../../module_utils/k8s/wait/wait.ts';
 import { defineModule, type ModuleContext } from '../../module_utils/module.ts';
 import type { Diff } from '../../module_utils/resources.ts';
@@ -113,7 +114,10 @@ async function rollBack(
     spec: () => ({ template: history.templateOf(record) }),
     also: (workload) => history.also(record, workload),
   });
-  if (!context.checkMode) await observed(client, target, object);
+  if (!context.checkMode) {
+    await observed(client, target, object);
+    expectReactions(client, { target, action: 'update', reply: object, before: live });
+  }
   const resources = context.checkMode ? live : object;
   return { info: { changed, method: 'patch', body: history.body(record, live), resources }, diff };
 }

@@ -1,6 +1,6 @@
 import { errorMessage, ModuleError } from '../../module_utils/errors.ts';
 import { connect, type KubeClient } from '../../module_utils/k8s/client.ts';
-import { completeDefinition, readDocuments } from '../../module_utils/k8s/definitions.ts';
+import { completeDefinitions, readDocuments } from '../../module_utils/k8s/definitions.ts';
 import { failingAs, notFound, READ_FAILED } from '../../module_utils/k8s/failure.ts';
 import { isPreviewOnly, previewedObject, resolveKind } from '../../module_utils/k8s/foundations.ts';
 import { groupKindOf, nameOf, namespaceOf, numberAt, textAt, versionOf } from '../../module_utils/k8s/objects.ts';
@@ -29,6 +29,18 @@ const spec = joinSpecs(authSpec, nameSpec, resourceSpec, {
 });
 
 type ScaleParams = Params<typeof spec>;
+
+/** An app's manifest also holds a Service or the like. With nothing scalable in it, its objects are left to fail. */
+async function scalableAmong(client: KubeClient, definitions: Dict[]): Promise<Dict[]> {
+  const resources = await Promise.all(
+    definitions.map((each) => client.find(textAt(each, 'kind') ?? '', textAt(each, 'apiVersion'))),
+  );
+  const scalable = definitions.filter((_definition, index) => {
+    const resource = resources[index];
+    return !resource || resource.kind === 'Job' || resource.subresources.includes('scale');
+  });
+  return scalable.length > 0 ? scalable : definitions;
+}
 
 async function targetsOf(client: KubeClient, definition: Dict, selectors: readonly string[]): Promise<Target[]> {
   const resource = await resolveKind(
@@ -113,13 +125,10 @@ export default defineModule({
   mutuallyExclusive: [['resource_definition', 'src']],
   checkMode: 'full',
   async run(params, context) {
-    const definitions = ((await readDocuments(params, context)) ?? [{}]).map((each) =>
-      completeDefinition(each, params),
-    );
+    const definitions = completeDefinitions((await readDocuments(params, context)) ?? [{}], params);
     const client = connect(params, context);
-    const targets = (
-      await Promise.all(definitions.map((each) => targetsOf(client, each, params.label_selectors)))
-    ).flat();
+    const meant = await scalableAmong(client, definitions);
+    const targets = (await Promise.all(meant.map((each) => targetsOf(client, each, params.label_selectors)))).flat();
     const steps = targets.map((target) => ({
       kind: target.resource.kind,
       identity: label(target),

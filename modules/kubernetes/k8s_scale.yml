@@ -4,6 +4,7 @@ description:
   - Scales a Deployment, StatefulSet, ReplicaSet, ReplicationController or any custom resource with a scale subresource.
     For a Job it sets the parallelism.
   - With no name, it scales every object of the kind that matches O(label_selectors).
+  - Of several definitions, it scales those that can be scaled and passes over the rest.
 author: The runbook authors
 extends_documentation_fragment: [k8s_auth, k8s_name, k8s_resource]
 attributes: {check_mode: {support: full}, diff_mode: {support: full}}

@@ -21,6 +21,7 @@ const spec = joinSpecs(authSpec, {
       key: { type: 'str', noLog: false },
       value: { type: 'str' },
       effect: { type: 'str', choices: ['NoSchedule', 'NoExecute', 'PreferNoSchedule'] },
+      timeAdded: { type: 'str', aliases: ['time_added'] },
     },
   },
 });
@@ -48,7 +49,11 @@ function wantedTaints(current: Dict[], { taints, state, replace }: TaintParams):
   for (const wanted of taints) {
     if (!result.some((taint) => matches(wanted, taint))) {
       if (!wanted.effect) throw new ModuleError(`The taint '${wanted.key}' needs an effect`);
-      result.push({ key: wanted.key ?? '', effect: wanted.effect });
+      result.push({
+        key: wanted.key ?? '',
+        effect: wanted.effect,
+        ...(wanted.timeAdded && { timeAdded: wanted.timeAdded }),
+      });
     }
     result = result.map((taint) => (matches(wanted, taint) ? withValue(taint, wanted) : taint));
   }

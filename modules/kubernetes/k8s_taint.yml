@@ -37,6 +37,10 @@ options:
         description: What happens to pods that do not tolerate it. A removal without it covers every effect.
         type: str
         choices: [NoSchedule, NoExecute, PreferNoSchedule]
+      timeAdded:
+        description: The time to record if the taint has to be added, as when taints that were read are put back.
+        type: str
+        aliases: [time_added]
 examples: |
   - name: Reserve a node for GPU work
     kubernetes.core.k8s_taint:

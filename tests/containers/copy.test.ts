@@ -29,6 +29,7 @@ describeWithContainers('k8s_cp', () => {
     cluster = await containerCluster();
     namespace = await cluster.namespace('copy');
     const containers = [idling('root'), idling('user', 'true', { securityContext: { runAsUser: 1000 } })];
+    containers.push(idling('minimal', 'rm /bin/tar /bin/find'));
     // This machine's own programs stand in for an image with GNU tar and coreutils.
     const lent = ['usr', 'lib', 'lib64'].filter((name) => existsSync(`/${name}`));
     const volumeMounts = lent.map((name) => ({ name, mountPath: `/${name}`, readOnly: true }));
@@ -162,6 +163,15 @@ describeWithContainers('k8s_cp', () => {
     expect(warnings.join()).to.include('were not copied: latest');
     await twice(() => pull('/linked/latest', 'followed'));
     expect(readFileSync(join(cwd, 'followed'), 'utf8')).to.equal('home');
+  });
+
+  it('fetches a folder from an image that has neither tar nor find', async () => {
+    container = 'minimal';
+    await shell('mkdir -p "/data/a b/empty"; cd /data; echo one > "a b/.hidden"; echo two > -n; ln -s -- -n link');
+    const { warnings } = await pull('/data', 'back');
+    expect(tree(join(cwd, 'back'))).to.deep.equal(['-n', 'a b', 'a b/.hidden', 'a b/empty']);
+    expect(readFileSync(join(cwd, 'back/a b/.hidden'), 'utf8')).to.equal('one\n');
+    expect(warnings.join()).to.include('were not copied: link');
   });
 
   it('does not write through a local link that leaves the folder', async () => {

@@ -17,6 +17,7 @@ export interface Entry {
 }
 
 export interface Selection {
+  /** Only where another program could read them too. */
   readonly files?: readonly string[] | undefined;
   readonly context: Entry;
   readonly cluster: Entry;
@@ -26,9 +27,14 @@ export interface Selection {
 interface Source {
   readonly config: Dict;
   readonly file?: string;
+  readonly encrypted?: boolean;
 }
 
-type Place = Pick<RunContext, 'env' | 'cwd'> & { findFile?(name: string, folder: 'files'): string | undefined };
+type Place = Pick<RunContext, 'env' | 'cwd'> & {
+  findFile?(name: string, folder: 'files'): string | undefined;
+  /** Decrypts a vault file. */
+  readFile?(path: string): Buffer;
+};
 
 /** A task's relative kubeconfig is sought as its other files are, in the role first. */
 function locate(path: string, place: Place): string {
@@ -70,9 +76,11 @@ function readSources(option: Value | undefined, place: Place): Source[] {
     );
   }
   return present.map((file) => {
-    const config = parseYaml(readText(file), { file }) ?? {};
+    const stored = readText(file);
+    const decrypted = stored.startsWith('$ANSIBLE_VAULT') ? place.readFile?.(file).toString() : undefined;
+    const config = parseYaml(decrypted ?? stored, { file }) ?? {};
     if (!isDict(config)) throw new RunbookError(`Invalid kube-config file. ${file} does not hold a YAML map`);
-    return { config, file };
+    return { config, file, encrypted: decrypted !== undefined };
   });
 }
 
@@ -85,14 +93,16 @@ function nameAt(dict: Dict, key: string): string | undefined {
 /** Picks the context's cluster and user. Among several files, the first to define a name wins. */
 export function selectContext(option: Value | undefined, wanted: string | undefined, place: Place): Selection {
   const sources = readSources(option, place);
-  const files = isDict(option) ? undefined : sources.flatMap(({ file }) => file ?? []);
-  const where = files?.join(', ') ?? 'the kubeconfig option';
+  const paths = sources.flatMap(({ file }) => file ?? []);
+  const files = isDict(option) || sources.some(({ encrypted }) => encrypted) ? undefined : paths;
+  const where = paths.join(', ') || 'the kubeconfig option';
   const entries = (kind: string): Entry[] =>
-    sources.flatMap(({ config, file }) =>
+    sources.flatMap(({ config, file, encrypted }) =>
       dictsAt(config, `${kind}s`).map((entry) => ({
         name: nameAt(entry, 'name') ?? '',
         fields: dictAt(entry, kind),
-        file,
+        // Refreshed tokens are never saved over a vault file.
+        file: encrypted ? undefined : file,
         folder: file === undefined ? place.cwd : dirname(file),
       })),
     );

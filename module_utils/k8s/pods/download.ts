@@ -8,8 +8,8 @@ import { ModuleError, RunbookError } from '../../errors.ts';
 import { isFolder } from '../../files.ts';
 import type { RunContext } from '../../module.ts';
 import type { Container } from './exec.ts';
-import { inspectRemote, operand, runScript } from './shell.ts';
-import { unpack } from './unpack.ts';
+import { inspectRemote, listRemote, operand, runScript } from './shell.ts';
+import { leavesFolder, unpack } from './unpack.ts';
 
 interface Copy {
   readonly from: string;
@@ -23,6 +23,18 @@ async function receive(container: Container, script: string, remotePath: string,
   } finally {
     closeSync(descriptor);
   }
+}
+
+/** Minimal images have no tar. Gives the names of what it leaves out, as `unpack` does. */
+async function receiveEach(container: Container, remotePath: string, staged: string): Promise<string[]> {
+  const omitted: string[] = [];
+  for (const { type, path } of await listRemote(container, remotePath)) {
+    if (leavesFolder(path)) throw new RunbookError(`the container sent '${path}', which is outside the folder`);
+    if (type === 'folder') mkdirSync(join(staged, path));
+    else if (type === 'file') await receive(container, 'cat "$1"', `${remotePath}/${path}`, join(staged, path));
+    else omitted.push(path);
+  }
+  return omitted;
 }
 
 function isDone({ from, to }: Copy): boolean {
@@ -78,10 +90,10 @@ export async function download(container: Container, remotePath: string, localPa
       const to = followLink(intoFolder ? join(localPath, posix.basename(remotePath)) : localPath);
       return install([{ from: received, to }], context);
     }
-    await receive(container, 'cd "$1" && tar -c -f - .', remotePath, received);
     const staged = join(folder, 'unpacked');
     mkdirSync(staged);
-    const omitted = await unpack(received, staged);
+    if (remote.hasTar) await receive(container, 'cd "$1" && tar -c -f - .', remotePath, received);
+    const omitted = await (remote.hasTar ? unpack(received, staged) : receiveEach(container, remotePath, staged));
     if (omitted.length > 0) context.warn(`Links and special files were not copied: ${omitted.join(', ')}`);
     return install(folderCopies(staged, remotePath, localPath), context);
   });

@@ -2,7 +2,7 @@
 import type { ReadEntry } from 'tar';
 import { RunbookError } from '../../errors.ts';
 
-function leavesFolder(path: string): boolean {
+export function leavesFolder(path: string): boolean {
   return path.startsWith('/') || path.split('/').includes('..');
 }
 

@@ -94,7 +94,7 @@ export async function carryOut({ client, context, waits, hiddenFields }: Setting
     const target = subject.generated ? { ...subject.target, name: nameOf(reply) } : subject.target;
     if (context.diffMode) change.diff = maskedSides(live, after, hiddenFields);
     remember(client, target, write, after ?? live ?? {});
-    if (target.name && !context.checkMode) expectReactions(client, target, reply, action);
+    if (target.name && !context.checkMode) expectReactions(client, { target, action, reply, before: live });
     if (after && action !== 'update' && uidOf(after))
       await operation.written({ ...sightingOf(after), name: target.name });
     return waits ? waitItem(outcome, target) : undefined;

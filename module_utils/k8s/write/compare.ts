@@ -2,6 +2,7 @@
 import { OWNER_ANNOTATION } from '../../resources.ts';
 import { type Dict, dictGet, isDict, type Value } from '../../values.ts';
 import { dictAt, dictsAt, sameJson, valueAt, without, withoutAnnotations } from '../objects.ts';
+import { keyedItems, matcher, type Shape, shapeAt, shapeOf } from './keyed-lists.ts';
 
 /** An object without the fields that record a write and are not its content. */
 export function contentOf(object: Dict): Dict {
@@ -27,17 +28,40 @@ export function sameOwnership(before: Dict, after: Dict): boolean {
   return sameJson(ownership(before), ownership(after));
 }
 
-/** The parts of two maps that differ, which is how a task's `diff` shows a change. */
+/** Of a keyed list, such as containers, only the items that differ, each with its key. A new order shows it whole. */
+function differingItems(own: Value, other: Value | undefined, shape: Shape | undefined): Value {
+  const [items, others] = [keyedItems(own, shape), keyedItems(other, shape)];
+  if (!items || !others || !shape?.key) return own;
+  const { key } = shape;
+  const unmatched = (list: Dict[], rest: Dict[]): Dict[] => {
+    const find = matcher(rest, shape);
+    return list.flatMap((item) => {
+      const counterpart = find(item);
+      if (!counterpart) return [item];
+      return sameJson(item, counterpart)
+        ? []
+        : [{ [key]: item[key] ?? null, ...differingSide(item, counterpart, shape) }];
+    });
+  };
+  const differing = unmatched(items, others);
+  return differing.length > 0 || unmatched(others, items).length > 0 ? differing : own;
+}
+
+function differingSide(own: Dict, other: Dict, shape: Shape | undefined): Dict {
+  return Object.fromEntries(
+    Object.entries(own).flatMap(([key, value]) => {
+      const [counterpart, inner] = [dictGet(other, key), shapeAt(shape, key)];
+      if (sameJson(value, counterpart)) return [];
+      const bothMaps = isDict(value) && isDict(counterpart);
+      return [[key, bothMaps ? differingSide(value, counterpart, inner) : differingItems(value, counterpart, inner)]];
+    }),
+  );
+}
+
+/** The parts of two objects that differ, which is how a task's `diff` shows a change. */
 export function differingParts(before: Dict, after: Dict): { before: Dict; after: Dict } {
-  const side = (own: Dict, other: Dict): Dict =>
-    Object.fromEntries(
-      Object.entries(own).flatMap(([key, value]) => {
-        const counterpart = dictGet(other, key);
-        if (sameJson(value, counterpart)) return [];
-        return [[key, isDict(value) && isDict(counterpart) ? side(value, counterpart) : value]];
-      }),
-    );
-  return { before: side(before, after), after: side(after, before) };
+  const shape = shapeOf(after);
+  return { before: differingSide(before, after, shape), after: differingSide(after, before, shape) };
 }
 
 /** Whether an object has every change from `before` to `after`, whatever else has happened to it. */

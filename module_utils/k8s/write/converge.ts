@@ -8,6 +8,7 @@ import type { KubeClient } from '../client.ts';
 import { ConnectionError } from '../errors.ts';
 import { refusalOf } from '../failure.ts';
 import { describeTarget, type Target } from '../target.ts';
+import { prolongReaction } from '../wait/settle.ts';
 import { type WaitOptions, type WaitOutcome, waitForAll } from '../wait/wait.ts';
 import { carryOut, type Outcome, type Setting } from './carry-out.ts';
 import { Overtaken, type Plan, type Step, type Turn } from './plan.ts';
@@ -118,6 +119,7 @@ class Run {
   private record(outcome: Outcome, target: Target, waited: WaitOutcome | undefined): void {
     if (!waited) return;
     outcome.waited = waited;
+    if (outcome.changed && waited.state === 'ready') prolongReaction(this.setting.client, target);
     if (outcome.plan.subject?.intent !== 'absent' || waited.state !== 'ready')
       outcome.object = waited.object ?? outcome.object;
     if (waited.state === 'failed')

@@ -7,7 +7,7 @@ import { failingAs, failure } from '../failure.ts';
 import { isPreviewOnly, lacksPreviewed } from '../foundations.ts';
 import { textAt, withAnnotation, withMetadata } from '../objects.ts';
 import { requireNamespace, targetOf } from '../target.ts';
-import { withToken } from '../wait/settle.ts';
+import { completed } from '../wait/settle.ts';
 import { APPLY_FAILED, applyOnServer, type ServerSide, type Wanted } from './methods.ts';
 import type { Rehearsal } from './plain-data.ts';
 import { Overtaken, type Plan } from './plan.ts';
@@ -93,7 +93,7 @@ export async function planCreate(wanted: Wanted, how: CreateOptions, rehearse?: 
     const created = await sendCreation(wanted, body, how, { onWarning }).catch((error: unknown) => {
       throw failure(lead, overtaken(error));
     });
-    return withToken(client, targetOf(target.resource, created), created);
+    return completed(client, targetOf(target.resource, created), created);
   };
   return { write: { action: 'create', sure, run } };
 }

@@ -69,12 +69,19 @@
       kubernetes.core.k8s_json_patch: &patch
         name: a
         patch: [{op: add, path: /metadata/labels/tier, value: web}]
-        hidden_fields: [status]
         wait: true
       diff: true
 
     - name: Patch again
       kubernetes.core.k8s_json_patch: *patch
+
+    - name: Patch a container, and hide a field
+      kubernetes.core.k8s_json_patch:
+        name: a
+        patch: [{op: replace, path: /spec/template/spec/containers/0/image, value: "busybox:3"}]
+        hidden_fields: [status]
+      check_mode: true
+      diff: true
 
     - name: Refused, for a path that is not there
       kubernetes.core.k8s_json_patch: {name: a, patch: [{op: remove, path: /spec/nothing}]}

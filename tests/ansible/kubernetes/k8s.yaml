@@ -147,6 +147,16 @@
     - name: Delete all of a kind
       kubernetes.core.k8s: {kind: PodTemplate, state: absent, delete_all: true}
 
+    - name: Delete all of no kind
+      kubernetes.core.k8s: {state: absent, delete_all: true}
+      ignore_errors: true
+
+    - name: Give the kind of a list as an option
+      kubernetes.core.k8s: {kind: ConfigMapList, definition: {items: [{metadata: {name: listed}}]}}
+
+    - name: Give a list with no items
+      kubernetes.core.k8s: {definition: {kind: List}}
+
     - name: The phrases that playbooks look for are there
       ansible.builtin.assert:
         that:

@@ -54,6 +54,17 @@ describe('ways to connect', () => {
     return { token: status.token, name: `system:serviceaccount:${bench.namespace}:default` };
   }
 
+  it('decrypts a kubeconfig that is a vault file', async () => {
+    const msg = "{{ config | vault('open sesame') }}";
+    const encrypted = (await playTasks([{ debug: { msg }, vars: { config: dump(admin()) } }])).tasks[0]?.result.msg;
+    const files = { config: encrypted, password: 'open sesame' };
+    const { users } = await whoAmI([{ kubeconfig: 'config' }, { kubeconfig: admin() }], {
+      files,
+      vaultPasswordFiles: ['password'],
+    });
+    expect(users[0]).to.equal(users[1]);
+  });
+
   it('takes a kubeconfig as a dict, a path, a list or the default, saved in any way', async () => {
     const { token, name } = await account();
     const files = {

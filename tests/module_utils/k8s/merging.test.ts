@@ -120,6 +120,10 @@ describe('hidden fields', () => {
     expect(hidden).to.deep.equal({ metadata: { name: 'n' }, list: [{ b: 2 }], empty: {} });
     expect(object).to.deep.equal(before);
   });
+
+  it('counts every index in the list as it was', () => {
+    expect(hideFields({ env: ['a', 'b', 'c'] }, ['env[0]', 'env[1]'])).to.deep.equal({ env: ['c'] });
+  });
 });
 
 describe('label selectors on definitions', () => {

@@ -205,9 +205,12 @@ describe('k8s: what counts as a change', () => {
       expect(await bench.live('configmaps/a')).to.be.an('object');
     });
 
-    it('refuses delete_all across all namespaces', async () => {
-      const result = await bench.k8s({ kind: 'PodTemplate', namespace: '', state: 'absent', delete_all: true });
-      expect(result.msg).to.equal('Namespace is required for v1.PodTemplate');
+    it('never lets delete_all reach across namespaces', async () => {
+      await bench.k8s({ definition: configMap('a', {}, { labels: { home: bench.namespace } }) });
+      const everywhere = { namespace: '', label_selectors: [`home=${bench.namespace}`] };
+      const result = await bench.k8s({ kind: 'ConfigMap', state: 'absent', delete_all: true, ...everywhere });
+      expect(result.warnings).to.deep.equal(['delete_all deleted no ConfigMap: no namespace is given']);
+      expect(await bench.live('configmaps/a')).to.be.an('object');
     });
   });
 

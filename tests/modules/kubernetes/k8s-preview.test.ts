@@ -2,7 +2,7 @@ import { expect } from 'chai';
 import { connect } from '../../../module_utils/k8s/client.ts';
 import { OWNER_ANNOTATION } from '../../../module_utils/resources.ts';
 import k8s from '../../../modules/kubernetes/k8s.ts';
-import { uniqueName } from '../../support/cluster.ts';
+import { eventually, uniqueName } from '../../support/cluster.ts';
 import { configMap, container, deployment, lamps, secret, useBench } from '../../support/manifests.ts';
 
 describe('k8s: check mode, secrets, validation and ownership', () => {
@@ -152,12 +152,24 @@ describe('k8s: check mode, secrets, validation and ownership', () => {
       { k8s: { definition: { ...configMap('b'), extra: 1 }, validate: { version: '1.9' } } },
     ]);
     expect(results[0].msg.split('\n')).to.have.members([
-      "resource definition validation error at spec: Additional properties are not allowed ('replica' was unexpected), in Deployment web",
-      'resource definition validation error at spec.replicas: must be integer, in Deployment web',
+      "Deployment web: resource definition validation error at spec: Additional properties are not allowed ('replica' was unexpected)",
+      'Deployment web: resource definition validation error at spec.replicas: must be integer',
     ]);
     expect(await bench.live('configmaps/first')).to.equal(undefined);
     expect(results.slice(1).map((result) => result.changed)).to.deep.equal([true, true]);
     expect(warnings.join()).to.include("'extra' was unexpected").and.to.include('validate.version is 1.9');
+  });
+
+  it('says so when the schema of a custom resource leaves nothing to validate', async () => {
+    const spec = { type: 'object', 'x-kubernetes-preserve-unknown-fields': true };
+    const { crd, lamp, group } = lamps({ schema: { openAPIV3Schema: { type: 'object', properties: { spec } } } });
+    await bench.k8s({ definition: crd });
+    await eventually(() => bench.cluster.get(`/openapi/v3/apis/${group}/v1`));
+    const { results } = await bench.run(
+      [lamp('desk', { spec: { any: 1 } }), configMap('a')].map((definition) => ({ k8s: { definition, validate: {} } })),
+    );
+    expect(results[0].warnings.join()).to.include('Lamp desk: Could not find schema for the fields of');
+    expect(results[1]).not.to.have.property('warnings');
   });
 
   it('keeps names as text in paths', async () => {

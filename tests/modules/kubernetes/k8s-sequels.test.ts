@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { uniqueName } from '../../support/cluster.ts';
-import { configMap, deployment, job, NOWHERE, useBench } from '../../support/manifests.ts';
+import { configMap, container, deployment, job, NOWHERE, service, useBench } from '../../support/manifests.ts';
 
 describe('k8s: a task right after a write', () => {
   const bench = useBench();
@@ -43,6 +43,49 @@ describe('k8s: a task right after a write', () => {
     expect(results[2]).to.include({ changed: true, method: 'create' });
   });
 
+  it('finds no pods of a Deployment that it has just deleted', async () => {
+    const definition = deployment('web', { replicas: 2 }, NOWHERE);
+    const { results } = await bench.run([
+      { k8s: { definition } },
+      { k8s_info: { kind: 'Pod' } },
+      { k8s: { definition, state: 'absent' } },
+      { k8s_info: { kind: 'Pod' } },
+    ]);
+    expect([results[1].resources.length, results[3].resources.length]).to.deep.equal([2, 0]);
+  });
+
+  it('finds the endpoints of a new Service', async () => {
+    const { results } = await bench.run([
+      { k8s: { definition: service('web', [{ port: 80 }], { selector: { app: 'web' } }) } },
+      { k8s_info: { kind: 'Endpoints', name: 'web' } },
+    ]);
+    expect(results[1].resources).to.have.length(1);
+  });
+
+  it('has a new quota counted before it goes on', async () => {
+    const definition = { kind: 'ResourceQuota', metadata: { name: 'none' }, spec: { hard: { secrets: '0' } } };
+    expect((await bench.k8s({ definition })).result.status.hard).to.deep.equal({ secrets: '0' });
+  });
+
+  it('lets another user in, and keeps that user out, as soon as a binding says so', async () => {
+    const definition = {
+      apiVersion: 'rbac.authorization.k8s.io/v1',
+      kind: 'RoleBinding',
+      metadata: { name: 'guest' },
+      subjects: [{ kind: 'User', name: 'guest' }],
+      roleRef: { apiGroup: 'rbac.authorization.k8s.io', kind: 'ClusterRole', name: 'cluster-admin' },
+    };
+    const visit = { k8s_info: { kind: 'Secret', impersonate_user: 'guest' } };
+    const { tasks } = await bench.run([
+      visit,
+      { k8s: { definition } },
+      visit,
+      { k8s: { definition, state: 'absent' } },
+      visit,
+    ]);
+    expect(tasks.map(({ status }) => status)).to.deep.equal(['failed', 'changed', 'ok', 'changed', 'failed']);
+  });
+
   it('holds back neither a write nor a read of something else', async () => {
     await bench.run([
       { k8s: { definition: deployment('one') } },
@@ -79,6 +122,37 @@ describe('k8s: options in combination', () => {
     await bench.k8s({ definition: configMap('one', {}, { labels: { old: 'yes' } }) });
     const { result } = await bench.k8s({ kind: 'ConfigMap', state: 'absent', label_selectors: ['old'] });
     expect(result.map(({ details }) => details.name)).to.deep.equal(['one']);
+  });
+
+  it('scales what can be scaled in the manifest of an app', async () => {
+    const definition = [service('web', [{ port: 80 }]), deployment('web', {}, NOWHERE)];
+    await bench.k8s({ definition });
+    const { results } = await bench.run([{ k8s_scale: { definition, replicas: 1, wait: false } }]);
+    expect(results[0].result.spec.replicas).to.equal(1);
+  });
+
+  it('shows only the container that differs in a diff, and all of them for a new order', async () => {
+    const withContainers = (...containers: object[]) => ({
+      k8s: { definition: deployment('web', {}, { containers }) },
+      diff: true,
+    });
+    const changed = container('b', { image: 'busybox:2' });
+    const { results } = await bench.run([
+      withContainers(container('a'), container('b')),
+      withContainers(container('a'), changed),
+      withContainers(changed, container('a')),
+    ]);
+    const [edited, reordered] = results.slice(1).map(({ diff }) => diff.after.spec.template.spec.containers);
+    expect(edited).to.deep.equal([{ name: 'b', image: 'busybox:2' }]);
+    expect(reordered.map(({ name }) => name)).to.deep.equal(['b', 'a']);
+  });
+
+  it('finds nothing, and warns, for a selector that the server refuses', async () => {
+    const { results } = await bench.run([
+      { k8s_info: { kind: 'ConfigMap', field_selectors: ['status.phase=Running'] } },
+    ]);
+    expect(results[0].resources).to.deep.equal([]);
+    expect(results[0].warnings.join()).to.include('status.phase');
   });
 
   it("spells a refusal's reason and code as the raw Status does", async () => {
