@@ -25,19 +25,28 @@ export async function* play(
   playbooks: string | readonly string[],
   request: PlayRequest = {},
 ): AsyncGenerator<RunEvent, void, undefined> {
-  const [{ Session }, { playPlaybooks }] = await Promise.all([import('./cli/session.ts'), import('./cli/playing.ts')]);
+  const [{ Session }, { playPlaybooks }, { checkOptions }, { jsonLine }] = await Promise.all([
+    import('./cli/session.ts'),
+    import('./cli/playing.ts'),
+    import('./cli/play-options.ts'),
+    import('./views/json.ts'),
+  ]);
+  const { cwd = '.', env = process.env, signal, ...options } = request;
   const left = new AbortController();
   const channel = new EventEmitter();
   const events = on(channel, 'event') as AsyncIterable<[RunEvent]>;
   const session = new Session({
     operation: request.check ? 'plan' : 'apply',
-    // The copy reads the result now, before a later task can change it.
-    listener: (event) => channel.emit('event', { ...event }),
-    cwd: resolve(request.cwd ?? '.'),
-    env: { ...(request.env ?? process.env) },
-    signal: request.signal ? AbortSignal.any([request.signal, left.signal]) : left.signal,
+    // Through JSON, so that the caller gets plain data of its own, and none of the runner's values.
+    listener: (event) => channel.emit('event', JSON.parse(jsonLine(event))),
+    cwd: resolve(cwd),
+    env: { ...env },
+    signal: signal ? AbortSignal.any([signal, left.signal]) : left.signal,
   });
-  const finished = session.run(() => playPlaybooks(session, { ...request, playbooks: [playbooks].flat() }));
+  const finished = session.run(() => {
+    checkOptions(options);
+    return playPlaybooks(session, { ...options, playbooks: [playbooks].flat() });
+  });
   try {
     for await (const [event] of events) {
       yield event;

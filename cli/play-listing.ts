@@ -15,7 +15,9 @@ export interface ListingFlags {
 export async function listPlaybooks(session: Session, settings: PlaySettings, flags: ListingFlags): Promise<number> {
   const loaded = await loadProject(session, settings);
   if (!loaded) return EXIT.notLoaded;
-  const { project, options } = loaded;
+  const { project } = loaded;
+  const everyTag = flags.listTags && !loaded.options.tags?.length;
+  const options = everyTag ? { ...loaded.options, tags: ['all', 'never'] } : loaded.options;
   for (const [index, playbook] of project.playbooks.entries()) {
     const listed = flags.listHosts || flags.listTasks || flags.listTags;
     const plays = listed ? await listPlays({ ...project, playbooks: [playbook] }, options) : [];

@@ -1,3 +1,5 @@
+import { RunbookError } from '../module_utils/errors.ts';
+import { didYouMean } from '../module_utils/suggest.ts';
 import type { GuardedKind } from '../state/guards.ts';
 
 /** Each means what the flag of that name does. */
@@ -29,4 +31,39 @@ export interface PlayOptions extends StateOptions {
   readonly prune?: boolean | undefined;
   readonly allowMassPrune?: boolean | undefined;
   readonly sandbox?: boolean | undefined;
+}
+
+const OPTION_TYPES: Readonly<Record<Exclude<keyof PlayOptions, 'playbooks'>, string>> = {
+  state: 'string',
+  yes: 'boolean',
+  allow: 'array',
+  deleteTimeout: 'number',
+  inventory: 'array',
+  limit: 'string',
+  extraVars: 'object',
+  tags: 'array',
+  skipTags: 'array',
+  startAtTask: 'string',
+  check: 'boolean',
+  diff: 'boolean',
+  forks: 'number',
+  forceHandlers: 'boolean',
+  connection: 'string',
+  verbosity: 'number',
+  vaultIds: 'array',
+  vaultPasswordFiles: 'array',
+  prune: 'boolean',
+  allowMassPrune: 'boolean',
+  sandbox: 'boolean',
+};
+
+/** For callers with no type checker: a misspelt `check` must not become a real run. */
+export function checkOptions(options: object): void {
+  const types = new Map(Object.entries(OPTION_TYPES));
+  for (const [name, value] of Object.entries(options)) {
+    const type = types.get(name);
+    if (!type) throw new RunbookError(`play() has no option '${name}'`, { hint: didYouMean(name, types.keys()) });
+    const fits = type === 'array' ? Array.isArray(value) : typeof value === type;
+    if (value !== undefined && !fits) throw new RunbookError(`The option ${name} of play() must be of type ${type}`);
+  }
 }

@@ -1,3 +1,4 @@
+import { pythonRepr } from './python/repr.ts';
 import { isDistinctive, MASK, type SecretOrigin } from './redaction.ts';
 
 /**
@@ -103,6 +104,7 @@ function formsOf(text: string): Set<string> {
     JSON.stringify(json).slice(1, -1),
     escapeAll(/[\u0080-\uffff]/g),
     escapeAll(/[<>&]/g),
+    pythonRepr(secret).slice(1, -1),
     secret.replaceAll("'", "''"),
     secret.replaceAll("'", `'"'"'`),
     encodeURIComponent(bytes.toString()),

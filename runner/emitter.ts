@@ -50,6 +50,15 @@ export class Emitter {
     if (this.#closed) return;
     this.#inFlight.observe(event);
     this.#count(event);
+    const shown = this.#withSnippet(event);
+    this.#publish(shown);
+    // As in Terraform, a reader can find every error by looking at diagnostics alone.
+    if (shown.type === 'task_complete' && shown.diagnostic && !shown.item && !shown.ignored) {
+      this.#publish({ type: 'diagnostic', task: shown.task, diagnostic: shown.diagnostic });
+    }
+  };
+
+  #publish(event: EventBody): void {
     // The envelope comes first in a line of JSON, but its message can be made only from the masked event.
     const whole = {
       '@level': levelOf(event),
@@ -57,10 +66,10 @@ export class Emitter {
       '@module': 'runbook.ui' as const,
       '@timestamp': new Date(this.#options.clock.now()).toISOString().replace('Z', '000Z'),
     };
-    const masked = this.#masker.maskInto(whole, this.#withSnippet(event));
+    const masked = this.#masker.maskInto(whole, event);
     masked['@message'] = messageOf(masked);
     this.#options.listener(masked);
-  };
+  }
 
   /** The objects and releases changed so far; in a preview, those that would be. */
   get changes(): ChangeSummary {

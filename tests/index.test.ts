@@ -40,4 +40,33 @@ describe('play() from a program', () => {
     await new Promise((resolve) => setTimeout(resolve, 1200));
     expect(existsSync(join(where.cwd, 'later'))).to.equal(false);
   });
+
+  async function eventsOf(request: object): Promise<any[]> {
+    const events = [];
+    for await (const event of play('site.yaml', request)) events.push(event);
+    return events;
+  }
+
+  it('yields plain JSON, whatever a result holds', async () => {
+    const events = await eventsOf(project({ debug: { msg: "{{ [1.0, 2 ** 64, '/w==' | b64decode] }}" } }));
+    expect(JSON.parse(JSON.stringify(events))).to.deep.equal(events);
+    expect(events.find(({ result }) => result).result.msg).to.deep.equal([1, 2 ** 64, '\ufffd']);
+  });
+
+  it('runs nothing when an option is misspelt or of the wrong type', async () => {
+    const where = project({ command: 'touch ran' });
+    expect((await eventsOf({ ...where, chek: true }))[1].diagnostic).to.include({
+      summary: "play() has no option 'chek'",
+    });
+    expect((await eventsOf({ ...where, skipTags: 'slow' }))[1]['@message']).to.contain('must be of type array');
+    expect(existsSync(join(where.cwd, 'ran'))).to.equal(false);
+  });
+
+  it('follows each failure that counts with one diagnostic, which no_log keeps clean', async () => {
+    const hidden = { fail: { msg: 'hunter2' }, no_log: true, loop: [1, 2] };
+    const events = await eventsOf(project({ fail: {}, ignore_errors: true }, hidden));
+    const diagnostics = events.filter(({ type }) => type === 'diagnostic');
+    expect(diagnostics.map(({ task, diagnostic }) => [task.id, diagnostic.range.start.line])).to.deep.equal([[2, 1]]);
+    expect(JSON.stringify(diagnostics)).to.not.contain('hunter2');
+  });
 });

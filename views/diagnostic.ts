@@ -1,5 +1,5 @@
 import { isAbsolute, relative } from 'node:path';
-import type { Diagnostic } from '../runner/events.ts';
+import type { Diagnostic, RunEvent } from '../runner/events.ts';
 import { oneLine, printable, type Style, truncate, wrap } from './style.ts';
 
 const SNIPPET_WIDTH = 160;
@@ -8,6 +8,11 @@ const SNIPPET_WIDTH = 160;
 export function displayPath(file: string, cwd: string): string {
   const near = isAbsolute(file) ? relative(cwd, file) : file;
   return oneLine(near.startsWith('..') ? file : near);
+}
+
+/** The diagnostic that follows a failed task's end, which a view has already shown. */
+export function repeatsFailure(event: RunEvent): boolean {
+  return event.type === 'diagnostic' && event.task !== undefined && event.diagnostic.severity === 'error';
 }
 
 /** The place of a diagnostic, with its source line, and its remedy. */

@@ -1,5 +1,5 @@
 import type { EventOf, RunEvent } from '../runner/events.ts';
-import { diagnosticLines, displayPath } from './diagnostic.ts';
+import { diagnosticLines, displayPath, repeatsFailure } from './diagnostic.ts';
 import { failureMessage, type ResultOptions, resultLines } from './result.ts';
 import { createStyle, oneLine, printable } from './style.ts';
 
@@ -30,6 +30,7 @@ export class JUnitReport {
   }
 
   handle(event: RunEvent): void {
+    if (repeatsFailure(event)) return;
     const { style, cwd } = this.#options;
     const timestamp = event['@timestamp'];
     const running = 'task' in event && event.task ? this.#running.get(event.task.id) : undefined;
@@ -50,7 +51,7 @@ export class JUnitReport {
       if (event.status === 'skipped') running.outcome = 'skipped';
       if (event.status === 'failed' && !event.ignored) running.outcome = 'failure';
       this.#running.delete(event.task.id);
-    } else if (event.type === 'diagnostic' && event.diagnostic.severity === 'error' && !running) {
+    } else if (event.type === 'diagnostic' && event.diagnostic.severity === 'error') {
       const { summary: message, range } = event.diagnostic;
       const place = range && { file: range.filename, line: range.start.line };
       const output = diagnosticLines(event.diagnostic, style, cwd);

@@ -2,7 +2,7 @@ import { diffsOf } from '../module_utils/diffs.ts';
 import type { Action, Diff } from '../module_utils/resources.ts';
 import type { EventOf, ResourceStatus, RunEvent, TaskRef } from '../runner/events.ts';
 import { ended, progressText, stillGoing } from '../module_utils/phrases.ts';
-import { diagnosticLines, indented } from './diagnostic.ts';
+import { diagnosticLines, indented, repeatsFailure } from './diagnostic.ts';
 import { diffLines } from './diff.ts';
 import { outcomeLine, profileLines, recapLines, type Summary, type Timing } from './recap.ts';
 import { type ResultOptions, resultLines, type TaskEnd } from './result.ts';
@@ -90,6 +90,7 @@ export class TextView {
       case 'task_complete':
         return this.#taskEnd(event);
       case 'diagnostic':
+        if (repeatsFailure(event)) return;
         return this.#screen.error(
           `${diagnosticLines(event.diagnostic, style, cwd, this.#screen.size()?.columns).join('\n')}\n`,
         );

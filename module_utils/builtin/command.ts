@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { errorMessage, ModuleError, RunbookError } from '../errors.ts';
 import { isFolder } from '../files.ts';
+import { awaitAftermath } from '../k8s/wait/aftermath.ts';
 import type { ModuleContext, ModuleResult } from '../module.ts';
 import { runProcess } from '../process.ts';
 import { textToBytes } from '../python/bytes.ts';
@@ -45,6 +46,7 @@ async function execute(
 ): Promise<ModuleResult> {
   const [program = '', ...args] = words;
   const input = params.stdin ? textToBytes(params.stdin + (params.stdin_add_newline ? '\n' : '')) : undefined;
+  await awaitAftermath(context);
   const started = context.clock.now();
   return context.stream(async (line) => {
     const options = { env: context.env, cwd, input, signal: context.signal, onLine: (text: string) => line(text) };

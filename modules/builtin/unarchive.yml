@@ -28,8 +28,8 @@ options:
   exclude: {description: Leave out these entries. Wildcards work., type: list, elements: str, default: []}
   extra_opts:
     description: >-
-      Any of C(--strip-components), C(--exclude), C(--add-file), C(--wildcards), C(--no-same-owner), C(-j) and names of
-      entries, for every format. Another option fails the task.
+      Any of C(--strip-components), C(--exclude), C(--add-file), C(--wildcards), C(--no-same-owner), C(-j),
+      C(--transform) with one substitution, and names of entries, for every format. Another option fails the task.
     type: list
     elements: str
     default: []

@@ -199,3 +199,10 @@ describe('runbook play', () => {
     });
   });
 });
+
+describe('--list-tags', () => {
+  it('lists the tags of tasks that never run unasked', async () => {
+    const cwd = tempFolder({ 'site.yaml': '- hosts: localhost\n  tasks: [{debug: {}, tags: [never, x]}]\n' });
+    expect((await runbook(['play', 'site.yaml', '--list-tags'], { cwd })).stdout).to.contain('TASK TAGS: [never, x]');
+  });
+});

@@ -155,3 +155,9 @@ describe('manifest text', () => {
     ]);
   });
 });
+
+describe('a secret inside a list that a template turned into text', () => {
+  it('is masked as Python quotes it', () => {
+    expect(knowing('a "b" c\\d').mask(String.raw`['a "b" c\\d']`)).to.equal(`['${MASK}']`);
+  });
+});

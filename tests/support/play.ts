@@ -9,6 +9,7 @@ import type { ModuleDefinition, ModuleEntry } from '../../module_utils/module.ts
 import { createRegistry } from '../../modules/registry.ts';
 import type { EventBody, HostStats } from '../../runner/events.ts';
 import { checkResult } from '../../sanity/results.ts';
+import { repeatsFailure } from '../../views/diagnostic.ts';
 import { createStyle } from '../../views/style.ts';
 import { TextView } from '../../views/text.ts';
 import { streamProblems } from './events.ts';
@@ -156,7 +157,9 @@ export async function play(playbook: string | string[], options: TestPlayOptions
   if (problems.length > 0) throw new Error(`${[...new Set(problems)].join('\n')}\n${text}`);
   const recap = events.at(-1).hosts;
   const summaries = (severity: string) =>
-    events.filter((event) => event.diagnostic?.severity === severity).map((event) => event.diagnostic.summary);
+    events
+      .filter((event) => event.diagnostic?.severity === severity && !repeatsFailure(event))
+      .map((event) => event.diagnostic.summary);
   return {
     code,
     cwd,

@@ -1,11 +1,13 @@
 import { basename } from 'node:path';
 import { ModuleError } from '../../errors.ts';
 import { matchesGlob } from '../glob.ts';
+import { readTransform } from './transform.ts';
 import type { ArchiveEntry } from './types.ts';
 
 export interface Selection {
   readonly include: string[];
   readonly exclude: string[];
+  readonly transforms: ((name: string) => string)[];
   stripComponents: number;
   flatten: boolean;
   keepOwners: boolean;
@@ -22,9 +24,10 @@ export function readSelection(
   exclude: readonly string[],
   extraOptions: readonly string[],
 ): Selection {
-  const selection = {
+  const selection: Selection = {
     include: [...include],
     exclude: [...exclude],
+    transforms: [],
     stripComponents: 0,
     flatten: false,
     keepOwners: true,
@@ -36,6 +39,7 @@ export function readSelection(
     if (name.length >= '--strip'.length && '--strip-components'.startsWith(name))
       selection.stripComponents = Number(value());
     else if (name === '--exclude') selection.exclude.push(value());
+    else if (name === '--transform' || name === '--xform') selection.transforms.push(readTransform(value()));
     else if (name === '--add-file') selection.include.push(value());
     else if (name === '--no-same-owner') selection.keepOwners = false;
     else if (name === '-j') selection.flatten = true;
@@ -82,17 +86,20 @@ function resolveHardLinks(entries: readonly ArchiveEntry[]): ArchiveEntry[] {
 export function selectEntries(entries: readonly ArchiveEntry[], selection: Selection): Placement[] {
   const missing = selection.include.find((pattern) => !entries.some(({ name }) => covers(pattern, name, false)));
   if (missing !== undefined) throw new ModuleError(`${missing}: Not found in archive`);
+  const transform = (name: string): string => selection.transforms.reduce((text, step) => step(text), name);
   const placements = new Map<string, Placement>();
   for (const entry of resolveHardLinks(entries)) {
     const { name } = entry;
     if (selection.include.length > 0 && !selection.include.some((pattern) => covers(pattern, name, false))) continue;
     if (selection.exclude.some((pattern) => covers(pattern, name, true))) continue;
-    if (partsOf(name).includes('..'))
+    const renamed = transform(name);
+    if (partsOf(renamed).includes('..'))
       throw new ModuleError(`Refusing to unpack: '${name}' points outside the destination`);
     // For tar a leading `./` counts as a component.
-    const stripped = name.split('/').filter(Boolean).slice(selection.stripComponents).join('/');
+    const stripped = renamed.split('/').filter(Boolean).slice(selection.stripComponents).join('/');
     const path = selection.flatten ? (entry.type === 'directory' ? '' : basename(name)) : partsOf(stripped).join('/');
-    if (path !== '') placements.set(path, { ...entry, path });
+    if (path !== '')
+      placements.set(path, { ...entry, path, ...(entry.type === 'symlink' && { source: transform(entry.source) }) });
   }
   for (const { name, path } of placements.values()) {
     const parents = path.split('/').map((_, depth, parts) => placements.get(parts.slice(0, depth).join('/')));

@@ -2,6 +2,7 @@ import { readdirSync, readFileSync, readlinkSync, symlinkSync, writeFileSync } f
 import { join } from 'node:path';
 import { crc32, gzipSync } from 'node:zlib';
 import { expect } from 'chai';
+import { readSelection, selectEntries } from '../../../module_utils/builtin/archive/select.ts';
 import { Header } from 'tar';
 import { findProgram, runProcess } from '../../../module_utils/process.ts';
 import { tempFolder } from '../../support/folders.ts';
@@ -137,8 +138,28 @@ describe('unarchive', () => {
       expect(results[0].msg).to.contain('Failed to find handler');
       expect(tree()).to.have.length(3);
     }
-    expect((await steps([task({ extra_opts: ['--transform', 's/a/b/'] })], prepare(long))).results[0].msg).to.contain(
+    expect((await steps([task({ extra_opts: ['--transform', 'y/a/b/'] })], prepare(long))).results[0].msg).to.contain(
       '--transform',
     );
+  });
+});
+
+describe("unarchive's --transform", () => {
+  const pathsOf = (...options: string[]) =>
+    selectEntries(
+      [{ name: 'linux-amd64/helm+3', type: 'file', source: '' } as any],
+      readSelection([], [], options),
+    ).map(({ path }) => path);
+
+  it('renames as sed would, before components are stripped', () => {
+    expect(pathsOf('--transform', 's/linux-amd64//')).to.deep.equal(['helm+3']);
+    expect(pathsOf(String.raw`--transform=s,^\([^/]*\)/helm+3,bin/\1-&,`, '--strip=1')).to.deep.equal([
+      'linux-amd64-linux-amd64/helm+3',
+    ]);
+    expect(pathsOf('--xform', String.raw`s/.*\/([A-Z]+).*/\1/xi`)).to.deep.equal(['helm']);
+  });
+
+  it('cannot lead outside the destination', () => {
+    expect(() => pathsOf('--transform', 's,^,../,')).to.throw('points outside the destination');
   });
 });
