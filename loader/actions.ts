@@ -64,7 +64,9 @@ function reportMissingModule(name: string, entry: Entry, position: Position): Un
   }
   const isElsewhere = short.includes('.') || HOST_MODULES.split(/\s+/).includes(short);
   const names = [...entries.map((module) => module.name), ...Object.keys(STRUCTURE_OPTIONS), ...HANDLER_KEYWORDS];
-  const hint = isElsewhere ? undefined : didYouMean(short, names);
+  // Other collections have many short names, such as win_service and zfs, that differ from ours at the start.
+  const alike = isElsewhere ? [] : names.filter((each) => each[0] === short[0]?.toLowerCase());
+  const hint = didYouMean(short, alike);
   if (hint) return report(site, 'unknown-module', `There is no module '${name}'`, position, hint);
   const message = `runbook does not have the module '${name}'`;
   return unsupported('unsupported-module', message, '`runbook doc` lists the modules.');

@@ -12,7 +12,7 @@ import { castPlay, createBatch } from './batch.ts';
 import { type Frame, withKeywords, withRole } from './frame.ts';
 import { includeFrame } from './includes.ts';
 import { type Batch, type Host, hostNamed, type Run } from './model.ts';
-import { moduleName } from './names.ts';
+import { matchesName, moduleName } from './names.ts';
 import type { RunOptions } from './options.ts';
 import { registerRoles } from './roles.ts';
 import { withRun } from './run.ts';
@@ -71,7 +71,11 @@ class Walk {
 
   async #task(task: Task, outer: Frame): Promise<boolean> {
     const frame = withKeywords(outer, task.keywords);
-    if (!frame.inHandler && !isSelected(frame.tags, this.#batch.run.options)) return false;
+    const { run } = this.#batch;
+    if (!frame.inHandler) {
+      if (run.startAt !== undefined && matchesName(run.startAt, task, outer)) run.startAt = undefined;
+      if (run.startAt !== undefined || !isSelected(frame.tags, run.options)) return false;
+    }
     if (await this.#isRuledOut(task, frame)) return false;
     const notify = frame.keywords.notify?.value ?? [];
     if (needsRendering(notify)) this.#mayNotifyAny = true;
@@ -124,7 +128,9 @@ async function walkPlay(run: Run, play: Play, tasks: readonly Task[], reached: S
   const addsHosts = tasks.some((task) => ['add_host', 'group_by'].includes(moduleName(task)));
   const prompted = run.project.playbooks.flatMap(({ plays }) => plays).flatMap(({ prompts }) => prompts);
   const unknown = ['item', ...prompted.map(({ name }) => name), ...tasks.flatMap(namesSetBy)];
+  const { startAt } = run;
   for (const host of cast.hosts.length === 0 && addsHosts ? [hostNamed(run, 'localhost')] : cast.hosts) {
+    run.startAt = startAt;
     const { batch, frame } = createBatch(run, play, cast, [host]);
     for (const [name, read] of Object.entries(localFacts(batch.context))) host.facts.set(name, new Deferred(read));
     for (const name of unknown) {

@@ -9,7 +9,7 @@ import type { Invoke } from './python/functions.ts';
 import { defined, Undefined } from './python/markers.ts';
 import { isList, isMapping, isScalar, type Mapping, truthy } from './python/protocols.ts';
 import { isForeign, type Scope } from './runtime/scope.ts';
-import { toData } from './runtime/settle.ts';
+import { toData, withoutRange } from './runtime/settle.ts';
 import { tests } from './tests/index.ts';
 
 export type PluginKind = 'filter' | 'test';
@@ -131,7 +131,7 @@ export function applyPlugin(
     const result = invoke(scope, args, keywords);
     if (kind === 'test') return truthy(result);
     if (READS_ITEMS.has(shortName(name))) for (const list of [...args, result].filter(isList)) list.forEach(defined);
-    return result;
+    return withoutRange(result);
   } catch (error) {
     return pluginFailure(kind, name, error);
   }

@@ -1,6 +1,6 @@
 import { splitDocuments } from '../../module_utils/manifests.ts';
 import { parsePythonJson, pythonJson, unicodeEscape } from '../../module_utils/python/json.ts';
-import type { Dict, Value } from '../../module_utils/values.ts';
+import { type Dict, dictEntries, dictFrom, isDict, type Value } from '../../module_utils/values.ts';
 import { dumpYaml } from '../../module_utils/yaml/dump.ts';
 import { parseYaml } from '../../module_utils/yaml/parse.ts';
 import { fail } from '../errors.ts';
@@ -20,7 +20,16 @@ function sized(value: unknown): Value {
   return toSerializable(value);
 }
 
-function toJson(value: unknown, given: Mapping): string {
+/** Ansible's own filters turn keys into text before they sort them, so that 443 comes before 80. */
+function withTextKeys(value: Value): Value {
+  if (Array.isArray(value)) return value.map(withTextKeys);
+  if (!isDict(value)) return value;
+  return dictFrom(
+    dictEntries(value).map(([key, item]) => [typeof key === 'string' ? key : pythonJson(key), withTextKeys(item)]),
+  );
+}
+
+function toJson(value: unknown, given: Mapping, beforeSorting = withTextKeys): string {
   const { indent, separators, ...flags } = readOptions(toData(given) as Dict, {
     indent: undefined,
     separators: undefined,
@@ -35,7 +44,7 @@ function toJson(value: unknown, given: Mapping): string {
   const step =
     typeof indent === 'string' ? indent : indent === null || indent === undefined ? undefined : asInteger(indent);
   if (typeof step === 'number' && step > WIDEST_INDENT) pastLimit('The indent', WIDEST_INDENT);
-  return pythonJson(sized(value), {
+  return pythonJson(flags.sort_keys ? beforeSorting(sized(value)) : sized(value), {
     indent: step,
     separators: separators ? (unpack(separators, 2).map(asText) as [string, string]) : undefined,
     sortKeys: flags.sort_keys,
@@ -81,7 +90,7 @@ export const serializationFilters: Table = {
   'to_nice_json(__value, indent?, sort_keys?, **options)': (value, indent = 4, sortKeys = true, options) =>
     toJson(value, { ...asMapping(options), indent, sort_keys: sortKeys, separators: [',', ': '] }),
   'tojson(value, indent?)': (value, indent = null) =>
-    toJson(value, { indent, sort_keys: true }).replace(/[<>&']/g, unicodeEscape),
+    toJson(value, { indent, sort_keys: true }, (data) => data).replace(/[<>&']/g, unicodeEscape),
   'from_json(a)': (text) => parsePythonJson(asText(text)),
   'to_yaml(__value, **options)'(value, options) {
     return toYaml(this, value, asMapping(options));

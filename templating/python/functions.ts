@@ -24,6 +24,12 @@ export class Callable extends PythonObject {
   }
 }
 
+/** For a function that is used as a value, as `list.items` is when the key was meant. */
+export function callHint(value: unknown): string | undefined {
+  if (!(value instanceof Callable)) return undefined;
+  return `To call it, write ${value.name}(). To read a key of that name, write ['${value.name}'].`;
+}
+
 /**
  * Functions under their Python signatures, such as `'default|d(value, fallback?, *rest, **options)'`.
  * Arguments arrive in that order, `undefined` where an optional one was not given.

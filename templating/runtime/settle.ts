@@ -21,6 +21,11 @@ export function asRange(items: number[]): number[] {
   return items;
 }
 
+/** What a filter gives is a list, even if it only passes a range on. */
+export function withoutRange(value: unknown): unknown {
+  return isList(value) && ranges.has(value) ? [...value] : value;
+}
+
 function settleWith(root: unknown, convert: Convert, refused?: 'range' | 'omit'): unknown {
   let count = 0;
   let characters = 0;

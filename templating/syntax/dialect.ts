@@ -46,12 +46,13 @@ function headerSetting(setting: string): [string, string | boolean] {
     throw new SyntaxFault(`'${setting.trim()}' is not a supported #jinja2 setting`, 1);
   const literal = written.trim();
   const quoted = /^(["'])(.+)\1$/.exec(literal)?.[2];
-  if (typeof DEFAULTS[name as keyof Dialect] === 'string') {
+  const isText = typeof DEFAULTS[name as keyof Dialect] === 'string';
+  if (isText) {
     if (quoted) return [name, unescapeLiteral(quoted)];
   } else if (literal === 'True' || literal === 'False') {
     return [name, literal === 'True'];
   }
-  throw new SyntaxFault(`#jinja2 setting ${name} takes True, False or quoted text, and cannot be ${literal}`, 1);
+  throw new SyntaxFault(`#jinja2 setting ${name} takes ${isText ? 'quoted text' : 'True or False'}, not ${literal}`, 1);
 }
 
 /** Applies the options, and over them the `#jinja2:` line, which is taken off the text. */

@@ -29,6 +29,8 @@ describe('what runbook cannot run', () => {
     'the environment': [`{${PIP}, when: "lookup('env', 'CI_SETUP') != ''"}`],
     'a false condition after an unknown one': [`{debug: {}, register: r}, {${PIP}, when: [r is failed, wanted]}`],
     '--skip-tags': [`{import_tasks: pip.yml, tags: setup}`, { skipTags: ['setup'] }],
+    '--start-at-task': [`{${PIP}}, {name: later, debug: {}}`, { startAtTask: 'later' }],
+    'a condition on a module named like ours': ['{win_service: {name: a}, when: wanted}'],
     'the tag never': [`{include_tasks: pip.yml, tags: never}`],
     "a role's default that keeps a handler quiet": ['{include_role: {name: setup}}'],
     'a condition on a filter': ['{debug: {msg: "{{ 1 | ansible.utils.ipaddr }}"}, when: wanted}'],
@@ -47,6 +49,7 @@ describe('what runbook cannot run', () => {
     'an item': [`{${PIP}, when: item is defined, loop: [1]}`],
     '-e': ['{include_role: {name: setup}}', { extraVars: ['install=yes'] }],
     "an include's variables": ['{include_role: {name: setup}}, {include_role: {name: setup}, vars: {install: true}}'],
+    'a task to start at that comes before it': [`{${PIP}}`, { startAtTask: 'first' }],
     'a failure': [`{block: [debug: {}], rescue: [{${PIP}}]}`],
   };
   for (const [reason, [tasks, options]] of Object.entries(mayRun)) {
