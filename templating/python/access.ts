@@ -2,9 +2,9 @@
 import { isTuple, PythonObject, tuple } from '../../module_utils/python/objects.ts';
 import { pythonRepr } from '../../module_utils/python/repr.ts';
 import { dictGet } from '../../module_utils/values.ts';
-import { fail } from '../errors.ts';
+import { fail, UndefinedFault } from '../errors.ts';
 import { dictMethods, listMethods, numberMethods } from './collection-methods.ts';
-import { Callable } from './functions.ts';
+import { Callable, callHint } from './functions.ts';
 import { defined, missing, Undefined } from './markers.ts';
 import { asInteger, isInteger, isNumeric } from './numbers.ts';
 import { characters, hasKey, isList, isMapping, isScalar, typeName } from './protocols.ts';
@@ -31,6 +31,7 @@ export function findAttribute(target: unknown, name: string): unknown {
 
 export function noAttribute(target: unknown, key: unknown): Undefined {
   const message = `object of type '${typeName(target)}' has no attribute ${pythonRepr(key)}`;
+  if (target instanceof Callable) return new Undefined(() => new UndefinedFault(message, { hint: callHint(target) }));
   return missing(message, typeof key === 'string' ? key : '', () => (isMapping(target) ? Object.keys(target) : []));
 }
 

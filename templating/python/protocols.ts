@@ -5,6 +5,7 @@ import { pythonStr, pythonType } from '../../module_utils/python/repr.ts';
 import { dictEntries, dictKeys, Float, isDict, propertyName, type Scalar } from '../../module_utils/values.ts';
 import { fail } from '../errors.ts';
 import { checkItemCount, checkTextLength, pastLimit } from './bounds.ts';
+import { callHint } from './functions.ts';
 import { defined, NOTHING } from './markers.ts';
 
 /** A dict while a template runs, when it may hold markers, functions and dates. */
@@ -65,7 +66,7 @@ export function lengthOf(value: unknown): number {
   if (typeof value === 'string') return characters(value).length;
   if (isList(value)) return value.length;
   if (isMapping(value)) return Object.keys(value).length;
-  return value === NOTHING ? 0 : fail(`object of type '${typeName(value)}' has no len()`);
+  return value === NOTHING ? 0 : fail(`object of type '${typeName(value)}' has no len()`, callHint(value));
 }
 
 export function isIterable(value: unknown): boolean {
@@ -76,7 +77,8 @@ export function isIterable(value: unknown): boolean {
 export function iterate(value: unknown): readonly unknown[] {
   if (isList(value)) return value;
   if (isMapping(value)) return dictKeys(value);
-  if (typeof value !== 'string') return value === NOTHING ? [] : fail(`'${typeName(value)}' object is not iterable`);
+  if (typeof value !== 'string')
+    return value === NOTHING ? [] : fail(`'${typeName(value)}' object is not iterable`, callHint(value));
   checkItemCount(value.length);
   return Array.from(value);
 }

@@ -4,7 +4,7 @@ import { dictEntries, dictFrom, propertyName, type Value } from '../../module_ut
 import { fail } from '../errors.ts';
 import { checkItemCount, pastLimit } from '../python/bounds.ts';
 import { DateTime, TimeDelta } from '../python/datetime.ts';
-import { Callable } from '../python/functions.ts';
+import { callHint } from '../python/functions.ts';
 import { defined, NOTHING, OMIT } from '../python/markers.ts';
 import { isList, isMapping } from '../python/protocols.ts';
 
@@ -56,11 +56,7 @@ function settleWith(root: unknown, convert: Convert, refused?: 'range' | 'omit')
 }
 
 function refuse(object: PythonObject): never {
-  const hint =
-    object instanceof Callable
-      ? `To call it, write ${object.name}(). To read a key of that name, write ['${object.name}'].`
-      : undefined;
-  return fail(`Type '${object.typeName}' is unsupported for variable storage`, hint);
+  return fail(`Type '${object.typeName}' is unsupported for variable storage`, callHint(object));
 }
 
 function keepDates(object: PythonObject): PythonObject {
