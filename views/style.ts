@@ -23,7 +23,9 @@ export function printable(text: string): string {
 
 /** As `printable`, for a name or label that must stay on its line. */
 export function oneLine(text: string): string {
-  return printable(text.trim().replace(/\s*\n\s*|\t/g, ' '));
+  return printable(
+    text.trim().replace(/\s+/g, (blanks) => (blanks.includes('\n') ? ' ' : blanks.replaceAll('\t', ' '))),
+  );
 }
 
 export function truncate(text: string, width: number): string {

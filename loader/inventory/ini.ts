@@ -1,4 +1,5 @@
 import { formatPosition, type Position, RunbookError } from '../../module_utils/errors.ts';
+import { limits } from '../../module_utils/limits.ts';
 import { dictFrom, makeFloat, makeInteger } from '../../module_utils/values.ts';
 import { parseYaml, type SourceValue } from '../../module_utils/yaml/parse.ts';
 import type { InventorySource } from './source.ts';
@@ -67,7 +68,13 @@ export function readIniInventory<V>(
   const mentioned = new Map<string, Position>();
   let group = graph.group('ungrouped');
   let section = 'hosts';
-  for (const [index, written] of text.split(/\r\n?|\n/).entries()) {
+  const lines = text.split(/\r\n?|\n/, limits.yamlSeparators + 1);
+  if (lines.length > limits.yamlSeparators) {
+    throw new RunbookError(`The inventory has more than the limit of ${limits.yamlSeparators} lines`, {
+      position: { file, line: 1, column: 1 },
+    });
+  }
+  for (const [index, written] of lines.entries()) {
     const line = written.trim();
     if (line === '' || /^[#;]/.test(line)) continue;
     const position = { file, line: index + 1, column: written.search(/\S/) + 1 };
@@ -90,7 +97,7 @@ export function readIniInventory<V>(
       }
       source.addGroupVars(group, dictFrom([[key, value]]), position);
     } else if (section === 'children') {
-      const child = line.replace(/\s*#.*/, '');
+      const child = line.replace(/#.*/, '').trim();
       mentioned.set(child, position);
       graph.addChild(group, graph.group(child), position);
     } else {

@@ -26,6 +26,22 @@ describe('the text view', () => {
     expect(text).to.not.match(/[{}]|No changes/);
   });
 
+  it('keeps a label on one line, however long its runs of blanks', async () => {
+    const { text } = await playTasks([{ debug: {}, loop: ["a \n b\tc{{ ' ' * 2000000 }}d"] }]);
+    expect(text).to.match(/\(item=a b c {92}\.\.\.\)/);
+  });
+
+  it("gives the place of an error in a Secret's data, but does not quote the line", async () => {
+    const manifest = (kind: string) =>
+      `stringData:\n{% if true %}\n  dsn: db://u:hunter2@{{ nope }}\n{% endif %}\nkind: ${kind}\n`;
+    const textOf = async (kind: string) =>
+      (await playTasks([{ template: { src: 'a.j2', dest: 'out' } }], { files: { 'a.j2': manifest(kind) } })).text;
+    expect(await textOf('Secret'))
+      .to.contain('a.j2:3:')
+      .and.not.contain('hunter2');
+    expect(await textOf('Other')).to.contain('3 | dsn: db://');
+  });
+
   it('does not quote a credential from the line of an error', async () => {
     const { text } = await playTasks('- uri: {url: "{{ nowhere }}", password: hunter2, user: "{{ me }}"}\n');
     expect(text).to.contain('password: ********, user: "{{ me }}"');
