@@ -1,4 +1,5 @@
 import type { TemplateOptions } from '../../module_utils/module.ts';
+import { CONTROL_ESCAPES } from '../../module_utils/python/regex-syntax.ts';
 import { SyntaxFault } from '../errors.ts';
 
 const DEFAULTS = {
@@ -22,13 +23,7 @@ const ESCAPES: Readonly<Record<string, string>> = {
   '\\': '\\',
   "'": "'",
   '"': '"',
-  a: '\x07',
-  b: '\b',
-  f: '\f',
-  n: '\n',
-  r: '\r',
-  t: '\t',
-  v: '\v',
+  ...CONTROL_ESCAPES,
 };
 
 /** The value of a Python string literal, given what is between its quotes. */
