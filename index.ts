@@ -3,10 +3,13 @@ import { EventEmitter, on } from 'node:events';
 import { resolve } from 'node:path';
 import type { PlayOptions } from './cli/play-options.ts';
 import type { Environment } from './module_utils/files.ts';
-import type { RunEvent } from './runner/events.ts';
+import type { EventOf as BodyOf, RunEvent } from './runner/events.ts';
 
 export * from './loader/plugins/api.ts';
-export type { Diagnostic, EventOf, HostStats, RunEvent, TaskRef } from './runner/events.ts';
+export type { Diagnostic, HostStats, RunEvent, TaskRef } from './runner/events.ts';
+
+/** The events of one type, as `play` yields them. */
+export type EventOf<Type extends RunEvent['type']> = BodyOf<Type, RunEvent>;
 
 export interface PlayRequest extends Omit<PlayOptions, 'playbooks'> {
   /** Where relative paths start. The process's folder by default. */

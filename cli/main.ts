@@ -22,6 +22,9 @@ const COMMANDS: Readonly<Record<string, string>> = {
   new: 'Start a module of your own',
 };
 
+/** Under `--json` these promise a whole stream of events, even for a wrong flag. */
+const STREAMING = ['play', 'plan', 'status', 'delete', 'state'];
+
 interface CommandFile {
   define(command: Command, exit: (code: number) => void): void;
 }
@@ -70,7 +73,11 @@ async function run(argv: readonly string[]): Promise<number> {
     await program.parseAsync(argv, { from: 'user' });
     return exitCode;
   } catch (error) {
-    if (error instanceof CommanderError) return error.exitCode;
+    if (error instanceof CommanderError) {
+      if (error.exitCode === 0 || !argv.includes('--json') || !STREAMING.includes(wanted ?? '')) return error.exitCode;
+      const usage = new RunbookError(error.message.replace(/^error: /, ''));
+      return (await import('./display.ts')).showSession('apply', { json: true }, () => Promise.reject(usage));
+    }
     printError(diagnosticLines(toDiagnostic(error), createStyle(useColour(process.stderr)), process.cwd()).join('\n'));
     return error instanceof RunbookError ? EXIT.error : EXIT.bug;
   }

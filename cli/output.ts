@@ -1,3 +1,4 @@
+import { fstatSync } from 'node:fs';
 import { errorCode, errorMessage } from '../module_utils/errors.ts';
 
 type Stream = typeof process.stdout | typeof process.stderr;
@@ -47,11 +48,18 @@ export function exitAfterOutput(code: number): void {
   setTimeout(() => process.exit(code), DRAIN_MS);
 }
 
+/** As under `2>&1 | less`: a line on stderr would overtake, or land inside, those that wait for the reader. */
+function wouldOvertakeStdout(): boolean {
+  if (broken.has(process.stdout) || process.stdout.writableLength === 0) return false;
+  const [out, error] = [fstatSync(1), fstatSync(2)];
+  return out.dev === error.dev && out.ino === error.ino;
+}
+
 /** Never throws. After a failure, the stream is left alone. */
 export function write(stream: Stream, text: string): void {
   if (stream !== process.stdout || stream.isTTY) {
     flush();
-    return send(stream, text);
+    return send(wouldOvertakeStdout() ? process.stdout : stream, text);
   }
   held += text;
   if (performance.now() >= burstEnds) flush();

@@ -1,12 +1,11 @@
 import { RunbookError } from '../module_utils/errors.ts';
 import { didYouMean } from '../module_utils/suggest.ts';
-import type { GuardedKind } from '../state/guards.ts';
 
 /** Each means what the flag of that name does. */
 export interface StateOptions {
   readonly state?: string | undefined;
   readonly yes?: boolean | undefined;
-  readonly allow?: readonly GuardedKind[] | undefined;
+  readonly allow?: readonly ('Namespace' | 'CRD' | 'PVC' | 'PV')[] | undefined;
   readonly deleteTimeout?: number | undefined;
 }
 

@@ -1,5 +1,4 @@
 import type { Position } from '../module_utils/errors.ts';
-import type { Workload } from '../module_utils/helm/live.ts';
 import type { Action, Diff } from '../module_utils/resources.ts';
 import type { Dict, Value } from '../module_utils/values.ts';
 
@@ -113,7 +112,15 @@ export interface ResourceStatus {
     | ('created' | 'adopted' | 'pending')
     | ('leftover' | 'held' | 'kept' | 'forgotten');
   readonly reason?: string | undefined;
-  readonly workloads?: readonly Workload[] | undefined;
+  readonly workloads?:
+    | readonly {
+        readonly kind: string;
+        readonly name: string;
+        readonly namespace: string;
+        readonly ready: boolean;
+        readonly reason?: string;
+      }[]
+    | undefined;
 }
 
 /** Events about resources have no task when a prune or `delete` causes them. */

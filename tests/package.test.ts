@@ -22,20 +22,13 @@ describe('the installed package', () => {
   });
 
   it('is a typed library', async () => {
-    const program = `import { play } from 'runbook';
+    const program = `import { type EventOf, play } from 'runbook';
+export const sentence = (recap: EventOf<'recap'>): string => recap['@message'];
 for await (const event of play('play.yaml')) if (event.type === 'recap') console.log(event.hosts.localhost?.ok);\n`;
     writeFileSync(join(installedProject(), 'play.yaml'), '- {hosts: localhost, gather_facts: false, tasks: [debug: ]}');
     writeFileSync(join(installedProject(), 'main.ts'), program);
     const types = ['--typeRoots', join(packageRoot, 'node_modules/@types'), '--types', 'node'];
-    await run(
-      join(packageRoot, 'node_modules/.bin/tsc'),
-      '--strict',
-      '--module',
-      'nodenext',
-      '--skipLibCheck',
-      ...types,
-      'main.ts',
-    );
+    await run(join(packageRoot, 'node_modules/.bin/tsc'), '--strict', '--module', 'nodenext', ...types, 'main.ts');
     expect(await run(process.execPath, 'main.js')).to.equal('1\n');
   });
 });

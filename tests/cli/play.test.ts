@@ -1,8 +1,9 @@
+import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { expect } from 'chai';
-import { type CommandOptions, runbook } from '../support/command.ts';
+import { builtCommand, type CommandOptions, runbook } from '../support/command.ts';
 import { parseEvents } from '../support/events.ts';
 import { tempFolder } from '../support/folders.ts';
 
@@ -204,5 +205,22 @@ describe('--list-tags', () => {
   it('lists the tags of tasks that never run unasked', async () => {
     const cwd = tempFolder({ 'site.yaml': '- hosts: localhost\n  tasks: [{debug: {}, tags: [never, x]}]\n' });
     expect((await runbook(['play', 'site.yaml', '--list-tags'], { cwd })).stdout).to.contain('TASK TAGS: [never, x]');
+  });
+});
+
+describe('the output of a run', () => {
+  it('is a whole stream under --json even for a wrong flag', async () => {
+    const { code, stdout } = await runbook(['play', 'site.yaml', '--json', '--bogus']);
+    expect(code).to.equal(1);
+    expect(parseEvents(stdout)[1].diagnostic.summary).to.contain("unknown option '--bogus'");
+  });
+
+  it('keeps a warning in its place when both streams go to one slow reader', () => {
+    const tasks = [{ debug: { msg: "{{ 'x' * 500000 }}" } }, { find: { paths: 'nope' } }, { command: 'touch done' }];
+    const cwd = tempFolder({ 'site.yaml': JSON.stringify([{ hosts: 'localhost', gather_facts: false, tasks }]) });
+    const script = '"$0" "$1" play site.yaml 2>&1 | { while [ ! -e done ]; do sleep 0.02; done; cat; }';
+    const env = { PATH: process.env.PATH, HOME: cwd };
+    const text = execFileSync('sh', ['-c', script, process.execPath, builtCommand()], { cwd, env, timeout: 30_000 });
+    expect(text.toString()).to.match(/TASK \[find\] \*+\n\[WARNING\]/);
   });
 });
