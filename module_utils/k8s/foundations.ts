@@ -3,8 +3,9 @@ import type { Dict } from '../values.ts';
 import type { KubeClient } from './client.ts';
 import type { ApiResource } from './discovery.ts';
 import { isApiError } from './errors.ts';
-import { pathOf, type Target } from './target.ts';
-import { dictsAt, groupKindOf, groupOf, nameOf, textAt } from './objects.ts';
+import type { Preview } from './session.ts';
+import { type Collection, pathOf, SERVICE_ACCOUNTS, type Target, targetOf } from './target.ts';
+import { dictsAt, groupKindOf, groupOf, nameOf, namespaceOf, textAt } from './objects.ts';
 
 export const CRD = 'CustomResourceDefinition.apiextensions.k8s.io';
 
@@ -21,19 +22,39 @@ function kindsDefinedBy(crd: Dict): ApiResource[] {
     }));
 }
 
+/** A new namespace comes with a service account, which playbooks go on to patch. */
+function noteNamespace({ namespaces, objects }: Preview, namespace: string, previewed: boolean): void {
+  const account = { apiVersion: 'v1', kind: 'ServiceAccount', metadata: { name: 'default', namespace } };
+  const path = pathOf(targetOf(SERVICE_ACCOUNTS, account));
+  if (previewed) {
+    namespaces.add(namespace);
+    if (!objects.has(path)) objects.set(path, account);
+  } else if (namespaces.delete(namespace)) {
+    objects.delete(path);
+  }
+}
+
 /**
  * Call after writing an object, or previewing the write. A real CRD's kinds are then waited for when they are needed;
  * a previewed Namespace or CRD is remembered for the rest of the run.
  */
 export function noteWritten({ session, context }: KubeClient, object: Dict): void {
   const kind = groupKindOf(object);
-  if (kind === 'Namespace' && context.checkMode) session.preview.namespaces.add(nameOf(object));
-  else if (kind === 'Namespace') session.preview.namespaces.delete(nameOf(object));
+  if (kind === 'Namespace') noteNamespace(session.preview, nameOf(object), context.checkMode);
   for (const resource of kind === CRD ? kindsDefinedBy(object) : []) {
     if (context.checkMode) session.preview.kinds.push(resource);
     else session.definedAt.set(`${resource.kind}.${groupOf(resource.apiVersion)}`, context.clock.now());
     session.discovery.forget(resource.apiVersion);
   }
+}
+
+/** Call in check mode for an object that something else, such as Helm, would have created in `namespace`. */
+export async function notePreviewed(client: KubeClient, object: Dict, namespace: string): Promise<void> {
+  const [kind = '', apiVersion = 'v1'] = [textAt(object, 'kind'), textAt(object, 'apiVersion')];
+  const resource = previewedKind(client, kind, apiVersion) ?? (await client.find(kind, apiVersion));
+  if (!resource || !nameOf(object)) return;
+  const target = { resource, name: nameOf(object), namespace: namespaceOf(object) ?? namespace };
+  client.session.preview.objects.set(pathOf(target), object);
 }
 
 /** Call after deleting an object. */
@@ -85,4 +106,19 @@ export async function resolveKind(client: KubeClient, kind: string, apiVersion: 
 /** Whether a kind exists only in the preview, so that the server can say nothing about its objects. */
 export function isPreviewOnly(client: KubeClient, resource: ApiResource): boolean {
   return client.session.preview.kinds.includes(resource);
+}
+
+/** In check mode, whether a collection may be empty only because earlier tasks did not really write. */
+export function dependsOnPreview(
+  { context, session: { preview } }: KubeClient,
+  { resource, namespace }: Collection,
+): boolean {
+  if (!context.checkMode) return false;
+  const prefix = namespace && resource.namespaced ? `/namespaces/${namespace}/` : `${pathOf({ resource })}/`;
+  return [...preview.objects.keys()].some((path) => path.includes(prefix));
+}
+
+/** In check mode, whether an object that exists would have been deleted by now. */
+export function isPreviewedGone({ context, session }: KubeClient, target: Target): boolean {
+  return context.checkMode && session.preview.deleted.has(pathOf(target));
 }

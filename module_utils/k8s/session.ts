@@ -14,6 +14,8 @@ export interface Preview {
   readonly kinds: ApiResource[];
   /** By path. */
   readonly objects: Map<string, Dict>;
+  /** The paths of real objects that would have been deleted. */
+  readonly deleted: Set<string>;
 }
 
 export interface Session {
@@ -55,7 +57,7 @@ export function openSession(settings: Settings, context: RunContext): Session {
     definedAt: new Map(),
     reactions: new Map(),
     access: { until: 0 },
-    preview: { namespaces: new Set(), kinds: [], objects: new Map() },
+    preview: { namespaces: new Set(), kinds: [], objects: new Map(), deleted: new Set() },
   };
   const session = {
     ...server,

@@ -46,14 +46,15 @@ const spec = joinSpecs(authSpec, nameSpec, resourceSpec, waitSpec, {
 
 type K8sParams = Params<typeof spec>;
 
-async function appendHashes(definitions: readonly Dict[]): Promise<Dict[]> {
+async function appendHash(client: KubeClient, definition: Dict): Promise<Dict> {
+  const field = nameOf(definition) ? 'name' : 'generateName';
+  const name = textAt(definition, 'metadata', field);
+  if (!name || definition.apiVersion !== 'v1') return definition;
+  // The kind is part of what is hashed, however the task spells it.
+  const kind = (await failingAs(READ_FAILED, () => client.find(textAt(definition, 'kind') ?? '')))?.kind;
+  if (kind !== 'ConfigMap' && kind !== 'Secret') return definition;
   const { configHash } = await import('../../module_utils/config-hash.ts');
-  return definitions.map((definition) => {
-    const field = nameOf(definition) ? 'name' : 'generateName';
-    const name = textAt(definition, 'metadata', field);
-    if (!name || (definition.kind !== 'ConfigMap' && definition.kind !== 'Secret')) return definition;
-    return withMetadata(definition, { [field]: `${name}-${configHash(definition)}` });
-  });
+  return withMetadata(definition, { [field]: `${name}-${configHash({ ...definition, kind })}` });
 }
 
 async function validate(
@@ -151,10 +152,10 @@ export default defineModule({
     let definitions = completeDefinitions(byOptions ? [{}] : documents, params);
     // Before anything can fail, and have the task's source shown.
     for (const definition of definitions) learnSecret(definition, context);
-    if (params.append_hash) definitions = await appendHashes(definitions);
     for (const text of idleOptions(params, documents)) context.warn(text);
     if (definitions.length === 0) context.incomplete('filtered');
     const client = connect(params, context);
+    if (params.append_hash) definitions = await Promise.all(definitions.map((each) => appendHash(client, each)));
     if (params.validate) await validate(client, definitions, params.validate);
 
     const selects = (definition: Dict): boolean =>

@@ -2,10 +2,11 @@ import { ModuleError } from '../../module_utils/errors.ts';
 import { connect, type KubeClient } from '../../module_utils/k8s/client.ts';
 import { isApiError } from '../../module_utils/k8s/errors.ts';
 import { failingAs, failure, READ_FAILED } from '../../module_utils/k8s/failure.ts';
+import { dependsOnPreview } from '../../module_utils/k8s/foundations.ts';
 import { hideFields } from '../../module_utils/k8s/hidden-fields.ts';
 import { findObjects, type Search } from '../../module_utils/k8s/search.ts';
 import { authSpec, waitSpec } from '../../module_utils/k8s/spec.ts';
-import { describeTarget, pathOf, targetOf } from '../../module_utils/k8s/target.ts';
+import { describeTarget, targetOf } from '../../module_utils/k8s/target.ts';
 import { goalOf } from '../../module_utils/k8s/wait/goals.ts';
 import { READY, waiting } from '../../module_utils/k8s/wait/readiness.ts';
 import { type WaitItem, waitForAll } from '../../module_utils/k8s/wait/wait.ts';
@@ -48,13 +49,6 @@ async function awaitAny(client: KubeClient, search: Search, params: InfoParams, 
   }
   // A watch outlasts a server that is down, so only a read can tell that there really are none.
   return findObjects(client, search);
-}
-
-/** In check mode, nothing is gained by waiting for what an earlier task would have made. */
-function dependsOnPreview({ context, session: { preview } }: KubeClient, { resource, namespace }: Search): boolean {
-  if (!context.checkMode) return false;
-  const prefix = namespace && resource.namespaced ? `/namespaces/${namespace}/` : `${pathOf({ resource })}/`;
-  return [...preview.objects.keys()].some((path) => path.includes(prefix));
 }
 
 /** Waits until something matches and all that match are ready. One that goes away meanwhile is left out. */

@@ -1,7 +1,7 @@
 import { ModuleError } from '../../module_utils/errors.ts';
 import { connect, type KubeClient } from '../../module_utils/k8s/client.ts';
 import { isApiError } from '../../module_utils/k8s/errors.ts';
-import { previewedObject } from '../../module_utils/k8s/foundations.ts';
+import { dependsOnPreview, previewedObject } from '../../module_utils/k8s/foundations.ts';
 import { dictsAt, textAt, valueAt } from '../../module_utils/k8s/objects.ts';
 import { podSelectorOf } from '../../module_utils/k8s/selectors.ts';
 import { authSpec, nameSpec } from '../../module_utils/k8s/spec.ts';
@@ -23,10 +23,15 @@ const spec = joinSpecs(
   },
 );
 
-async function firstPod(client: KubeClient, namespace: string | undefined, labelSelector: string): Promise<Target> {
+async function firstPod(
+  client: KubeClient,
+  namespace: string | undefined,
+  labelSelector: string,
+): Promise<Target | undefined> {
   await settle(client, { resource: PODS, namespace });
   const { items } = await client.list({ resource: PODS, namespace }, { labelSelector });
   const pod = items.find((item) => !valueAt(item, 'metadata', 'deletionTimestamp')) ?? items[0];
+  if (!pod && dependsOnPreview(client, { resource: PODS, namespace })) return undefined;
   if (!pod) throw new ModuleError(`No pods in namespace ${namespace ?? '(any)'} matched selector ${labelSelector}`);
   return targetOf(PODS, pod);
 }

@@ -47,10 +47,12 @@ export function maskedSides(
 }
 
 function remember(client: KubeClient, target: Target, write: Write, object: Dict): void {
-  const { objects } = client.session.preview;
+  const { objects, deleted } = client.session.preview;
   if (write.action === 'delete') noteDeleted(client, object);
   else noteWritten(client, object);
   if (!target.name) return;
+  if (client.context.checkMode && write.action === 'delete') deleted.add(pathOf(target));
+  else deleted.delete(pathOf(target));
   if (client.context.checkMode && write.action === 'create') objects.set(pathOf(target), object);
   else if (!client.context.checkMode || write.action === 'delete') objects.delete(pathOf(target));
 }

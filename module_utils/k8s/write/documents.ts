@@ -8,7 +8,7 @@ import type { KubeClient } from '../client.ts';
 import type { ApiResource } from '../discovery.ts';
 import { isApiError, UnknownKindError } from '../errors.ts';
 import { failure, READ_FAILED } from '../failure.ts';
-import { isPreviewOnly, previewedObject, resolveKind } from '../foundations.ts';
+import { isPreviewedGone, isPreviewOnly, resolveKind } from '../foundations.ts';
 import {
   dictsAt,
   groupKindOf,
@@ -21,11 +21,11 @@ import {
   without,
   withoutAnnotations,
 } from '../objects.ts';
-import { describeTarget, pathOf, targetOf } from '../target.ts';
+import { describeTarget, targetOf } from '../target.ts';
 import type { Goal } from '../wait/goals.ts';
 import { settled } from '../wait/settle.ts';
 import { type CreateOptions, planCreate } from './create.ts';
-import { type Edit, planEdit, planPreviewedEdit } from './edit.ts';
+import { type Edit, planEdit } from './edit.ts';
 import {
   clientSideApplyEdit,
   type MergeType,
@@ -36,10 +36,10 @@ import {
 } from './methods.ts';
 import { createRehearsal, type Rehearsal } from './plain-data.ts';
 import type { Plan, Step, Turn } from './plan.ts';
+import { planPreviewedPatch, previewCreate } from './preview.ts';
 import { Reader } from './reader.ts';
 import { planRecreate } from './recreate.ts';
 import { planDelete } from './remove.ts';
-import { mergePatch, threeWayPatch } from './three-way.ts';
 
 export interface DocumentOptions extends Omit<CreateOptions, 'owner'> {
   readonly state: 'present' | 'patched' | 'absent';
@@ -112,12 +112,10 @@ async function planUpdate({ options }: Task, wanted: Wanted, live: Dict): Promis
   }
 }
 
-function planMissingPatch({ client, target, definition }: Wanted): Plan {
-  const previewed = target.name && (target.namespace || !target.resource.namespaced) && previewedObject(client, target);
-  if (previewed) {
-    const predicted = mergePatch(previewed, threeWayPatch(definition, definition, previewed));
-    return { ...planPreviewedEdit(client, pathOf(target), previewed, predicted), report: { method: 'update' } };
-  }
+function planMissingPatch(wanted: Wanted): Plan {
+  const { target } = wanted;
+  const previewed = planPreviewedPatch(wanted);
+  if (previewed) return previewed;
   const what = `resource 'kind=${target.resource.kind},name=${target.name}'`;
   return {
     provisional: true,
@@ -177,13 +175,15 @@ async function planDocument(task: Task, given: Dict, turn: Turn): Promise<Plan> 
 
   if (textAt(live, 'metadata', 'deletionTimestamp')) context.warn(`${describeTarget(target)} is being deleted`);
   const overlap = async (): Promise<boolean> => turn.overlap && !context.checkMode && !(await competes(task, wanted));
-  const plan = live
-    ? await planUpdate(task, wanted, live)
-    : await planCreate(
-        wanted,
-        { ...options, owner: context.checkMode ? undefined : context.owner },
-        (await overlap()) ? task.rehearse : undefined,
-      );
+  let plan: Plan;
+  if (live && !isPreviewedGone(client, target)) plan = await planUpdate(task, wanted, live);
+  else if (context.checkMode) plan = await previewCreate(wanted, { ...options, owner: undefined }, live);
+  else
+    plan = await planCreate(
+      wanted,
+      { ...options, owner: context.owner },
+      (await overlap()) ? task.rehearse : undefined,
+    );
   const prefix = target.name ? undefined : textAt(definition, 'metadata', 'generateName');
   return {
     report: { method: options.apply ? 'apply' : 'create' },

@@ -12,12 +12,17 @@ import {
   unmentioned,
 } from './keyed-lists.ts';
 import { mergePatch } from './three-way.ts';
+import { contains } from './unchanged.ts';
+
+function repeatsKey(items: readonly Dict[], shape: Shape | undefined): boolean {
+  return new Set(items.map((item) => serverKeyOf(item, shape))).size < items.length;
+}
 
 function protectList(wanted: Dict[], live: Dict[], shape: Shape | undefined): Value {
   const findLive = matcher(live, shape);
   const others = unmentioned(live, shape, wanted);
-  const keys = [...wanted, ...others].map((item) => serverKeyOf(item, shape));
-  const ambiguous = new Set(keys).size < keys.length && !shape?.fields && !wanted.some((item) => '$patch' in item);
+  const ambiguous =
+    repeatsKey([...wanted, ...others], shape) && !shape?.fields && !wanted.some((item) => '$patch' in item);
   if (!ambiguous) return wanted.map((item) => protect(item, findLive(item) ?? {}, shape));
   const merged = wanted.map((item) => (shape?.byProtocol ? mergePatch(findLive(item), item) : item));
   for (const item of others) merged.splice(live.indexOf(item), 0, item);
@@ -27,11 +32,13 @@ function protectList(wanted: Dict[], live: Dict[], shape: Shape | undefined): Va
 function protect(patch: Dict, live: Dict, shape: Shape | undefined): Dict {
   if (!shape?.fields || '$patch' in patch) return patch;
   return dictFrom(
-    Object.entries(patch).map(([key, value]) => {
+    Object.entries(patch).flatMap(([key, value]): [string, Value][] => {
       const inner = shapeAt(shape, key);
       const [wanted, present] = [keyedItems(value, inner), keyedItems(dictGet(live, key), inner)];
-      if (wanted && present) return [key, protectList(wanted, present, inner)];
-      return [key, isDict(value) ? protect(value, dictAt(live, key), inner) : value];
+      if (!wanted || !present) return [[key, isDict(value) ? protect(value, dictAt(live, key), inner) : value]];
+      // The server would move the repeats together, which restarts pods for nothing.
+      const idle = repeatsKey(wanted, inner) && contains(present, wanted, inner);
+      return idle ? [] : [[key, protectList(wanted, present, inner)]];
     }),
   );
 }

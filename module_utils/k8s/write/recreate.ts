@@ -18,10 +18,10 @@ import { foldStringData } from './unchanged.ts';
 const NEVER_RECREATED = new Set(['PersistentVolumeClaim', 'PersistentVolume', 'Namespace', CRD]);
 
 /** The name is checked last, so a dry run that fails only on it has passed validation and admission. */
-async function checkValid({ client, target }: Wanted, body: Dict): Promise<void> {
+export async function checkCreatable({ client, target }: Wanted, body: Dict, lead: string): Promise<void> {
   await client.create(target, body, { dryRun: true }).catch((error: unknown) => {
     if (isApiError(error, 409) && error.reason === 'AlreadyExists') return;
-    throw failure(`${describeTarget(target)} was not recreated, as the new object would be refused`, error);
+    throw failure(lead, error);
   });
 }
 
@@ -44,7 +44,7 @@ export async function planRecreate(
   }
   // An object that was not ours does not become ours by being replaced.
   const body = creationBody(wanted, { ...how, owner: sightingOf(live).owner });
-  await checkValid(wanted, body);
+  await checkCreatable(wanted, body, `${describeTarget(target)} was not recreated, as the new object would be refused`);
 
   async function run(): Promise<Dict> {
     if (client.context.checkMode) return foldStringData(body);

@@ -1,5 +1,5 @@
 /** `apply: true`: a merge of what was last applied, what is wanted now and what is live. */
-import { parseJson } from '../../json.ts';
+import { compactJson, parseJson } from '../../json.ts';
 import { pythonJson } from '../../python/json.ts';
 import { type Dict, dictFrom, dictGet, isDict, type Value } from '../../values.ts';
 import { dictAt, sameJson, textAt, withAnnotation, withoutAnnotations } from '../objects.ts';
@@ -87,7 +87,9 @@ function outline(value: Value, shape: Shape | undefined): Value {
 /** The definition with its last-applied annotation, which is null in the rare case that not even its keys fit. */
 export function recordApplied(definition: Dict, live?: Dict): Dict {
   const plain = withoutAnnotations(definition, LAST_APPLIED);
-  const encode = (value: Value): string => pythonJson(value, { sortKeys: true, separators: [',', ':'] });
+  // Through JSON first, since a key such as a port number cannot be sorted among words.
+  const encode = (value: Value): string =>
+    pythonJson(parseJson(compactJson(value)), { sortKeys: true, separators: [',', ':'] });
   const room = ANNOTATION_BYTES - encode(dictAt(plain, 'metadata', 'annotations')).length;
   let text = encode(plain);
   if (text.length > room) {

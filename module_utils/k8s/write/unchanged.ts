@@ -14,7 +14,7 @@ export function foldStringData(object: Dict): Dict {
   return { ...without(object, 'stringData'), data: { ...dictAt(object, 'data'), ...Object.fromEntries(encoded) } };
 }
 
-function contains(live: Value | undefined, patch: Value, shape: Shape | undefined): boolean {
+export function contains(live: Value | undefined, patch: Value, shape: Shape | undefined): boolean {
   if (patch === null) return live === undefined;
   if (isDict(patch) && !shape?.atomic) {
     if (!isDict(live)) return false;

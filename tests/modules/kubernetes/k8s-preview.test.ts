@@ -3,7 +3,7 @@ import { connect } from '../../../module_utils/k8s/client.ts';
 import { OWNER_ANNOTATION } from '../../../module_utils/resources.ts';
 import k8s from '../../../modules/kubernetes/k8s.ts';
 import { eventually, uniqueName } from '../../support/cluster.ts';
-import { configMap, container, deployment, lamps, secret, useBench } from '../../support/manifests.ts';
+import { configMap, container, deployment, job, lamps, NOWHERE, secret, useBench } from '../../support/manifests.ts';
 
 describe('k8s: check mode, secrets, validation and ownership', () => {
   const bench = useBench();
@@ -170,6 +170,44 @@ describe('k8s: check mode, secrets, validation and ownership', () => {
     );
     expect(results[0].warnings.join()).to.include('Lamp desk: Could not find schema for the fields of');
     expect(results[1]).not.to.have.property('warnings');
+  });
+
+  it('previews a patch, given as a partial definition, of what it would have created', async () => {
+    const namespace = uniqueName('unborn');
+    const partial = { kind: 'Deployment', name: 'web', definition: { spec: { replicas: 2 } } };
+    const patch = [{ op: 'add', path: '/imagePullSecrets', value: [{ name: 'registry' }] }];
+    const { results } = await bench.run(
+      [
+        { k8s: { definition: deployment('web') } },
+        { k8s: partial },
+        { k8s: { kind: 'Namespace', name: namespace } },
+        { k8s: { definition: deployment('web'), namespace } },
+        { k8s: { ...partial, namespace } },
+        { k8s_json_patch: { kind: 'ServiceAccount', name: 'default', namespace, patch } },
+        { k8s_log: { namespace, label_selectors: ['app=web'] } },
+      ],
+      { check: true },
+    );
+    for (const { method, result } of [results[1], results[4]]) {
+      expect([method, result.spec.replicas, result.spec.selector]).to.deep.equal([
+        'update',
+        2,
+        { matchLabels: { app: 'web' } },
+      ]);
+    }
+    expect(results[5].result.imagePullSecrets).to.have.length(1);
+    expect(results[6].log).to.equal('');
+  });
+
+  it('previews a new Job in place of one that it would have deleted', async () => {
+    const running = (image: string) => job('migrate', {}, { ...NOWHERE, containers: [container('main', { image })] });
+    await bench.k8s({ definition: running('one') });
+    const { results } = await bench.run(
+      [{ k8s: { definition: running('one'), state: 'absent' } }, { k8s: { definition: running('two') } }],
+      { check: true },
+    );
+    expect(results[1]).to.include({ changed: true, method: 'create' });
+    expect((await bench.live('jobs/migrate')).spec.template.spec.containers[0].image).to.equal('one');
   });
 
   it('keeps names as text in paths', async () => {

@@ -155,6 +155,25 @@ describe('k8s: options in combination', () => {
     expect(results[0].warnings.join()).to.include('status.phase');
   });
 
+  it('appends one hash however the kind is spelt', async () => {
+    const task = (kind: string) => ({ k8s: { kind, name: 'a', definition: { data: { a: 'b' } }, append_hash: true } });
+    const { results } = await bench.run([task('ConfigMap'), task('configmap')]);
+    expect(results[1]).to.include({ changed: false, method: 'update' });
+  });
+
+  it('applies a map whose keys are numbers and words', async () => {
+    const definition = '{kind: ConfigMap, metadata: {name: ports}, data: {9000: web, note: tcp}}';
+    const { results } = await bench.run([{ k8s: { definition, apply: true } }, { k8s: { definition, apply: true } }]);
+    expect(results.map(({ changed }) => changed)).to.deep.equal([true, false]);
+  });
+
+  it('leaves a repeated env name where it is on a rerun', async () => {
+    const env = ['A', 'B', 'A'].map((name, index) => ({ name, value: `${index}` }));
+    const containers = [container('main', { env, resources: { limits: { cpu: 0.5 } } })];
+    await bench.k8s({ definition: deployment('web', {}, { containers }) });
+    expect((await bench.k8s({ definition: deployment('web', {}, { containers }) })).changed).to.equal(false);
+  });
+
   it("spells a refusal's reason and code as the raw Status does", async () => {
     const { msg } = await bench.k8s({ definition: configMap('one', {}, { namespace: 'no-such-place' }) });
     expect(msg).to.include('"reason":"NotFound"').and.include('"code":404');

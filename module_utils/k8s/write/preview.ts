@@ -1,0 +1,39 @@
+/** Check mode's plans for an object that an earlier task would have created or deleted. */
+import type { Dict } from '../../values.ts';
+import { refusalOf } from '../failure.ts';
+import { previewedObject } from '../foundations.ts';
+import { pathOf } from '../target.ts';
+import { type CreateOptions, creationBody, planCreate } from './create.ts';
+import { planPreviewedEdit } from './edit.ts';
+import type { Wanted } from './methods.ts';
+import type { Plan } from './plan.ts';
+import { checkCreatable } from './recreate.ts';
+import { mergePatch, threeWayPatch } from './three-way.ts';
+import { foldStringData } from './unchanged.ts';
+
+/** Gives `undefined` unless the object is one that check mode would have created. */
+export function planPreviewedPatch({ client, target, definition }: Wanted): Plan | undefined {
+  const previewed = target.name && (target.namespace || !target.resource.namespaced) && previewedObject(client, target);
+  if (!previewed) return undefined;
+  const predicted = mergePatch(previewed, threeWayPatch(definition, definition, previewed));
+  return { ...planPreviewedEdit(client, pathOf(target), previewed, predicted), report: { method: 'update' } };
+}
+
+/** `doomed` is the real object of that name, if an earlier task would have deleted it. */
+export async function previewCreate(wanted: Wanted, how: CreateOptions, doomed: Dict | undefined): Promise<Plan> {
+  if (doomed) {
+    const predicted = foldStringData(creationBody(wanted, how));
+    await checkCreatable(wanted, predicted, 'Failed to create object');
+    return { write: { action: 'create', predicted, run: () => Promise.resolve(predicted) } };
+  }
+  // Where the server accepts the definition as a whole object, its answer stands, as it does in Ansible.
+  try {
+    const plan = await planCreate(wanted, how);
+    return (plan.write?.unverified && planPreviewedPatch(wanted)) || plan;
+  } catch (error) {
+    const partial = refusalOf(error)?.causes.some(({ reason }) => reason === 'FieldValueRequired');
+    const patch = partial && planPreviewedPatch(wanted);
+    if (!patch) throw error;
+    return patch;
+  }
+}
