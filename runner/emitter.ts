@@ -5,11 +5,11 @@ import type { Clock } from '../module_utils/module.ts';
 import { packageRoot } from '../module_utils/package-root.ts';
 import type { SecretOrigin } from '../module_utils/redaction.ts';
 import type { Action } from '../module_utils/resources.ts';
-import { createSnippetReader } from './diagnostics.ts';
 import type { ChangeSummary, Emit, EventBody, HostStats, RunEvent } from './events.ts';
 import { InFlight } from './in-flight.ts';
 import { EventMasker } from './masking.ts';
 import { levelOf, messageOf } from './messages.ts';
+import { createSnippetReader } from './snippets.ts';
 
 /** The version of the event format. An addition raises the minor number, and a breaking change the major. */
 const UI_VERSION = '1.0';
