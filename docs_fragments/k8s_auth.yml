@@ -40,7 +40,7 @@ options:
   proxy:
     description:
       - The URL of an HTTP proxy to tunnel through.
-      - Falls back to C(K8S_AUTH_PROXY), then the kubeconfig's C(proxy-url). C(HTTPS_PROXY) is not read.
+      - Falls back to C(K8S_AUTH_PROXY), then the kubeconfig's C(proxy-url), then C(HTTPS_PROXY) with C(NO_PROXY).
     type: str
   no_proxy:
     description:

@@ -52,3 +52,7 @@ export class UnknownKindError extends RunbookError {}
 export function isApiError(error: unknown, ...statuses: readonly number[]): error is ApiError {
   return error instanceof ApiError && (statuses.length === 0 || statuses.includes(error.status));
 }
+
+export function isNameTaken(error: unknown): error is ApiError {
+  return isApiError(error, 409) && error.reason === 'AlreadyExists';
+}

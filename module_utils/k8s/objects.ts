@@ -104,3 +104,8 @@ export function withoutAnnotations(object: Dict, ...names: readonly string[]): D
   const annotations = without(all, ...names);
   return { ...object, metadata: Object.keys(annotations).length > 0 ? { ...metadata, annotations } : metadata };
 }
+
+/** Whether an object is being deleted. */
+export function isLeaving(object: Dict): boolean {
+  return valueAt(object, 'metadata', 'deletionTimestamp') !== undefined;
+}

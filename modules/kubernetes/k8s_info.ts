@@ -4,6 +4,7 @@ import { isApiError } from '../../module_utils/k8s/errors.ts';
 import { failingAs, failure, READ_FAILED } from '../../module_utils/k8s/failure.ts';
 import { dependsOnPreview } from '../../module_utils/k8s/foundations.ts';
 import { hideFields } from '../../module_utils/k8s/hidden-fields.ts';
+import { dictsAt, isLeaving } from '../../module_utils/k8s/objects.ts';
 import { findObjects, type Search } from '../../module_utils/k8s/search.ts';
 import { authSpec, waitSpec } from '../../module_utils/k8s/spec.ts';
 import { describeTarget, targetOf } from '../../module_utils/k8s/target.ts';
@@ -51,6 +52,14 @@ async function awaitAny(client: KubeClient, search: Search, params: InfoParams, 
   return findObjects(client, search);
 }
 
+/** An old pod of a rollout can linger past the timeout. Other controllers replace a pod only once it has gone. */
+function withoutReplaced(objects: Dict[]): Dict[] {
+  const isReplaced = (pod: Dict): boolean =>
+    isLeaving(pod) && dictsAt(pod, 'metadata', 'ownerReferences').some(({ kind }) => kind === 'ReplicaSet');
+  const staying = objects.filter((object) => !isReplaced(object));
+  return staying.length > 0 ? staying : objects;
+}
+
 /** Waits until something matches and all that match are ready. One that goes away meanwhile is left out. */
 async function awaitReady(
   client: KubeClient,
@@ -68,7 +77,7 @@ async function awaitReady(
       found = await awaitAny(client, search, params, left());
     }
     let someWent = false;
-    const items = found.map((current): WaitItem => {
+    const items = withoutReplaced(found).map((current): WaitItem => {
       const target = targetOf(search.resource, current);
       return {
         target,

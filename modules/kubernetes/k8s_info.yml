@@ -4,7 +4,7 @@ description:
   - Gives one object by name, or all that match some selectors.
   - A server that cannot be reached, or that refuses, fails the task. It is never taken for an empty result.
   - With O(wait), the task waits until something matches and all that match are ready. If nothing has matched by
-    O(wait_timeout), it succeeds with no resources.
+    O(wait_timeout), it succeeds with no resources. A Deployment's pod that is being deleted is left out.
 author: The runbook authors
 extends_documentation_fragment: [k8s_auth, k8s_wait]
 attributes: {check_mode: {support: full}, diff_mode: {support: none}}

@@ -2,7 +2,7 @@ import { ModuleError } from '../../module_utils/errors.ts';
 import { connect, type KubeClient } from '../../module_utils/k8s/client.ts';
 import { isApiError } from '../../module_utils/k8s/errors.ts';
 import { dependsOnPreview, previewedObject } from '../../module_utils/k8s/foundations.ts';
-import { dictsAt, textAt, valueAt } from '../../module_utils/k8s/objects.ts';
+import { dictsAt, isLeaving, textAt } from '../../module_utils/k8s/objects.ts';
 import { podSelectorOf } from '../../module_utils/k8s/selectors.ts';
 import { authSpec, nameSpec } from '../../module_utils/k8s/spec.ts';
 import { describeTarget, PODS, pathOf, type Target, targetOf } from '../../module_utils/k8s/target.ts';
@@ -30,7 +30,7 @@ async function firstPod(
 ): Promise<Target | undefined> {
   await settle(client, { resource: PODS, namespace });
   const { items } = await client.list({ resource: PODS, namespace }, { labelSelector });
-  const pod = items.find((item) => !valueAt(item, 'metadata', 'deletionTimestamp')) ?? items[0];
+  const pod = items.find((item) => !isLeaving(item)) ?? items[0];
   if (!pod && dependsOnPreview(client, { resource: PODS, namespace })) return undefined;
   if (!pod) throw new ModuleError(`No pods in namespace ${namespace ?? '(any)'} matched selector ${labelSelector}`);
   return targetOf(PODS, pod);

@@ -6,7 +6,7 @@ import { isPreviewOnly, previewedObject, resolveKind } from '../../module_utils/
 import { groupKindOf, nameOf, namespaceOf, numberAt, textAt, versionOf } from '../../module_utils/k8s/objects.ts';
 import { authSpec, nameSpec, resourceSpec } from '../../module_utils/k8s/spec.ts';
 import { pathOf, type Target, targetOf } from '../../module_utils/k8s/target.ts';
-import { untilReady } from '../../module_utils/k8s/wait/goals.ts';
+import { untilUsable } from '../../module_utils/k8s/wait/goals.ts';
 import type { Outcome } from '../../module_utils/k8s/write/carry-out.ts';
 import { converge } from '../../module_utils/k8s/write/converge.ts';
 import { planPreviewedEdit } from '../../module_utils/k8s/write/edit.ts';
@@ -106,7 +106,7 @@ async function planScale(
       return (!context.checkMode && (await client.get(target))) || predicted;
     });
   const write = { action: 'update', reason: `${count} to ${params.replicas} replicas`, run } as const;
-  return { subject, live, write, goal: isJob ? undefined : untilReady };
+  return { subject, live, write, goal: isJob ? undefined : untilUsable };
 }
 
 function resultOf(outcome: Outcome, params: ScaleParams, context: ModuleContext): ModuleResult {

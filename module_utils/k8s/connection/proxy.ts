@@ -34,19 +34,26 @@ export function bypassesProxy(server: URL, noProxy: string): boolean {
     });
 }
 
-/** The proxy to go through, if any: the `proxy` option, else the kubeconfig's `proxy-url`. */
+/** By kubectl's rules, under which this machine is always reached directly. */
+function proxyOfEnvironment(server: URL, env: RunContext['env']): string | undefined {
+  const proxy = server.protocol === 'https:' ? env.HTTPS_PROXY || env.https_proxy : env.HTTP_PROXY || env.http_proxy;
+  const direct = `localhost,127.0.0.0/8,::1,${env.NO_PROXY || env.no_proxy || ''}`;
+  return proxy && !bypassesProxy(server, direct) ? proxy : undefined;
+}
+
+/** The proxy to go through, if any: the `proxy` option, else the kubeconfig's `proxy-url`, else the environment's. */
 export function chooseProxy(
   server: URL,
   params: AuthParams,
   configured: string | undefined,
   env: RunContext['env'],
 ): ProxySettings | undefined {
-  const given = params.proxy || configured;
+  const given = params.proxy || configured || proxyOfEnvironment(server, env);
   if (!given || bypassesProxy(server, params.no_proxy ?? '')) return undefined;
   const url = given.includes('://') ? given : `http://${given}`;
   if (!/^https?:/.test(url) || !URL.canParse(url)) {
     throw new RunbookError('The proxy must be an http:// or https:// URL', {
-      hint: 'SOCKS proxies are not supported.',
+      hint: "SOCKS proxies are not supported. Check the proxy option, the kubeconfig's proxy-url and HTTPS_PROXY.",
     });
   }
   const proxyLogin = params.proxy_headers?.proxy_basic_auth ?? env.K8S_AUTH_PROXY_HEADERS_PROXY_BASIC_AUTH;

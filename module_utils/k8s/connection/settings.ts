@@ -121,10 +121,14 @@ function maskCredentials(config: Dict, context: RunContext): void {
   });
 }
 
+function maskProxyPassword(url: string | undefined, context: RunContext): void {
+  const password = /^(?:\w+:\/\/)?[^:/@]*:([^/]+)@/.exec(url ?? '')?.[1];
+  if (password) context.secret(password);
+}
+
 function joinSettings(params: AuthParams, context: RunContext): Settings {
   if (isDict(params.kubeconfig)) maskCredentials(params.kubeconfig, context);
-  const proxyPassword = /^(?:\w+:\/\/)?[^:/@]*:([^/]+)@/.exec(params.proxy ?? '')?.[1];
-  if (proxyPassword) context.secret(proxyPassword);
+  maskProxyPassword(params.proxy, context);
   const read = (path: string | undefined): string | undefined => path && readText(resolve(context.cwd, path));
   const given: Identity = {
     authorization: authorizationOf(params.api_key, params.username, params.password),
@@ -140,12 +144,14 @@ function joinSettings(params: AuthParams, context: RunContext): Settings {
   const server = parseServer(params.host || textAt(cluster, 'server'));
   const verify = params.validate_certs ?? (Boolean(params.ca_cert) || cluster['insecure-skip-tls-verify'] !== true);
   const expires = user && !field('token') && ['exec', 'auth-provider', 'tokenFile'].some((name) => user.fields[name]);
+  const proxy = chooseProxy(server, params, textAt(cluster, 'proxy-url'), context.env);
+  maskProxyPassword(proxy?.url, context);
   return {
     server: `${server.origin}${server.pathname.replace(/\/+$/, '')}`,
     ca: verify ? authorityOf(params.ca_cert, selection, context) : undefined,
     verify,
     serverName: textAt(cluster, 'tls-server-name'),
-    proxy: chooseProxy(server, params, textAt(cluster, 'proxy-url'), context.env),
+    proxy,
     identity: {
       authorization:
         given.authorization ??

@@ -4,7 +4,7 @@ import type { ModuleContext } from '../../module.ts';
 import type { Dict } from '../../values.ts';
 import type { KubeClient } from '../client.ts';
 import { isApiError } from '../errors.ts';
-import { dictsAt, nameOf, namespaceOf, sightingOf, textAt, uidOf, valueAt } from '../objects.ts';
+import { dictsAt, isLeaving, nameOf, namespaceOf, sightingOf, textAt, uidOf, valueAt } from '../objects.ts';
 import { PODS, pathOf, targetOf } from '../target.ts';
 import { untilGone } from '../wait/goals.ts';
 import { waitFor } from '../wait/wait.ts';
@@ -32,7 +32,6 @@ const isMirror = (pod: Dict): boolean =>
   valueAt(pod, 'metadata', 'annotations', 'kubernetes.io/config.mirror') !== undefined;
 const isFinished = (pod: Dict): boolean => ['Succeeded', 'Failed'].includes(textAt(pod, 'status', 'phase') ?? '');
 const isDaemon = (pod: Dict): boolean => !isFinished(pod) && owners(pod).some(({ kind }) => kind === 'DaemonSet');
-const isLeaving = (pod: Dict): boolean => valueAt(pod, 'metadata', 'deletionTimestamp') !== undefined;
 
 function podName(pod: Dict): string {
   return `${namespaceOf(pod)}/${nameOf(pod)}`;

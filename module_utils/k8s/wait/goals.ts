@@ -50,11 +50,15 @@ function untilCondition(type: string, status: string, reason: string | undefined
   };
 }
 
-/**
- * A claim that binds on first use stays Pending until a later task adds its pod, so `wait` alone does not wait for it.
- */
-const untilUsable: Goal = (object, last) =>
-  object?.kind === 'PersistentVolumeClaim' ? READY : untilReady(object, last);
+/** What only a later task can make ready is not waited for. */
+export const untilUsable: Goal = (object, last) => {
+  // A claim that binds on first use stays Pending until it has a pod.
+  if (object?.kind === 'PersistentVolumeClaim') return READY;
+  // Pods that are updated by hand are often made ready by hand too, as by unsealing them.
+  const byHand = object?.kind === 'StatefulSet' && textAt(object, 'spec', 'updateStrategy', 'type') === 'OnDelete';
+  const staffed = byHand && (numberAt(object, 'status', 'replicas') ?? 0) === numberAt(object, 'spec', 'replicas');
+  return staffed && !isStatusStale(object) ? READY : untilReady(object, last);
+};
 
 /** The goal of a task's `wait` and `wait_condition` for an object that should exist. */
 export function goalOf({ wait_condition: condition }: Pick<WaitParams, 'wait_condition'>): Goal {

@@ -1,7 +1,7 @@
 /** What a cluster does by itself right after a write. */
 import type { Action } from '../../resources.ts';
 import type { Dict } from '../../values.ts';
-import { conditionOf, dictAt, dictsAt, groupKindOf, numberAt, textAt, uidOf, valueAt } from '../objects.ts';
+import { conditionOf, dictAt, dictsAt, groupKindOf, isLeaving, numberAt, textAt, uidOf, valueAt } from '../objects.ts';
 import { labelFilter, podSelectorOf } from '../selectors.ts';
 import { CONFIG_MAPS, SERVICE_ACCOUNTS, type Target } from '../target.ts';
 import { type Goal, untilGone } from './goals.ts';
@@ -30,7 +30,6 @@ const UNSETTLED = waiting('the cluster has not reacted yet');
 const ENDPOINTS = { apiVersion: 'v1', kind: 'Endpoints', plural: 'endpoints', namespaced: true };
 const MADE_BY_WORKLOADS = ['Pod', 'ReplicaSet', 'ControllerRevision', 'PersistentVolumeClaim'];
 
-export const isLeaving: Test = (object) => valueAt(object, 'metadata', 'deletionTimestamp') !== undefined;
 const count = (object: Dict, counter: string): number => numberAt(object, 'status', counter) ?? 0;
 const wanted = (object: Dict): number => numberAt(object, 'spec', 'replicas') ?? 1;
 const hasAllPods: Test = (object) => count(object, 'replicas') >= wanted(object);

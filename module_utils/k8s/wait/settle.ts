@@ -5,11 +5,11 @@
 import type { Dict } from '../../values.ts';
 import { KubeClient } from '../client.ts';
 import { isApiError } from '../errors.ts';
-import { groupOf, uidOf } from '../objects.ts';
+import { groupOf, isLeaving, uidOf } from '../objects.ts';
 import { type Collection, PODS, pathOf, type Target, targetOf } from '../target.ts';
 import { aftermath } from './aftermath.ts';
 import { untilGone } from './goals.ts';
-import { completionOf, isLeaving, type Reaction, reactionsTo, untilReacted, type Written } from './reactions.ts';
+import { completionOf, type Reaction, reactionsTo, untilReacted, type Written } from './reactions.ts';
 import { type WaitItem, waitFor, waitForAll } from './wait.ts';
 
 /** Counted from the write. A reaction that takes longer is one that a playbook has to wait for by itself. */

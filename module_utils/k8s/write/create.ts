@@ -2,7 +2,7 @@ import { RunbookError } from '../../errors.ts';
 import { OWNER_ANNOTATION } from '../../resources.ts';
 import type { Dict } from '../../values.ts';
 import type { WriteOptions } from '../client.ts';
-import { isApiError } from '../errors.ts';
+import { isNameTaken } from '../errors.ts';
 import { failingAs, failure } from '../failure.ts';
 import { isPreviewOnly, lacksPreviewed } from '../foundations.ts';
 import { textAt, withAnnotation, withMetadata } from '../objects.ts';
@@ -18,6 +18,8 @@ export interface CreateOptions {
   readonly apply: boolean;
   readonly serverSide?: ServerSide | undefined;
   readonly owner: string | undefined;
+  /** The kind cannot be read, so only the create can show that the object is already there. */
+  readonly unreadable?: boolean | undefined;
 }
 
 /** The server's own alphabet and lengths. */
@@ -63,7 +65,7 @@ export async function planCreate(wanted: Wanted, how: CreateOptions, rehearse?: 
   const dryRun = (): Promise<Dict> =>
     sendCreation(wanted, body, how, { dryRun: true, onWarning: (text) => warnings.push(text) });
   const overtaken = (error: unknown): unknown =>
-    isApiError(error, 409) && error.reason === 'AlreadyExists' ? new Overtaken(error.message, { cause: error }) : error;
+    isNameTaken(error) ? new Overtaken(error.message, { cause: error }) : error;
   await failingAs(lead, async () => {
     requireNamespace(target);
     if (how.apply && !target.name) {
@@ -75,7 +77,7 @@ export async function planCreate(wanted: Wanted, how: CreateOptions, rehearse?: 
     const checked = isPreviewOnly(client, target.resource)
       ? undefined
       : await dryRun().catch((error: unknown) => {
-          if (lacksPreviewed(client, error)) return undefined;
+          if (lacksPreviewed(client, error) || (how.unreadable && isNameTaken(error))) return undefined;
           throw failure(lead, overtaken(error));
         });
     const predicted = checked ?? foldStringData(body);
@@ -89,11 +91,12 @@ export async function planCreate(wanted: Wanted, how: CreateOptions, rehearse?: 
   // Leave to patch, which a server-side apply needs, may be given name by name.
   const rehearsed = rehearse && (how.apply && how.serverSide ? dryRun() : rehearse(body, dryRun));
   const sure = await rehearsed?.then(Boolean, () => false);
-  const run = async (onWarning: (text: string) => void): Promise<Dict> => {
+  const run = async (onWarning: (text: string) => void): Promise<Dict | undefined> => {
     const created = await sendCreation(wanted, body, how, { onWarning }).catch((error: unknown) => {
-      throw failure(lead, overtaken(error));
+      if (!how.unreadable || !isNameTaken(error)) throw failure(lead, overtaken(error));
+      onWarning(`${target.name} was not found, but creating it returned a 409 Conflict error, so it is taken to exist`);
     });
-    return completed(client, targetOf(target.resource, created), created);
+    return created ? completed(client, targetOf(target.resource, created), created) : undefined;
   };
   return { write: { action: 'create', sure, run } };
 }

@@ -75,7 +75,15 @@ function filtered(definition: Dict, context: ModuleContext): Plan {
   return { report: { msg: `resource '${what}' filtered by label_selectors.` } };
 }
 
-async function read(task: Task, given: Dict, { client, target }: Wanted, turn: Turn): Promise<Dict | undefined> {
+/** Some kinds, such as reviews and OpenShift's ProjectRequest, can only be created. */
+const UNREADABLE = Symbol('unreadable');
+
+async function read(
+  task: Task,
+  given: Dict,
+  { client, target }: Wanted,
+  turn: Turn,
+): Promise<Dict | undefined | typeof UNREADABLE> {
   const unaddressed = !target.name || (target.resource.namespaced && !target.namespace);
   if (unaddressed || isPreviewOnly(client, target.resource)) return undefined;
   try {
@@ -83,8 +91,9 @@ async function read(task: Task, given: Dict, { client, target }: Wanted, turn: T
       settled(client, target, await (turn.early ? task.reader.early(given, target) : client.get(target))),
     );
   } catch (error) {
-    // Some kinds, such as reviews, can only be created.
-    if (isApiError(error, 405)) return undefined;
+    const { kind, apiVersion } = target.resource;
+    const lacksGet = isApiError(error, 403) && !(await client.resolve(kind, apiVersion)).verbs.includes('get');
+    if (lacksGet || isApiError(error, 405)) return UNREADABLE;
     throw failure(READ_FAILED, error);
   }
 }
@@ -169,21 +178,18 @@ async function planDocument(task: Task, given: Dict, turn: Turn): Promise<Plan> 
   learnSecret(definition, context);
   const target = targetOf(resource, definition);
   const wanted = { client, target, definition };
-  const live = await read(task, given, wanted, turn);
+  const found = await read(task, given, wanted, turn);
+  const live = found === UNREADABLE ? undefined : found;
   if (state === 'absent') return planAbsent(task, wanted, live, turn);
   if (!live && state === 'patched') return { ...planMissingPatch(wanted), subject: { target, intent: state } };
 
   if (textAt(live, 'metadata', 'deletionTimestamp')) context.warn(`${describeTarget(target)} is being deleted`);
   const overlap = async (): Promise<boolean> => turn.overlap && !context.checkMode && !(await competes(task, wanted));
+  const how = { ...options, unreadable: found === UNREADABLE };
   let plan: Plan;
   if (live && !isPreviewedGone(client, target)) plan = await planUpdate(task, wanted, live);
-  else if (context.checkMode) plan = await previewCreate(wanted, { ...options, owner: undefined }, live);
-  else
-    plan = await planCreate(
-      wanted,
-      { ...options, owner: context.owner },
-      (await overlap()) ? task.rehearse : undefined,
-    );
+  else if (context.checkMode) plan = await previewCreate(wanted, { ...how, owner: undefined }, live);
+  else plan = await planCreate(wanted, { ...how, owner: context.owner }, (await overlap()) ? task.rehearse : undefined);
   const prefix = target.name ? undefined : textAt(definition, 'metadata', 'generateName');
   return {
     report: { method: options.apply ? 'apply' : 'create' },

@@ -1,7 +1,7 @@
 /** `recreate: true`: delete and create again, when only an immutable field stands in the way. */
 import { errorMessage, ModuleError } from '../../errors.ts';
 import type { Dict } from '../../values.ts';
-import { isApiError } from '../errors.ts';
+import { isNameTaken } from '../errors.ts';
 import { failure, immutableFields, refusalOf } from '../failure.ts';
 import { CRD } from '../foundations.ts';
 import { groupKindOf, sightingOf, uidOf } from '../objects.ts';
@@ -20,7 +20,7 @@ const NEVER_RECREATED = new Set(['PersistentVolumeClaim', 'PersistentVolume', 'N
 /** The name is checked last, so a dry run that fails only on it has passed validation and admission. */
 export async function checkCreatable({ client, target }: Wanted, body: Dict, lead: string): Promise<void> {
   await client.create(target, body, { dryRun: true }).catch((error: unknown) => {
-    if (isApiError(error, 409) && error.reason === 'AlreadyExists') return;
+    if (isNameTaken(error)) return;
     throw failure(lead, error);
   });
 }

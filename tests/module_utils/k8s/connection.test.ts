@@ -218,7 +218,7 @@ describe('ways to connect', () => {
     expect(readFileSync(join(run.cwd, 'config'), 'utf8')).to.include('refresh-token: second');
   });
 
-  it('tunnels through a proxy, with its headers, unless no_proxy covers the server', async () => {
+  it('tunnels through a proxy, with its headers, unless no_proxy covers the server or only HTTPS_PROXY a local one', async () => {
     const tunnels: any[] = [];
     const { port } = new URL(bench.cluster.server);
     const { server, url: proxy, close } = await listen(() => {});
@@ -231,13 +231,18 @@ describe('ways to connect', () => {
         .on('error', () => {})
         .pipe(socket);
     });
-    const run = await whoAmI([
+    const far = { server: `https://api.example.test:${port}`, 'insecure-skip-tls-verify': true };
+    const tasks = [
+      { kubeconfig: admin() },
+      { kubeconfig: kubeconfig(far, { token: bench.cluster.token }) },
       { kubeconfig: admin(), proxy, proxy_headers: { proxy_basic_auth: 'me:planted' } },
       { kubeconfig: admin(), proxy, no_proxy: 'example.test,127.0.0.0/8' },
       { kubeconfig: kubeconfig({ ...direct(), 'proxy-url': proxy }, { token: bench.cluster.token }) },
-    ]).finally(close);
+    ];
+    const run = await whoAmI(tasks, { env: { HTTPS_PROXY: proxy } }).finally(close);
     expect(run.errors).to.deep.equal([]);
     expect(tunnels).to.deep.equal([
+      [`api.example.test:${port}`, undefined],
       [`127.0.0.1:${port}`, `Basic ${btoa('me:planted')}`],
       [`127.0.0.1:${port}`, undefined],
     ]);

@@ -174,6 +174,15 @@ describe('k8s: options in combination', () => {
     expect((await bench.k8s({ definition: deployment('web', {}, { containers }) })).changed).to.equal(false);
   });
 
+  it('takes a conflict for "already there" where the kind cannot be read', async () => {
+    bench.proxy.options.fault = ({ method, path }) =>
+      method === 'GET' && path.endsWith('/once') ? { status: 405 } : undefined;
+    const task = { k8s: { definition: configMap('once') } };
+    const { tasks, warnings } = await bench.run([task, task]);
+    expect(tasks.map(({ status }) => status)).to.deep.equal(['changed', 'ok']);
+    expect(warnings.join()).to.include('409 Conflict');
+  });
+
   it("spells a refusal's reason and code as the raw Status does", async () => {
     const { msg } = await bench.k8s({ definition: configMap('one', {}, { namespace: 'no-such-place' }) });
     expect(msg).to.include('"reason":"NotFound"').and.include('"code":404');

@@ -108,6 +108,24 @@ describe('waits', () => {
     expect((await done).results[0].resources.map(({ metadata }) => metadata.name)).to.deep.equal(['a']);
   });
 
+  it('lets k8s_info pass over an old pod that lingers beside its replacement', async () => {
+    const definition = deployment('web', { replicas: 1 });
+    Object.assign(definition.spec.template.metadata, { finalizers: ['example.test/hold'] });
+    await bench.k8s({ definition, wait: true });
+    const [old] = (await bench.live('pods')).items;
+    await bench.cluster.send('DELETE', bench.path(`pods/${old.metadata.name}`));
+    await eventually(async () => (await bench.live('pods')).items.length === 2);
+    const { results } = await bench.run([{ k8s_info: { kind: 'Pod', wait: true, wait_timeout: 30 } }]);
+    expect(results[0].resources.map(({ metadata }) => metadata.deletionTimestamp)).to.deep.equal([undefined]);
+  });
+
+  it('waits only for the pods of an OnDelete StatefulSet to exist', async () => {
+    const spec = { replicas: 1, updateStrategy: { type: 'OnDelete' } };
+    const definition = { ...deployment('vault', spec, NOWHERE), kind: 'StatefulSet' };
+    expect((await bench.k8s({ definition, wait: true, wait_timeout: 30 })).result.status.replicas).to.equal(1);
+    expect((await bench.k8s({ definition, wait: true, wait_timeout: 0 })).failed).to.equal(false);
+  });
+
   it('names the finalizer that holds a delete', async () => {
     const { done } = await startDeleting({ wait_timeout: 0 });
     expect((await done).msg).to.include('held by the finalizers example.test/hold');
