@@ -6,7 +6,7 @@ import { equal, identity, order, sortedBy } from '../python/compare.ts';
 import type { Table } from '../python/functions.ts';
 import { combineIntegers, type SetOperation } from '../python/integer-set.ts';
 import { missing } from '../python/markers.ts';
-import { asInteger } from '../python/numbers.ts';
+import { asInteger, isNumeric, sum } from '../python/numbers.ts';
 import { operate } from '../python/operators.ts';
 import { asMapping, asText, checkSize, isList, iterate, lengthOf, toText, truthy } from '../python/protocols.ts';
 import { reverseText } from '../python/strings.ts';
@@ -85,9 +85,8 @@ export const sequenceFilters: Table = {
     joinText(iterate(items).map(pathReader(attribute)).map(toText), toText(separator)),
   'sum(iterable, attribute?, start?)'(items, attribute = null, start = 0) {
     if (typeof start === 'string') fail("sum() can't sum strings; use join");
-    return iterate(items)
-      .map(pathReader(attribute))
-      .reduce((total, item) => operate('+', total, item), start);
+    const terms = [start, ...iterate(items).map(pathReader(attribute))];
+    return terms.every(isNumeric) ? sum(terms) : terms.reduce((total, item) => operate('+', total, item));
   },
   'min(value, case_sensitive?, attribute?)': extreme(-1),
   'max(value, case_sensitive?, attribute?)': extreme(1),

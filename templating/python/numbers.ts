@@ -134,3 +134,15 @@ export function calculate(operator: Arithmetic, left: Numeric, right: Numeric): 
 export function negate(value: Numeric): Numeric {
   return isInteger(value) ? calculate('-', 0, value) : makeFloat(-Number(value));
 }
+
+/** Adds as Python does, which keeps the rounding error of each step (Neumaier's method) and adds it at the end. */
+export function sum(terms: readonly Numeric[]): Numeric {
+  if (terms.every(isInteger)) return terms.reduce<Numeric>((total, term) => calculate('+', total, term), 0);
+  let [total, lost] = [0, 0];
+  for (const term of terms.map(Number)) {
+    const next = total + term;
+    lost += Math.abs(total) >= Math.abs(term) ? total - next + term : term - next + total;
+    total = next;
+  }
+  return makeFloat(Number.isFinite(lost) ? total + lost : total);
+}

@@ -1,9 +1,9 @@
 import { statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { TemplateOptions } from '../../module_utils/module.ts';
-import type { Environment } from '../environment.ts';
 import { readSourceFile } from '../lookups/search.ts';
 import { DateTime } from '../python/datetime.ts';
+import { toText } from '../python/protocols.ts';
 import { strftime } from '../python/time-format.ts';
 import { Deferred, type Template } from '../source.ts';
 import { type Form, parse } from '../syntax/parse.ts';
@@ -59,10 +59,10 @@ export function renderTemplateFile(
 ): unknown {
   const { session } = outer;
   const { context } = session.environment;
-  const extra = overlay(outer.variables, {
+  const extra: Scope['variables'] = overlay(outer.variables, {
     ansible_managed:
       outer.variables.get('ansible_managed') ??
-      new Deferred(() => managedText(path, variables?.template_path, session.environment)),
+      new Deferred(() => managedText(path, new Scope(session, extra, dirname(path), {}))),
     template_path: path,
     template_fullpath: path,
     template_destpath: null,
@@ -80,12 +80,21 @@ export function renderTemplateFile(
 
 const hostName = (): string => process.getBuiltinModule('node:os').hostname();
 
-function managedText(path: string, name: unknown, { settings }: Environment): string {
-  const format = settings?.().DEFAULT_MANAGED_STR;
+/** The setting is a Python format string, where a doubled brace is a brace, and what that gives is a template. */
+const MANAGED_FIELDS: Readonly<Record<string, string>> = {
+  '{{': '{',
+  '}}': '}',
+  '{file}': '{{ template_path }}',
+  '{host}': '{{ template_host }}',
+  '{uid}': '{{ template_uid }}',
+};
+
+function managedText(path: string, scope: Scope): string {
+  const format = scope.session.environment.settings?.().DEFAULT_MANAGED_STR;
   if (typeof format !== 'string') return 'Ansible managed';
-  const fields = { file: typeof name === 'string' ? name : path, host: hostName(), uid: String(ownerOf(path)) };
-  const dated = strftime(DateTime.at(statSync(path).mtimeMs / 1000, false), format);
-  return dated.replace(/\{(file|host|uid)\}/g, (_written, field: keyof typeof fields) => fields[field]);
+  const text = format.replace(/\{\{|\}\}|\{\w+\}/g, (field) => MANAGED_FIELDS[field] ?? field);
+  const dated = strftime(DateTime.at(statSync(path).mtimeMs / 1000, false), text);
+  return toText(scope.session.descend(() => renderText(dated, 'template', undefined, scope)));
 }
 
 function ownerOf(path: string): string | number {

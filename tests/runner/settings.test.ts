@@ -11,6 +11,15 @@ describe('ansible.cfg in a run', () => {
     expect(run.task('header').result.msg).to.equal('100% from a.j2');
   });
 
+  it('renders the Jinja in ansible_managed', async () => {
+    const files = {
+      'ansible.cfg': '[defaults]\nansible_managed = {{{{ 6 * 7 }}}} {{kept}} {{{{ template_path | upper }}}}\n',
+      'a.j2': '{{ ansible_managed }}',
+    };
+    const run = await playTasks(`- {name: header, debug: {msg: "{{ lookup('template', 'a.j2') }}"}}`, { files });
+    expect(run.task('header').result.msg).to.equal('42 {kept} A.J2');
+  });
+
   const withConfig = (settings: string, tasks: string, hosts = 'localhost') =>
     play(`- hosts: ${hosts}\n  gather_facts: false\n  tasks: [${tasks}]\n`, {
       files: { 'ansible.cfg': `[defaults]\ninventory = hosts\n${settings}\n`, hosts: 'a\nb\n' },
