@@ -54,6 +54,16 @@ describe('k8s: a task right after a write', () => {
     expect([results[1].resources.length, results[3].resources.length]).to.deep.equal([2, 0]);
   });
 
+  it('starts a command only once the pods of a new Deployment exist', async () => {
+    const script =
+      'fetch(process.argv[1]).then((reply) => reply.json()).then(({ items }) => console.log(items.length))';
+    const { results } = await bench.run([
+      { k8s: { definition: deployment('web', { replicas: 8 }, NOWHERE) } },
+      { command: { argv: [process.execPath, '-e', script, bench.proxy.url + bench.path('pods')] } },
+    ]);
+    expect(results[1].stdout).to.equal('8');
+  });
+
   it('finds the endpoints of a new Service', async () => {
     const { results } = await bench.run([
       { k8s: { definition: service('web', [{ port: 80 }], { selector: { app: 'web' } }) } },
