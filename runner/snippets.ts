@@ -24,10 +24,10 @@ function ancestorsOf(lines: readonly string[], start: number): number[] {
   return ancestors;
 }
 
-/** Whether a line lies under a Secret's `data` or `stringData`, whose values no task has made known yet. */
+/** Whether a line holds or lies under a Secret's `data` or `stringData`, whose values no task has made known yet. */
 function isSecretData(lines: readonly string[], index: number): boolean {
   return (
-    ancestorsOf(lines, index).some((above) => /^[ -]*"?(?:data|stringData)"?:/.test(lines[above] ?? '')) &&
+    [index, ...ancestorsOf(lines, index)].some((at) => /\b(?:string_?)?data"?:/i.test(lines[at] ?? '')) &&
     lines.some((text) => /\bkind"?: *["']?Secret\b/i.test(text))
   );
 }

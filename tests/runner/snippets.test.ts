@@ -4,6 +4,15 @@ import { diagnosticAt } from '../../runner/diagnostics.ts';
 import { createSnippetReader } from '../../runner/snippets.ts';
 import { tempFolder } from '../support/folders.ts';
 
+function expectMarkedShown(lines) {
+  const file = join(tempFolder({ 'site.yaml': lines.join('\n') }), 'site.yaml');
+  const addSnippet = createSnippetReader();
+  const shown = lines.flatMap(
+    (_, index) => addSnippet(diagnosticAt('error', 'bad', { file, line: index + 1, column: 1 })).snippet?.code ?? [],
+  );
+  expect(shown).to.deep.equal(lines.filter((line) => line.endsWith('# shown')));
+}
+
 describe("a diagnostic's source line", () => {
   it('is left out within a task or block that has no_log, and only there', () => {
     const lines = [
@@ -22,11 +31,18 @@ describe("a diagnostic's source line", () => {
       '    - set_fact: # shown',
       '        no_log: true # shown',
     ];
-    const file = join(tempFolder({ 'site.yaml': lines.join('\n') }), 'site.yaml');
-    const addSnippet = createSnippetReader();
-    const shown = lines.flatMap(
-      (_, index) => addSnippet(diagnosticAt('error', 'bad', { file, line: index + 1, column: 1 })).snippet?.code ?? [],
-    );
-    expect(shown).to.deep.equal(lines.filter((line) => line.endsWith('# shown')));
+    expectMarkedShown(lines);
+  });
+
+  it("is left out for a Secret's data, however that is spelt", () => {
+    expectMarkedShown([
+      'kind: Secret # shown',
+      'metadata: # shown',
+      '  name: login # shown',
+      'stringdata:',
+      '  password: [hunter2]',
+      '--- # shown',
+      '{kind: Secret, stringData: {password: hunter2}}',
+    ]);
   });
 });
