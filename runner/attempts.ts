@@ -11,6 +11,7 @@ import { Jobs } from './jobs.ts';
 import { allHold, firstFalse, keywordValue } from './keyword-values.ts';
 import { hostNamed, type TaskRun } from './model.ts';
 import { type Outcome, unknown, warn } from './outcome.ts';
+import { needsFile, staleFile } from './unwritten.ts';
 
 const DEFAULT_RETRIES = 3;
 const DEFAULT_DELAY_SECONDS = 5;
@@ -112,6 +113,8 @@ export async function runModule(taskRun: TaskRun, action: ModuleAction): Promise
   const { task, scope, ref, batch } = taskRun;
   const { run, context } = batch;
   const call = await prepareCall(taskRun, action);
+  const stale = run.options.plan ? staleFile(taskRun, call.prepared.args) : undefined;
+  if (stale !== undefined) return needsFile(stale);
   const given = task.retries && (await keywordValue('int', task.retries, scope));
   const retries = Math.max(0, given ?? (task.until.length > 0 ? DEFAULT_RETRIES : 0));
   for (let attempt = 1; ; attempt++) {

@@ -14,12 +14,16 @@ import type { TaskRun } from './model.ts';
 import { moduleName } from './names.ts';
 import { failure, hasFailed, type Outcome, Refusal, reportEnd, skipped, statusOf, unknown } from './outcome.ts';
 import { letEventsIn } from './slots.ts';
+import { missedFile, needsFile, noteUnwritten } from './unwritten.ts';
 
 /** In a plan, a failure that comes of reading what only a real write gives is no failure. */
-function excused({ batch, scope, task }: TaskRun, outcome: Outcome): Outcome {
+function excused(taskRun: TaskRun, outcome: Outcome): Outcome {
+  const { batch, scope, task } = taskRun;
   if (!batch.run.options.plan || !hasFailed(outcome) || outcome.error instanceof Refusal) return outcome;
   const { reads } = scope;
   if (reads.unknown !== undefined) return unknown(`it needs '${reads.unknown}'`);
+  const file = missedFile(taskRun, outcome);
+  if (file !== undefined) return needsFile(file);
   const isJudgement = ['assert', 'fail'].includes(moduleName(task)) || outcome.result.failed_when_result === true;
   const fromPrediction = reads.predicted && (isJudgement || outcome.error instanceof TemplateError);
   // An include that could not be foreseen might have set the variable.
@@ -54,12 +58,16 @@ async function act(taskRun: TaskRun, variables: Dict): Promise<Outcome> {
 }
 
 async function runItem(taskRun: TaskRun, variables: Dict): Promise<Outcome> {
+  let outcome: Outcome;
   try {
     const unmet = taskRun.frame.when.length > 0 ? await firstFalse(taskRun.frame.when, taskRun.scope) : undefined;
-    return unmet ? skipped(unmet.written) : excused(taskRun, await act(taskRun, variables));
+    if (unmet) return skipped(unmet.written);
+    outcome = excused(taskRun, await act(taskRun, variables));
   } catch (error) {
-    return excused(taskRun, failed(taskRun, error));
+    outcome = excused(taskRun, failed(taskRun, error));
   }
+  if (taskRun.batch.run.options.plan && (outcome.result.changed || outcome.unpreviewed)) await noteUnwritten(taskRun);
+  return outcome;
 }
 
 async function itemsOf({ lookup, source }: Loop, { scope, task }: TaskRun): Promise<Value[]> {

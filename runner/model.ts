@@ -53,6 +53,8 @@ export interface Run {
   lastStep: number;
   /** In a plan: some task would have changed something, so the world that later tasks read is not the one they would. */
   predictedChange: boolean;
+  /** In a plan: the files and folders that tasks would have written. */
+  readonly unwritten: Set<string>;
   unknown: number;
 }
 

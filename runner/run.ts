@@ -47,6 +47,7 @@ export async function withRun<T>(project: Project, options: RunOptions, work: (r
     lastId: 0,
     lastStep: 0,
     predictedChange: false,
+    unwritten: new Set(),
     unknown: 0,
   };
   try {

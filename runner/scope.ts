@@ -11,6 +11,9 @@ import { type Batch, type Host, noVariables, type SetVariables } from './model.t
 
 type Layer = ReadonlyMap<string, Source> | SourceDict;
 
+/** The lookups whose answer a real write could change. */
+const WORLD_LOOKUPS = ['k8s', 'pipe', 'lines', 'url'];
+
 /** Which doubtful variables a task of a plan has read. */
 export interface Reads {
   predicted: boolean;
@@ -138,6 +141,7 @@ export class Scope implements Variables {
       context,
       readOnly: run.options.plan,
       plugins,
+      beforeLookup: run.predictedChange ? (name) => (this.reads.predicted ||= WORLD_LOOKUPS.includes(name)) : undefined,
       settings: () => settingsOf(run),
       matchHosts: (pattern) => run.options.inventory.select(pattern),
       decrypt: (text, password) =>

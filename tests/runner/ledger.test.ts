@@ -148,6 +148,42 @@ describe('a plan', () => {
     expect([unknown, failed]).to.eql([7, false]);
   });
 
+  it('reports what needs a file that it did not write as unknown, and fails on any other missing file', async () => {
+    const tasks = `
+- {name: write, copy: {content: "a: 1", dest: "my vars.yml"}}
+- {name: folder, file: {path: build, state: directory}}
+- {name: script, shell: "echo a >out/made.txt", changed_when: false}
+- {name: vars, include_vars: "{{ playbook_dir }}/my vars.yml"}
+- {name: lookup, copy: {content: "{{ lookup('file', 'build/a') }}", dest: second.txt}}
+- {name: edit, replace: {path: second.txt, regexp: a}}
+- {name: read, slurp: {src: out/made.txt}}
+- {name: typo, replace: {path: builder/a, regexp: a}, ignore_errors: true}
+- {name: typo again, slurp: {src: builder/a}, ignore_errors: true}
+- {name: other fault, copy: {src: nothing.txt, dest: build/b}}`;
+    const { write, folder, script, vars, lookup, edit, read, ...mistakes } = (await record(tasks, {}, { plan: true }))
+      .results;
+    expect([write, folder, script]).to.eql(['changed', 'changed', 'skipped']);
+    expect([vars, lookup, edit, read]).to.eql(Array(4).fill('unknown'));
+    expect(Object.values(mistakes)).to.eql(Array(3).fill('failed'));
+  });
+
+  it('does not preview from the old text of a file that would be rewritten', async () => {
+    const tasks = `
+- copy: {content: new, dest: edited}
+- copy: {content: old, dest: same}
+- {name: stale, copy: {src: edited, dest: target}}
+- {name: current, copy: {src: same, dest: target}}`;
+    const { results } = await record(tasks, { edited: 'old', same: 'old', target: 'old' }, { plan: true });
+    expect([results.stale, results.current]).to.eql(['unknown', 'ok']);
+  });
+
+  it('doubts a lookup of the outside world only after a change', async () => {
+    const read = (name: string) =>
+      `\n- {name: ${name}, debug: {msg: "{{ lookup('pipe', 'false') }}"}, ignore_errors: true}`;
+    const { results } = await record(`${read('before')}\n- work: {change: true}${read('after')}`, {}, { plan: true });
+    expect([results.before, results.after]).to.eql(['failed', 'unknown']);
+  });
+
   it('still fails on a mistake', async () => {
     const { failed } = await record('\n- work: {change: true}\n- work: {label: "{{ missing }}"}', {}, { plan: true });
     expect(failed).to.equal(true);
