@@ -16,7 +16,7 @@ import { Store } from '../state/store.ts';
 import { EXIT } from './exit-codes.ts';
 import type { LoadedProject, PlaySettings } from './project.ts';
 import type { Session } from './session.ts';
-import { confirmRemoval, createContext, createRemoval, requireConsent } from './state-session.ts';
+import { confirmRemoval, createContext, createRemoval, explainHolds, requireConsent } from './state-session.ts';
 
 /** The same in every clone: its path in its repository, or outside one its file name. */
 function playbookName(file: string): string {
@@ -70,6 +70,8 @@ async function conclude(
   emit({ type: 'log', text: '\nRecorded, and claimed by no task in this run:' });
   for (const [entry, verdict] of verdicts)
     if (verdict.action === 'hold') report(emit, entry, 'held', { reason: verdict.reason });
+  if ((settings.prune || settings.plan) && verdicts.some(([, { action }]) => action === 'hold'))
+    emit({ type: 'log', text: 'If one of these is no longer wanted, `runbook delete ADDRESS` deletes it.' });
   const unwanted = verdicts.filter(([, { action }]) => action === 'prune').map(([entry]) => entry);
   if (!settings.prune && !settings.plan) {
     for (const entry of unwanted) report(emit, entry, 'leftover', { reason: `${UNWANTED}; --prune deletes it` });
@@ -77,7 +79,13 @@ async function conclude(
   }
 
   const reason = settings.prune ? UNWANTED : `${UNWANTED}; with --prune`;
-  const removal = createRemoval(session, settings, { store, clusters, context, reason });
+  const removal = createRemoval(session, settings, {
+    store,
+    clusters,
+    context,
+    reason,
+    wanted: ledger.run.touchedUids,
+  });
   const doomed = await removal.survey(unwanted);
   const tooMuch = settings.allowMassPrune ? undefined : excess(doomed.length, entriesBefore, store.record.entries.size);
   if (tooMuch !== undefined) {
@@ -90,6 +98,7 @@ async function conclude(
   }
   if (!context.checkMode) await confirmRemoval(session, removal, doomed, settings);
   await removal.carryOut(doomed);
+  explainHolds(session, removal.held);
   return removal.unanswered > 0 ? EXIT.failed : code;
 }
 

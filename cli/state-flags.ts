@@ -23,6 +23,12 @@ export function addStateFlag(command: Command): Command {
   return command.optionsGroup('State:').option('--state <location>', 'a path, k8s://NAMESPACE/NAME or s3://BUCKET/KEY');
 }
 
+export function addClusterFlags(command: Command): Command {
+  return command
+    .option('--context <name>', 'only in the cluster of this kubeconfig context')
+    .option('--cluster <id>', 'only in this cluster, as `runbook state list` shows it');
+}
+
 export function addAllowFlag(command: Command): Command {
   return command.option('--allow <kinds>', 'also delete these kinds: Namespace, CRD, PVC, PV', collectKinds);
 }

@@ -74,11 +74,19 @@ export function requireConsent(session: Session, subject: string, { yes }: State
 export function createRemoval(
   { emit, clock }: Session,
   options: StateOptions & { readonly diff?: boolean | undefined },
-  parts: Pick<RemovalOptions, 'store' | 'clusters' | 'context' | 'reason'>,
+  parts: Pick<RemovalOptions, 'store' | 'clusters' | 'context' | 'reason' | 'wanted'>,
 ): Removal {
   const gate = createGate({ emit, clock, checkMode: parts.context.checkMode, diffMode: options.diff ?? false });
   const timeoutSeconds = options.deleteTimeout ?? DEFAULT_DELETE_SECONDS;
   return new Removal({ ...parts, gate, emit, allowed: options.allow ?? [], timeoutSeconds });
+}
+
+export function explainHolds({ emit }: Session, held: number): void {
+  if (held === 0) return;
+  emit({
+    type: 'log',
+    text: 'To give up a held entry and leave its resource, use `runbook state forget ADDRESS`.',
+  });
 }
 
 /** Lists what is about to go and, without `--yes`, asks. */

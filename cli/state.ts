@@ -1,16 +1,16 @@
 import type { Command } from 'commander';
 import { RunbookError } from '../module_utils/errors.ts';
 import type { RunContext } from '../module_utils/module.ts';
-import { adopt, selectEntries } from '../state/addresses.ts';
+import { adopt, type ClusterChoice, selectEntries } from '../state/addresses.ts';
 import type { Backend } from '../state/backends/backend.ts';
 import { connectByDefault } from '../state/clusters.ts';
 import { describeHolder } from '../state/lock.ts';
-import { keyOf } from '../state/record.ts';
+import { clusterLabel, keyOf } from '../state/record.ts';
 import { report } from '../state/report.ts';
 import { showSession } from './display.ts';
 import { EXIT } from './exit-codes.ts';
 import type { Session } from './session.ts';
-import { addJsonFlag, addStateFlag, type StateFlags } from './state-flags.ts';
+import { addClusterFlags, addJsonFlag, addStateFlag, type StateFlags } from './state-flags.ts';
 import { readExisting, withBackend, withLockedStore } from './state-session.ts';
 
 interface Request {
@@ -18,7 +18,7 @@ interface Request {
   readonly backend: Backend;
   readonly context: RunContext;
   readonly addresses: readonly string[];
-  readonly flags: StateFlags & { readonly context?: string; readonly all?: boolean };
+  readonly flags: StateFlags & ClusterChoice & { readonly all?: boolean };
 }
 
 async function list({ session: { emit }, backend, context }: Request): Promise<void> {
@@ -28,7 +28,12 @@ async function list({ session: { emit }, backend, context }: Request): Promise<v
   if (record.entries.size === 0) emit({ type: 'log', text: 'The state records nothing.' });
   for (const entry of record.entries.values()) {
     const cluster = record.clusters.size > 1 ? record.clusters.get(entry.cluster) : undefined;
-    const reason = [cluster && `in ${cluster.context ?? cluster.server}`, entry.note].filter(Boolean).join('; ');
+    const reason = [
+      cluster && `in ${cluster.context ?? cluster.server}, cluster ${clusterLabel(entry.cluster)}`,
+      entry.note,
+    ]
+      .filter(Boolean)
+      .join('; ');
     report(emit, entry, entry.status, { reason: reason || undefined });
   }
 }
@@ -37,7 +42,7 @@ async function forget({ session, backend, context, addresses, flags }: Request):
   if (addresses.length > 0 === Boolean(flags.all)) throw new RunbookError('Give either addresses or --all');
   await readExisting(backend);
   await withLockedStore(backend, 'state forget', context, async (store) => {
-    const entries = selectEntries(store.record, addresses, flags.context);
+    const entries = selectEntries(store.record, addresses, flags);
     for (const entry of entries) store.record.entries.delete(keyOf(entry));
     await store.save();
     for (const entry of entries) report(session.emit, entry, 'forgotten', { reason: 'it stays in its cluster' });
@@ -77,10 +82,9 @@ export function define(command: Command, exit: (code: number) => void): void {
     });
   };
   verb('list', 'show what is recorded, and why an entry is held', list);
-  verb('forget', 'drop entries, and leave their resources alone', forget)
+  addClusterFlags(verb('forget', 'drop entries, and leave their resources alone', forget))
     .argument('[address...]', 'as `runbook state list` shows them')
-    .option('--all', 'every entry')
-    .option('--context <name>', 'only in the cluster of this kubeconfig context');
+    .option('--all', 'every entry');
   verb('adopt', "make existing resources runbook's to delete", adoptAll)
     .argument('<address...>', 'Kind/NAMESPACE/NAME, Kind/NAME or release/NAMESPACE/NAME')
     .option('--context <name>', 'the kubeconfig context of their cluster');

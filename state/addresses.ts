@@ -5,16 +5,23 @@ import { groupOf } from '../module_utils/k8s/objects.ts';
 import { didYouMean } from '../module_utils/suggest.ts';
 import { addressOfCluster } from './clusters.ts';
 import { readLive } from './live.ts';
-import { addressText, type Entry, type Identity, keyOf, RELEASE, type StateRecord } from './record.ts';
+import { addressText, clusterLabel, type Entry, type Identity, keyOf, RELEASE, type StateRecord } from './record.ts';
 
 function kindNames({ kind, apiVersion }: Pick<Identity, 'kind' | 'apiVersion'>): string[] {
   return [kind, `${kind}.${groupOf(apiVersion)}`].map((name) => name.toLowerCase());
 }
 
-/** The entries that addresses name, in the record's order. `kubeContext` narrows them to one cluster. */
-export function selectEntries(record: StateRecord, addresses: readonly string[], kubeContext?: string): Entry[] {
+export interface ClusterChoice {
+  readonly context?: string | undefined;
+  readonly cluster?: string | undefined;
+}
+
+/** The entries that addresses name, in the record's order. */
+export function selectEntries(record: StateRecord, addresses: readonly string[], choice: ClusterChoice): Entry[] {
   const entries = [...record.entries.values()].filter(
-    ({ cluster }) => kubeContext === undefined || record.clusters.get(cluster)?.context === kubeContext,
+    ({ cluster }) =>
+      (choice.context === undefined || record.clusters.get(cluster)?.context === choice.context) &&
+      (choice.cluster === undefined || [cluster, clusterLabel(cluster)].includes(choice.cluster)),
   );
   if (addresses.length === 0) return entries;
   const chosen = addresses.map((address) => {
@@ -26,7 +33,7 @@ export function selectEntries(record: StateRecord, addresses: readonly string[],
     if (found && !other) return found;
     if (found) {
       throw new RunbookError(`${address} names several entries`, {
-        hint: 'Add --context NAME, or write the kind as Kind.group.',
+        hint: 'Add --cluster ID, as `runbook state list` shows it, or write the kind as Kind.group.',
       });
     }
     throw new RunbookError(`${address} is not in the state`, {

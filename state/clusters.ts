@@ -5,7 +5,7 @@ import { authSpec } from '../module_utils/k8s/spec.ts';
 import type { RunContext } from '../module_utils/module.ts';
 import type { ClusterRef } from '../module_utils/resources.ts';
 import { validateArguments } from '../module_utils/spec/validate.ts';
-import type { ClusterAddress, StateRecord } from './record.ts';
+import { type ClusterAddress, clusterLabel, type StateRecord } from './record.ts';
 
 /** Connects as a task with these options would, the K8S_AUTH_ variables included. */
 export function connectByDefault(
@@ -57,8 +57,11 @@ export class Clusters {
         faults.add(error.message);
       }
     }
-    throw new RunbookError(`its cluster, last seen at ${address?.server}, was not reached: ${[...faults][0]}`, {
-      hint: 'Point KUBECONFIG or the K8S_AUTH_ variables at it. If it is gone for good, use `runbook state forget`.',
-    });
+    throw new RunbookError(
+      `its cluster ${clusterLabel(id)}, last seen at ${address?.server}, was not reached: ${[...faults][0]}`,
+      {
+        hint: 'Point KUBECONFIG or the K8S_AUTH_ variables at it. If it is gone for good, use `runbook state forget`.',
+      },
+    );
   }
 }

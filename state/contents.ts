@@ -7,12 +7,24 @@ import { isApiError } from '../module_utils/k8s/errors.ts';
 import { CRDS, type Collection } from '../module_utils/k8s/target.ts';
 import type { Dict } from '../module_utils/values.ts';
 import { findKind } from './live.ts';
+import { type Entry, RELEASE } from './record.ts';
 
 /** What is being removed in the same sweep. */
-export interface Going {
-  readonly uids: ReadonlySet<string>;
+export class Going {
+  readonly uids = new Set<string>();
   /** Each as `namespace/name`. */
-  readonly releases: ReadonlySet<string>;
+  readonly releases = new Set<string>();
+
+  add(entry: Entry, objects: readonly Dict[]): void {
+    for (const object of objects) this.uids.add(uidOf(object));
+    if (entry.kind === RELEASE) this.releases.add(`${entry.namespace}/${entry.name}`);
+  }
+
+  with(entry: Entry, objects: readonly Dict[]): Going {
+    const more = Object.assign(new Going(), structuredClone(this));
+    more.add(entry, objects);
+    return more;
+  }
 }
 
 /** The cluster makes these by itself, and they hold nothing of a user's. */
@@ -22,6 +34,9 @@ const IN_EVERY_NAMESPACE = [
   'ConfigMap/kube-root-ca.crt',
   'ConfigMap/openshift-service-ca.crt',
 ];
+
+/** Helm leaves hooks behind. These kinds hold no data, and a release that stays holds its namespace by itself. */
+const SPENT_HOOK_KINDS = ['Job', 'Pod', 'ServiceAccount', 'Role', 'RoleBinding'];
 
 const API_SERVICES = {
   apiVersion: 'apiregistration.k8s.io/v1',
@@ -41,6 +56,11 @@ function releaseOf(object: Dict): string | undefined {
     metadata('annotations', `meta.helm.sh/release-${part}`),
   );
   return name === undefined || isKept(object) ? undefined : `${namespace}/${name}`;
+}
+
+function isSpentHook(object: Dict): boolean {
+  const isHook = textAt(object, 'metadata', 'annotations', 'helm.sh/hook') !== undefined;
+  return isHook && !isKept(object) && SPENT_HOOK_KINDS.includes(textAt(object, 'kind') ?? '');
 }
 
 function staying(objects: readonly Dict[], going: Going): Dict[] {
@@ -94,7 +114,9 @@ export async function stayingInNamespace(client: KubeClient, namespace: string, 
       .map((resource) => [`${resource.kind}.${groupOf(resource.apiVersion)}`, resource]),
   );
   const lists = await Promise.all([...kinds.values()].map((resource) => listIfServed(client, { resource, namespace })));
-  return staying(lists.flat(), going).filter((object) => !IN_EVERY_NAMESPACE.includes(describeObject(object)));
+  return staying(lists.flat(), going).filter(
+    (object) => !IN_EVERY_NAMESPACE.includes(describeObject(object)) && !isSpentHook(object),
+  );
 }
 
 export async function stayingInstances(client: KubeClient, crd: Dict, going: Going): Promise<Dict[]> {

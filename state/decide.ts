@@ -1,6 +1,6 @@
 /** Whether a run proves that the playbook no longer wants an entry. Not having seen it is no proof. Pure. */
 import { canCreate, type Reach } from './reach.ts';
-import type { Entry, StateRecord } from './record.ts';
+import { clusterLabel, type Entry, type StateRecord } from './record.ts';
 
 export interface TaskRun {
   readonly fingerprint: string;
@@ -111,7 +111,9 @@ export function decide(record: StateRecord, run: RunRecord): Map<Entry, Verdict>
     }
     const claimants = withEarlier(...suspects(entry));
     const elsewhere = run.clusters.size > 0 && !run.clusters.has(entry.cluster);
-    const reason = elsewhere ? 'this run did not use its cluster' : claimants.map(doubt).find(Boolean);
+    const reason = elsewhere
+      ? `this run did not use its cluster, ${clusterLabel(entry.cluster)}`
+      : claimants.map(doubt).find(Boolean);
     return reason === undefined ? { action: 'prune', claimants } : { action: 'hold', claimants, reason };
   }
   return new Map([...record.entries].map(([key, entry]) => [entry, judge(key, entry)]));

@@ -1,12 +1,12 @@
 /** The last checks on a live object before it is deleted. Each gives the reason to hold it, or nothing. */
 import { isKept } from '../module_utils/helm/uninstall.ts';
+import type { KubeClient } from '../module_utils/k8s/client.ts';
 import { CRD } from '../module_utils/k8s/foundations.ts';
-import { dictsAt, groupKindOf, textAt, valueAt } from '../module_utils/k8s/objects.ts';
+import { dictsAt, groupKindOf, nameOf, sightingOf, textAt, uidOf, valueAt } from '../module_utils/k8s/objects.ts';
 import { OWNER_ANNOTATION } from '../module_utils/resources.ts';
 import type { Dict } from '../module_utils/values.ts';
 import { describeObject, type Going, stayingInNamespace, stayingInstances } from './contents.ts';
-import type { LiveObject } from './live.ts';
-import type { Entry } from './record.ts';
+import { type Entry, RELEASE } from './record.ts';
 
 export const KEEP_ANNOTATION = 'runbook.io/keep';
 
@@ -22,13 +22,18 @@ export type GuardedKind = keyof typeof GUARDED_KINDS;
 
 const SYSTEM_NAMESPACES = ['default', 'kube-system', 'kube-public', 'kube-node-lease'];
 
-export interface Subject extends LiveObject {
+export interface Sweep {
   readonly entry: Entry;
   readonly lineage: string;
   readonly allowed: readonly GuardedKind[];
   readonly going: Going;
+  /** The UIDs of the objects that this run's tasks named. */
+  readonly wanted: ReadonlySet<string>;
   readonly stateHome: { readonly cluster: string; readonly namespace: string } | undefined;
 }
+
+/** The entry's own object, or for a release one that its uninstall would delete. */
+type Subject = Sweep & { readonly client: KubeClient; readonly object: Dict };
 
 type Guard = (subject: Subject) => string | false | Promise<string | false>;
 
@@ -39,8 +44,8 @@ function listed(objects: readonly Dict[]): string {
   return objects.slice(0, 3).map(describeObject).join(', ') + more;
 }
 
-const ownerAnnotation: Guard = ({ entry, sighting, lineage }) =>
-  sighting.owner !== lineage &&
+const ownerAnnotation: Guard = ({ entry, object, lineage }) =>
+  sightingOf(object).owner !== lineage &&
   entry.status !== 'adopted' &&
   `its ${OWNER_ANNOTATION} annotation no longer names this state`;
 
@@ -55,27 +60,28 @@ const controller: Guard = ({ object }) => {
   return owner !== undefined && `${textAt(owner, 'kind')}/${textAt(owner, 'name')} controls it`;
 };
 
-const takenByHelm: Guard = ({ object, entry, going }) => {
+const inStayingRelease: Guard = ({ object, going }) => {
   const [namespace, name] = ['namespace', 'name'].map((part) =>
     textAt(object, 'metadata', 'annotations', `meta.helm.sh/release-${part}`),
   );
   return (
-    name !== undefined &&
-    entry.status !== 'adopted' &&
-    !going.releases.has(`${namespace}/${name}`) &&
-    `the Helm release ${name} has taken it over`
+    name !== undefined && !going.releases.has(`${namespace}/${name}`) && `the Helm release ${name} has taken it over`
   );
 };
 
+const takenByHelm: Guard = (subject) => subject.entry.status !== 'adopted' && inStayingRelease(subject);
+
+const namedByTask: Guard = ({ object, wanted }) => wanted.has(uidOf(object)) && 'a task still names it';
+
 const systemNamespace: Guard = (subject) =>
-  isNamespace(subject) && SYSTEM_NAMESPACES.includes(subject.entry.name) && 'it is a system namespace';
+  isNamespace(subject) && SYSTEM_NAMESPACES.includes(nameOf(subject.object)) && 'it is a system namespace';
 
 const holdsState: Guard = (subject) => {
-  const { entry, stateHome } = subject;
+  const { entry, object, stateHome } = subject;
   return (
     isNamespace(subject) &&
     stateHome?.cluster === entry.cluster &&
-    stateHome.namespace === entry.name &&
+    stateHome.namespace === nameOf(object) &&
     'it holds the state itself'
   );
 };
@@ -89,7 +95,7 @@ const guardedKind: Guard = ({ object, allowed }) => {
 
 const namespaceInUse: Guard = async (subject) => {
   const others = isNamespace(subject)
-    ? await stayingInNamespace(subject.client, subject.entry.name, subject.going)
+    ? await stayingInNamespace(subject.client, nameOf(subject.object), subject.going)
     : [];
   return others.length > 0 && `it still holds ${listed(others)}`;
 };
@@ -99,7 +105,7 @@ const crdInUse: Guard = async ({ client, object, going }) => {
   return instances.length > 0 && `it still defines ${listed(instances)}`;
 };
 
-const guards = [
+const OBJECT_GUARDS = [
   ownerAnnotation,
   keepAnnotation,
   controller,
@@ -111,10 +117,36 @@ const guards = [
   crdInUse,
 ];
 
-export async function reasonToHold(subject: Subject): Promise<string | undefined> {
+/** Helm deletes all that its stored manifest lists, whoever has it now and whatever goes with it. */
+const MEMBER_GUARDS = [
+  namedByTask,
+  keepAnnotation,
+  inStayingRelease,
+  systemNamespace,
+  holdsState,
+  namespaceInUse,
+  crdInUse,
+];
+
+async function firstReason(guards: readonly Guard[], subject: Subject): Promise<string | undefined> {
   for (const guard of guards) {
     const reason = await guard(subject);
     if (reason) return reason;
+  }
+  return undefined;
+}
+
+/** `objects` are what the deletion would remove: the entry's object, or the members of its release. */
+export async function reasonToHold(
+  client: KubeClient,
+  objects: readonly Dict[],
+  sweep: Sweep,
+): Promise<string | undefined> {
+  const isRelease = sweep.entry.kind === RELEASE;
+  const going = isRelease ? sweep.going.with(sweep.entry, objects) : sweep.going;
+  for (const object of objects) {
+    const reason = await firstReason(isRelease ? MEMBER_GUARDS : OBJECT_GUARDS, { ...sweep, going, client, object });
+    if (reason) return isRelease ? `an uninstall would delete ${describeObject(object)}, and ${reason}` : reason;
   }
   return undefined;
 }

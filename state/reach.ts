@@ -24,6 +24,7 @@ export function reachOf({ module, args }: OutlineTask, isUsersOwn: boolean): Rea
   return kinds.length > 0 && kinds.every(isPlainKind) ? kinds.map((kind) => kind.toLowerCase()) : 'anything';
 }
 
-export function canCreate(reach: Reach, kind?: string): boolean {
-  return reach === 'anything' || (kind === undefined ? reach.length > 0 : reach.includes(kind.toLowerCase()));
+/** A release counts as any kind, since an object may move out of it into a task. */
+export function canCreate(reach: Reach, kind: string = RELEASE): boolean {
+  return reach === 'anything' || (kind === RELEASE ? reach.length > 0 : reach.includes(kind.toLowerCase()));
 }

@@ -56,6 +56,11 @@ export function keyOf({ cluster, apiVersion, kind, namespace, name, generated }:
   return [cluster, groupOf(apiVersion), kind, namespace ?? '', generated ? `${name}/*` : name].join('/');
 }
 
+/** Tells a cluster from one that was built again under the same context and address. */
+export function clusterLabel(id: string): string {
+  return /^[\da-f]{8}(?=-)/.exec(id)?.[0] ?? id;
+}
+
 export function addressText({ kind, namespace, name }: Pick<Identity, 'kind' | 'namespace' | 'name'>): string {
   return [kind, namespace, name].filter(Boolean).join('/');
 }

@@ -1,5 +1,6 @@
 /** Deletes recorded resources, for a prune or for `delete`. */
 import { RunbookError } from '../module_utils/errors.ts';
+import { readMembers } from '../module_utils/helm/live.ts';
 import { deployedObjects, diffObjects, learnSecrets } from '../module_utils/helm/manifest.ts';
 import { isKept, keptByPolicy, uninstallRelease } from '../module_utils/helm/uninstall.ts';
 import { nameOf } from '../module_utils/k8s/objects.ts';
@@ -8,9 +9,10 @@ import { waitFor } from '../module_utils/k8s/wait/wait.ts';
 import { maskedSides } from '../module_utils/k8s/write/carry-out.ts';
 import type { RunContext } from '../module_utils/module.ts';
 import type { Diff, Gate, Operation } from '../module_utils/resources.ts';
+import type { Dict } from '../module_utils/values.ts';
 import type { Emit } from '../runner/events.ts';
 import type { Clusters } from './clusters.ts';
-import type { Going } from './contents.ts';
+import { Going } from './contents.ts';
 import { type GuardedKind, reasonToHold } from './guards.ts';
 import { replacedWarning } from './ledger.ts';
 import { type Live, type LiveObject, readAhead, readLive, withRelease } from './live.ts';
@@ -26,6 +28,8 @@ export interface RemovalOptions {
   readonly gate: Gate;
   readonly emit: Emit;
   readonly allowed: readonly GuardedKind[];
+  /** The UIDs of the objects that this run's tasks named. */
+  readonly wanted: ReadonlySet<string>;
   /** For each resource to go. */
   readonly timeoutSeconds: number;
   readonly reason: string | undefined;
@@ -34,9 +38,16 @@ export interface RemovalOptions {
 export interface Doomed {
   readonly entry: Entry;
   readonly live: Live;
+  /** What goes with it: its object, or the members of its release. */
+  readonly objects: readonly Dict[];
 }
 
-const NOTHING: Going = { uids: new Set(), releases: new Set() };
+async function objectsLost(live: Live): Promise<Dict[]> {
+  if ('object' in live) return [live.object];
+  const unkept = deployedObjects(live.release).filter((object) => !isKept(object));
+  const members = await readMembers(live.client, unkept, live.release.namespace);
+  return members.flatMap((member) => (member.live ? [member.live] : []));
+}
 
 /** Reverse order of creation, but CRDs after all that they may define, and namespaces last. */
 function inRemovalOrder(entries: readonly Entry[]): Entry[] {
@@ -54,6 +65,8 @@ function diffOf(live: Live): Diff | undefined {
 export class Removal {
   /** How many entries were held because the cluster could not be asked about them. */
   unanswered = 0;
+  /** How many were held, for any reason. */
+  held = 0;
   readonly #options: RemovalOptions;
 
   constructor(options: RemovalOptions) {
@@ -62,14 +75,13 @@ export class Removal {
 
   /** Gives what may be deleted, in order. It reports what is held, and forgets what has gone. */
   async survey(entries: readonly Entry[]): Promise<Doomed[]> {
-    const going = { uids: new Set<string>(), releases: new Set<string>() };
+    const going = new Going();
     const doomed: Doomed[] = [];
     for (const [entry, reading] of readAhead(inRemovalOrder(entries), (each) => this.#read(each))) {
-      const live = await this.#inspect(entry, going, reading);
-      if (!live) continue;
-      doomed.push({ entry, live });
-      if ('object' in live) going.uids.add(live.sighting.uid);
-      else going.releases.add(`${entry.namespace}/${entry.name}`);
+      const cleared = await this.#inspect(entry, going, reading);
+      if (!cleared) continue;
+      doomed.push(cleared);
+      going.add(entry, cleared.objects);
     }
     return doomed;
   }
@@ -88,12 +100,15 @@ export class Removal {
   /** Stops at the first failure. In check mode it reports what it would do. */
   async carryOut(doomed: readonly Doomed[]): Promise<void> {
     const { store, context, gate, reason, emit } = this.#options;
-    for (const { entry, live: surveyed } of doomed) {
+    // The cluster takes a moment to collect the dependents of what has gone.
+    const gone = new Going();
+    for (const surveyed of doomed) {
       context.signal.throwIfAborted();
       await store.verifyLock();
       // The user may have taken minutes to answer, and an earlier step may have been held.
-      const live = context.checkMode ? surveyed : await this.#inspect(entry, NOTHING);
-      if (!live) continue;
+      const cleared = context.checkMode ? surveyed : await this.#inspect(surveyed.entry, gone);
+      if (!cleared) continue;
+      const { entry, live, objects } = cleared;
       if ('release' in live) learnSecrets(live.release, context);
       await gate.change({ resource: live.ref, action: 'delete', reason, diff: diffOf(live) }, async (operation) => {
         if (!context.checkMode) await this.#remove(live, operation);
@@ -101,6 +116,7 @@ export class Removal {
       for (const kept of 'release' in live ? keptByPolicy(live.release) : []) {
         report(emit, kept, 'kept', { reason: `the resource policy of the release ${entry.name} keeps it` });
       }
+      gone.add(entry, objects);
       this.#forget(entry);
     }
   }
@@ -131,8 +147,8 @@ export class Removal {
     return readLive(await this.#options.clusters.reach(entry.cluster), entry);
   }
 
-  async #inspect(entry: Entry, going: Going, reading = this.#read(entry)): Promise<Live | undefined> {
-    const { store, context, allowed, emit } = this.#options;
+  async #inspect(entry: Entry, going: Going, reading = this.#read(entry)): Promise<Doomed | undefined> {
+    const { store, context, allowed, wanted, emit } = this.#options;
     const { lineage } = store.record;
     let reason: string | undefined;
     try {
@@ -143,14 +159,15 @@ export class Removal {
         this.#forget(entry);
         return undefined;
       }
-      if ('release' in live) return live;
-      reason = await reasonToHold({ ...live, entry, lineage, allowed, going, stateHome: await store.backend.home?.() });
-      if (reason === undefined) return live;
+      const [objects, stateHome] = [await objectsLost(live), await store.backend.home?.()];
+      reason = await reasonToHold(live.client, objects, { entry, lineage, allowed, going, wanted, stateHome });
+      if (reason === undefined) return { entry, live, objects };
     } catch (error) {
       if (!(error instanceof RunbookError) || context.signal.aborted) throw error;
       this.unanswered++;
       reason = error.message;
     }
+    this.held++;
     entry.note = `held: ${reason}`;
     report(emit, entry, 'held', { reason });
     return undefined;

@@ -45,7 +45,8 @@ export function kubernetesBackend(location: string, namespace: string, name: str
     async write(slot, text, expected) {
       const target = targetOf(slot);
       const metadata = { name: target.name, ...(expected !== undefined && { resourceVersion: expected }) };
-      const data = { [slot]: gzipSync(text).toString('base64') };
+      // The whole state is saved before each create, so speed counts for more than size.
+      const data = { [slot]: gzipSync(text, { level: 1 }).toString('base64') };
       const secret = { apiVersion: 'v1', kind: 'Secret', type: SECRET_TYPE, metadata, data };
       try {
         const saved = await (expected === undefined ? create(target, secret) : client.replace(target, secret));

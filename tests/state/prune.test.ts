@@ -207,7 +207,7 @@ describe('prune', () => {
     }
     const { clusters } = b.stored();
     writeFileSync(b.state, JSON.stringify(b.stored()).replaceAll(Object.keys(clusters)[0]!, 'another'));
-    expect((await b.prune([base])).text).to.include('/a: held (this run did not use its cluster)');
+    expect((await b.prune([base])).text).to.include('/a: held (this run did not use its cluster, ');
     expect((await b.run(['delete', '--yes'])).code).to.equal(2);
     expect([await b.live(), b.recorded().includes('a')]).to.eql([['a', 'base'], true]);
   });
