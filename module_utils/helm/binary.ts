@@ -14,6 +14,8 @@ export interface Invocation {
   /** The user's words: names, charts, URLs. */
   readonly operands?: readonly string[];
   readonly flags?: Flags;
+  /** Write `--name value`, where playbooks look for that in `command`. Only for flags that need a value. */
+  readonly spaced?: boolean;
   readonly input?: string | undefined;
   readonly env?: Environment;
   readonly signal?: AbortSignal;
@@ -60,7 +62,9 @@ export class Helm {
   /** The command as a shell would take it. */
   describe(invocation?: Invocation): string {
     const words = [this.#find() ?? 'helm', ...(invocation ? argumentsOf(invocation) : [])];
-    return words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'"'"'`)}'`)).join(' ');
+    return words
+      .map((word) => (/^(?:[\w@%+=:,./-]+|\*{8})$/.test(word) ? word : `'${word.replaceAll("'", `'"'"'`)}'`))
+      .join(' ');
   }
 
   version(): Promise<HelmVersion> {
@@ -134,10 +138,12 @@ export class Helm {
   }
 }
 
-function argumentsOf({ verb, operands = [], flags = {} }: Invocation): string[] {
+function argumentsOf({ verb, operands = [], flags = {}, spaced }: Invocation): string[] {
   const options = Object.entries(flags).flatMap(([name, value]) => {
     if (value === undefined || value === false) return [];
-    return value === true ? [`--${name}`] : [value].flat().map((item) => `--${name}=${item}`);
+    return value === true
+      ? [`--${name}`]
+      : [value].flat().flatMap((item) => (spaced ? [`--${name}`, String(item)] : `--${name}=${item}`));
   });
   const words = verb.split(' ');
   return operands.some((operand) => operand.startsWith('-'))

@@ -2,9 +2,11 @@
 import { resolve } from 'node:path';
 import { RunbookError } from '../errors.ts';
 import { type Environment, isFile } from '../files.ts';
+import { valueAt } from '../k8s/objects.ts';
 import type { RunContext } from '../module.ts';
 import { findProgram } from '../process.ts';
 import type { Params } from '../spec/types.ts';
+import { type Dict, dictFrom, isDict, type Value } from '../values.ts';
 import type { Flags, Invocation } from './binary.ts';
 import type { Release } from './release.ts';
 import type { Site } from './site.ts';
@@ -80,10 +82,23 @@ function postRenderer(
   };
 }
 
+/** Under `reuse_values`, a null that is sent again removes the stored null, and the next run would put it back. */
+function valuesToSend({ params, values, current }: Request): Values {
+  if (!isInstalled(current) || params.reset_values || !(params.reuse_values || params.reset_then_reuse_values))
+    return values;
+  const withoutRepeats = (given: Dict, stored: Value | undefined): Dict =>
+    dictFrom(
+      Object.entries(given)
+        .filter(([key, value]) => value !== null || valueAt(stored, key) !== null)
+        .map(([key, value]) => [key, isDict(value) ? withoutRepeats(value, valueAt(stored, key)) : value]),
+    );
+  return { ...values, merged: withoutRepeats(values.merged, current.values) };
+}
+
 /** What decides the manifest, for an install, an upgrade and `helm template` alike. */
 export async function renderCommand(request: Request, verb: string, chart: string): Promise<Invocation> {
   const { site, params, source } = request;
-  const { flags, input } = valuesArguments(request.values);
+  const { flags, input } = valuesArguments(valuesToSend(request));
   const renderer = postRenderer(request, (await site.helm.version()).major, site.client.context);
   return site.aim({
     verb,

@@ -41,7 +41,9 @@ export function departures(wanted: Value, live: Value | undefined, path: Path = 
 
 function isBlank(key: string, value: Value): boolean {
   const isEmpty = Array.isArray(value) ? value.length === 0 : value === '' && key !== 'value';
-  return isEmpty || key === 'caBundle' || (key === 'nodePort' && value === 0);
+  // A webhook starts as Ignore, and its server or a hook sets Fail once it answers.
+  const isProvisional = key === 'caBundle' || (key === 'failurePolicy' && value === 'Ignore');
+  return isEmpty || isProvisional || (key === 'nodePort' && value === 0);
 }
 
 /** Charts leave blanks for others to fill: a CA bundle, a cluster IP, an aggregated role's rules. Those filled are left out. */

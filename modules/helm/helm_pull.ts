@@ -8,6 +8,7 @@ import { pull, pullInvocation, remoteChart } from '../../module_utils/helm/downl
 import { digestChart } from '../../module_utils/helm/fingerprint.ts';
 import { binarySpec } from '../../module_utils/helm/spec.ts';
 import { defineModule } from '../../module_utils/module.ts';
+import { MASK } from '../../module_utils/redaction.ts';
 import { joinSpecs } from '../../module_utils/spec/types.ts';
 
 async function holdsVersion(path: string, version: string): Promise<boolean> {
@@ -101,7 +102,9 @@ export default defineModule({
         const msg = `Chart ${name} version ${version} already exists in destination directory`;
         return { changed: false, msg, command: '', rc: 0, stdout: '', stderr: '' };
       }
-      const command = helm.describe(pullInvocation(chart, { ...flags, destination }));
+      const login = { username: chart.username, password: chart.password && MASK };
+      const shown = pullInvocation(chart, { ...flags, ...login, destination: params.destination });
+      const command = helm.describe({ ...shown, spaced: true });
       if (context.checkMode) return { changed: true, command, rc: 0, stdout: '', stderr: '' };
       const folder = helm.scratch.folder();
       const outcome = await pull(helm, chart, { ...flags, destination: folder }, context);

@@ -300,6 +300,25 @@ describe('the helm module', () => {
     );
   });
 
+  it('sees no drift in a webhook that its server has made strict', async () => {
+    const name = bench.namespace;
+    const webhook = {
+      name: 'check.example.com',
+      failurePolicy: 'Ignore',
+      sideEffects: 'None',
+      admissionReviewVersions: ['v1'],
+      clientConfig: { service: { name: 'check', namespace: name } },
+    };
+    const apiVersion = 'admissionregistration.k8s.io/v1';
+    const object = { apiVersion, kind: 'ValidatingWebhookConfiguration', metadata: { name }, webhooks: [webhook] };
+    const args = { name: 'strict', chart_ref: noteChart({ 'templates/hook.yaml': JSON.stringify(object) }) };
+    await bench.helm(args);
+    await bench.cluster.send('PATCH', `/apis/${apiVersion}/validatingwebhookconfigurations/${name}`, {
+      webhooks: [{ ...webhook, failurePolicy: 'Fail' }],
+    });
+    expect((await bench.helm(args)).result.drift).to.deep.equal([]);
+  });
+
   it('manages a release whose manifest only Helm can parse, and says what it cannot see', async () => {
     const chart = noteChart({
       'templates/tagged.yaml': 'apiVersion: v1\nkind: ConfigMap\nmetadata: {name: !Odd tagged}\n',

@@ -121,6 +121,7 @@ describeOnBothHelms('charts from elsewhere', (version, { before, after, it }) =>
     const args = { chart_ref: 'note', chart_version: '0.1.0', repo_url: locked.url, destination, ...login };
     const first = await bench.task('helm_pull', args);
     expect([first.status, first.calls.join().includes('sesame')]).to.deep.equal(['changed', false]);
+    expect(first.result.command).to.include('--version 0.1.0').and.include('--password ********');
     expect(await bench.task('helm_pull', args)).to.deep.include({ status: 'ok', calls: [] });
     const unpack = { chart_ref: `${locked.url}/note-0.1.0.tgz`, destination, untar_chart: true, ...login };
     for (const status of ['changed', 'ok']) expect(await statusOf('helm_pull', unpack)).to.equal(status);

@@ -129,6 +129,30 @@ describeOnBothHelms('helm deploys exactly when something changed', (version, { b
     await staysQuiet(args);
   });
 
+  it('tells the revision number from an edit that looks like it, in a release that helm installed', async () => {
+    const chart = noteChart({
+      'charts/part/Chart.yaml': 'apiVersion: v2\nname: part\nversion: 1.0.0\n',
+      'charts/part/templates/part.yaml': `apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: {{ .Release.Name }}-step-{{ .Release.Revision }}
+data: {at: "r{{ .Release.Revision }}", fixed: "2", count: "1"}
+`,
+    });
+    for (const name of ['same', 'edited']) await bench.cli('install', name, chart);
+    expect((await bench.helm({ name: 'same', chart_ref: chart })).status).to.equal('ok');
+    edit(join(chart, 'charts/part/templates/part.yaml'), 'count: "1"', 'count: "2"');
+    await changes({ name: 'edited', chart_ref: chart });
+  });
+
+  it('settles when reused values hold nulls', async () => {
+    await changes({ name: 'nulls', chart_ref, values: { note: { size: null } } });
+    const values = { note: { size: null, colour: null, a: 'b' } };
+    const args = { name: 'nulls', chart_ref, values, reset_values: false, reuse_values: true };
+    await changes(args);
+    await staysQuiet(args);
+  });
+
   it('follows a rollback and an upgrade made by hand', async () => {
     const sub = (text: string) => ({
       'charts/sub/Chart.yaml': 'name: sub\nversion: 1.0.0',
