@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { errorMessage, RunbookError } from '../errors.ts';
+import { errorCode, errorMessage, RunbookError } from '../errors.ts';
 import { isFile, isFolder, readText } from '../files.ts';
 import type { Dict } from '../values.ts';
 import { parseAsText, parseHelmYaml } from './go-yaml.ts';
@@ -13,19 +13,24 @@ export type ChartFiles = ReadonlyMap<string, Buffer>;
 
 /** Helm refuses a larger chart too. */
 const UNPACKED_BYTES = 100 * 1024 * 1024;
+const TOO_LARGE = 'its files are over the limit of 100 MiB';
 
 const PACKED_SUBCHART = /^((?:charts\/[^/]+\/)*charts\/)[^/_.][^/]*\.tgz$/;
 
 function readFolder(root: string): [string, Buffer][] {
   const rules = join(root, '.helmignore');
   const ignores = parseHelmignore(isFile(rules) ? readText(rules) : '');
+  let bytes = 0;
   const walk = (prefix: string): [string, Buffer][] =>
     readdirSync(join(root, prefix), { withFileTypes: true }).flatMap((entry) => {
       const path = prefix + entry.name;
       const kind = entry.isSymbolicLink() ? statSync(join(root, path)) : entry;
       if (ignores(path, kind.isDirectory())) return [];
       if (kind.isDirectory()) return walk(`${path}/`);
-      return kind.isFile() ? [[path, readFileSync(join(root, path))]] : [];
+      if (!kind.isFile()) return [];
+      bytes += statSync(join(root, path)).size;
+      if (bytes > UNPACKED_BYTES) throw new Error(TOO_LARGE);
+      return [[path, readFileSync(join(root, path))]];
     });
   return walk('');
 }
@@ -84,7 +89,8 @@ export async function readChart(path: string): Promise<ChartFiles> {
     );
     if (!files.has('Chart.yaml')) throw new Error('Chart.yaml file is missing');
   } catch (cause) {
-    throw new RunbookError(`Could not load the chart at ${path}: ${errorMessage(cause)}`, {
+    const why = errorCode(cause) === 'ERR_BUFFER_TOO_LARGE' ? TOO_LARGE : errorMessage(cause);
+    throw new RunbookError(`Could not load the chart at ${path}: ${why}`, {
       cause,
       hint: 'chart_ref is a chart folder, a packed chart, a URL, or repository/chart.',
     });

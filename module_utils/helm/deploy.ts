@@ -1,13 +1,14 @@
 /** Installs or upgrades a release, through the gate. */
-import { noteWritten } from '../k8s/foundations.ts';
+import { notePreviewed, noteWritten } from '../k8s/foundations.ts';
 import type { ModuleContext } from '../module.ts';
+import { learnSecret } from '../redaction.ts';
 import type { Change, Diff, Operation } from '../resources.ts';
 import { helmFailure, type Outcome } from './binary.ts';
 import { chartDependencies, subcharts } from './chart.ts';
 import { deployCommand, isInstalled, type Request } from './commands.ts';
 import { formatFingerprint } from './fingerprint.ts';
 import { listWorkloads } from './live.ts';
-import { deployedObjects, diffObjects, learnSecrets } from './manifest.ts';
+import { byAddress, deployedObjects, diffObjects, learnSecrets } from './manifest.ts';
 import { previewRelease } from './preview.ts';
 import { followRollout } from './progress.ts';
 import { markFailed, type Release, readRelease, statusOf } from './release.ts';
@@ -39,7 +40,13 @@ async function preview(request: Request, chart: LoadedChart, change: OpenChange)
     return;
   }
   const { objects, unverified } = await previewRelease(request, chart.path);
-  for (const object of objects) noteWritten(site.client, object);
+  const deployed = byAddress(deployedObjects(current), namespace);
+  for (const object of objects) {
+    learnSecret(object, site.client.context, 'read');
+    noteWritten(site.client, object);
+  }
+  for (const [address, object] of byAddress(objects, namespace))
+    if (!deployed.has(address)) await notePreviewed(site.client, object, namespace);
   change.diff = diffObjects(deployedObjects(current), objects, namespace);
   if (unverified) change.unverified = true;
 }

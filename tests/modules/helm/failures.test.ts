@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, truncateSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { expect } from 'chai';
@@ -226,6 +226,26 @@ describe('the helm module', () => {
       .and.include('\n-   colour: grey\n+   colour: red\n')
       .and.match(/Secret \(v1\) has been added:\n[^]*\+ {3}a: '\*{8}'\n/);
     expect((await bench.helm({ name: 'text', chart_ref }, { diff: true })).result).not.to.have.property('diff');
+  });
+
+  it('lets a preview mask and patch what a new release would create', async () => {
+    const { namespace, env } = bench;
+    const secret = 'apiVersion: v1\nkind: Secret\nmetadata: {name: soon}\nstringData: {pw: {{ .Values.pw }} }\n';
+    const chart = noteChart({ 'templates/secret.yaml': secret });
+    const patch = [{ op: 'add', path: '/data/more', value: 'x' }];
+    const tasks = [
+      { helm: { name: 'soon', namespace, chart_ref: chart, values: { pw: 'opensesame' } } },
+      { k8s_json_patch: { kind: 'ConfigMap', name: 'soon', namespace, patch } },
+    ];
+    const run = await playTasks(tasks, { env, check: true, verbosity: 3 });
+    succeeded(run);
+    expect(run.text).to.include('pw').and.not.include('opensesame');
+  });
+
+  it('refuses a chart folder that is over the limit', async () => {
+    const chart = noteChart({ big: '' });
+    truncateSync(join(chart, 'big'), 101 * 1024 * 1024);
+    expect((await bench.tryHelm({ name: 'big', chart_ref: chart })).result.msg).to.include('limit of 100 MiB');
   });
 
   it('hands helm a token in a private file', async () => {
