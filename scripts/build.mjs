@@ -20,6 +20,9 @@ async function bundle(entry) {
     bundle: true,
     platform: 'node',
     target: 'node20',
+    // Also drops comments, which leaves only ASCII: Node reads that several times faster.
+    minifyWhitespace: true,
+    lineLimit: 200,
     external: Object.keys(dependencies).filter((name) => !bundled.includes(name)),
     supported: { 'dynamic-import': false },
     define: { 'import.meta.url': 'bundleUrl' },

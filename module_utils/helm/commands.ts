@@ -26,7 +26,7 @@ export interface Request {
 }
 
 const UNIT_SECONDS: Readonly<Record<string, number>> = { ns: 1e-9, us: 1e-6, µs: 1e-6, ms: 1e-3, s: 1, m: 60, h: 3600 };
-const DURATION_PART = /(\d*\.?\d+)(ns|us|µs|ms|s|m|h)/g;
+const DURATION_PART = /(\d*\.?\d+)(ns|us|\u00b5s|ms|s|m|h)/g;
 const HELM_DEFAULT_TIMEOUT = '5m';
 
 /** A Go duration. A bare number, which Helm refuses, is taken as seconds. */
