@@ -166,10 +166,10 @@ async function growth(bench: Bench): Promise<void> {
 
 /** In this order, so that the small workloads do not run on a cluster that the large ones have filled. */
 export const workloads: Readonly<Record<string, (bench: Bench) => Promise<void>>> = {
+  facts,
   one: (bench) => tasks(bench, 1, { kubectl: 0.5 }),
   hundred: (bench) => tasks(bench, 100, { ansible: 100 }),
   helm,
-  facts,
   distant,
   wait: waitLatency,
   parallel: sideBySide,
