@@ -42,7 +42,8 @@ export class Tokens {
   }
 
   skipAny<T extends string>(texts: readonly T[]): T | undefined {
-    return texts.find((text) => this.skip(text));
+    const text = this.peek().text as T;
+    return texts.includes(text) && this.skip(text) ? text : undefined;
   }
 
   fail(message: string): never {
