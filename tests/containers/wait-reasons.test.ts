@@ -15,12 +15,14 @@ describeWithContainers('the reasons for a wait', () => {
       unconfigured: /pod unconfigured-\S+: CreateContainerConfigError: secret "absent" not found/,
       unready: /pod unready-\S+: container main is running but not ready/,
     };
+    const readinessProbe = { exec: { command: ['false'] } };
     const definition = [
       running('unpullable', { image: 'missing' }),
-      running('crashing', { command: ['sh', '-c', 'exit 3'] }),
+      // Without a probe it would be ready, and its wait over, if the kubelet saw it in the moment that it runs.
+      running('crashing', { command: ['sh', '-c', 'exit 3'], readinessProbe }),
       running('homeless', {}, NOWHERE),
       running('unconfigured', { envFrom: [{ secretRef: { name: 'absent' } }] }),
-      running('unready', { readinessProbe: { exec: { command: ['false'] } } }),
+      running('unready', { readinessProbe }),
     ];
     const untold = new Map(Object.entries(expected));
     const interrupt = new AbortController();
@@ -28,8 +30,9 @@ describeWithContainers('the reasons for a wait', () => {
       if (untold.get(hook?.resource?.resource_name)?.test(hook.reason)) untold.delete(hook.resource.resource_name);
       if (untold.size === 0) interrupt.abort();
     };
-    await bench.run([{ k8s: { definition, wait: true, wait_timeout: 60 } }], { signal: interrupt.signal, onEvent });
-    expect([...untold.keys()]).to.deep.equal([]);
+    const task = { k8s: { definition, wait: true, wait_timeout: 100 } };
+    const { text } = await bench.run([task], { signal: interrupt.signal, onEvent });
+    expect([...untold.keys()], text).to.deep.equal([]);
 
     const { results } = await bench.run([
       { k8s_info: { kind: 'Deployment', name: 'unpullable', wait: true, wait_timeout: 0 } },
