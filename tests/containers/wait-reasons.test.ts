@@ -30,7 +30,7 @@ describeWithContainers('the reasons for a wait', () => {
       if (untold.get(hook?.resource?.resource_name)?.test(hook.reason)) untold.delete(hook.resource.resource_name);
       if (untold.size === 0) interrupt.abort();
     };
-    const task = { k8s: { definition, wait: true, wait_timeout: 100 } };
+    const task = { k8s: { definition, wait: true, wait_timeout: 60 } };
     const { text } = await bench.run([task], { signal: interrupt.signal, onEvent });
     expect([...untold.keys()], text).to.deep.equal([]);
 
