@@ -1,12 +1,12 @@
 /** The library. Each export is a lasting promise, so there are few. */
 import { EventEmitter, on } from 'node:events';
 import { resolve } from 'node:path';
-import type { PlayOptions } from './cli/play-options.ts';
+import type { PlayOptions } from './engine/options.ts';
 import type { Environment } from './module_utils/files.ts';
-import type { EventOf as BodyOf, RunEvent } from './runner/events.ts';
+import type { EventOf as BodyOf, RunEvent } from './events/types.ts';
 
 export * from './loader/plugins/api.ts';
-export type { Diagnostic, HostStats, RunEvent, TaskRef } from './runner/events.ts';
+export type { Diagnostic, HostStats, RunEvent, TaskRef } from './events/types.ts';
 
 /** The events of one type, as `play` yields them. */
 export type EventOf<Type extends RunEvent['type']> = BodyOf<Type, RunEvent>;
@@ -29,9 +29,9 @@ export async function* play(
   request: PlayRequest = {},
 ): AsyncGenerator<RunEvent, void, undefined> {
   const [{ Session }, { playPlaybooks }, { checkOptions }, { jsonLine }] = await Promise.all([
-    import('./cli/session.ts'),
-    import('./cli/playing.ts'),
-    import('./cli/play-options.ts'),
+    import('./engine/session.ts'),
+    import('./engine/play.ts'),
+    import('./engine/options.ts'),
     import('./views/json.ts'),
   ]);
   const { cwd = '.', env = process.env, signal, ...options } = request;

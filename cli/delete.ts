@@ -4,9 +4,9 @@ import { type ClusterChoice, selectEntries } from '../state/addresses.ts';
 import { Clusters } from '../state/clusters.ts';
 import { settlePending } from '../state/live.ts';
 import { addDisplayFlags, type DisplayFlags, showSession } from './display.ts';
-import { EXIT } from './exit-codes.ts';
-import type { StateOptions } from './play-options.ts';
-import type { Session } from './session.ts';
+import { EXIT } from '../engine/exit-codes.ts';
+import type { StateOptions } from '../engine/options.ts';
+import type { Session } from '../engine/session.ts';
 import { addClusterFlags, addRemovalFlags, addStateFlag } from './state-flags.ts';
 import {
   confirmRemoval,
@@ -15,7 +15,7 @@ import {
   requireConsent,
   withBackend,
   withLockedStore,
-} from './state-session.ts';
+} from '../engine/state-session.ts';
 
 type DeleteFlags = DisplayFlags & StateOptions & ClusterChoice;
 

@@ -4,17 +4,17 @@ import { dirname } from 'node:path';
 import { Writable } from 'node:stream';
 import type { Command } from 'commander';
 import { errorMessage, RunbookError } from '../module_utils/errors.ts';
-import type { ChangeSummary, RunEvent } from '../runner/events.ts';
+import type { ChangeSummary, RunEvent } from '../events/types.ts';
 import { jsonLine } from '../views/json.ts';
 import { JUnitReport } from '../views/junit.ts';
 import { LiveArea } from '../views/live.ts';
 import { createStyle } from '../views/style.ts';
 import { type Screen, TextView } from '../views/text.ts';
-import { EXIT } from './exit-codes.ts';
+import { EXIT } from '../engine/exit-codes.ts';
 import { exitNow, watchInterrupts } from './interrupts.ts';
 import { isTerminal, useColour, write } from './output.ts';
 import { readAnswer } from './prompt.ts';
-import { Session } from './session.ts';
+import { Session } from '../engine/session.ts';
 
 export interface DisplayFlags {
   readonly json?: boolean;

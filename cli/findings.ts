@@ -1,5 +1,5 @@
 import { Option } from 'commander';
-import { runbookVersion } from '../runner/emitter.ts';
+import { runbookVersion } from '../events/emitter.ts';
 import type { Finding } from '../sanity/finding.ts';
 import { FORMATS, type Format, formatReport } from '../sanity/formats.ts';
 import { printable } from '../views/style.ts';

@@ -1,6 +1,6 @@
 import { RunbookError } from '../module_utils/errors.ts';
 import { killRunningProcesses } from '../module_utils/process.ts';
-import { EXIT } from './exit-codes.ts';
+import { EXIT } from '../engine/exit-codes.ts';
 import { exitAfterOutput, outputLost } from './output.ts';
 
 export const EXIT_INTERRUPTED: number = EXIT.interrupted;

@@ -1,10 +1,10 @@
 import { Command, CommanderError } from 'commander';
 import { errorCode, RunbookError } from '../module_utils/errors.ts';
-import { toDiagnostic } from '../runner/diagnostics.ts';
-import { runbookVersion } from '../runner/emitter.ts';
+import { toDiagnostic } from '../events/diagnostics.ts';
+import { runbookVersion } from '../events/emitter.ts';
 import { diagnosticLines } from '../views/diagnostic.ts';
 import { createStyle } from '../views/style.ts';
-import { EXIT } from './exit-codes.ts';
+import { EXIT } from '../engine/exit-codes.ts';
 import { flush, outputLost, printError, useColour, write } from './output.ts';
 
 /** Each lives in cli/NAME.ts, which is loaded only when it is asked for. */

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { showSession } from './display.ts';
-import { EXIT } from './exit-codes.ts';
+import { EXIT } from '../engine/exit-codes.ts';
 import { addPlayFlags, type PlayFlags, playSettings } from './play-flags.ts';
 import { addAllowFlag, addStateFlag } from './state-flags.ts';
 
@@ -15,7 +15,7 @@ export function define(command: Command, exit: (code: number) => void): void {
     .option('--prune', 'plan as for `play --prune`, which needs a state and the whole playbook')
     .action(async (playbooks: string[], flags: PlayFlags & { readonly detailedExitcode?: boolean }) => {
       const code = await showSession('plan', flags, async (session) => {
-        const { playPlaybooks } = await import('./playing.ts');
+        const { playPlaybooks } = await import('../engine/play.ts');
         const played = await playPlaybooks(session, { ...playSettings(playbooks, flags), check: true, plan: true });
         if (played !== EXIT.ok) return EXIT.error;
         const { add, change, remove } = session.changes;

@@ -1,8 +1,8 @@
 import { pythonRepr } from '../module_utils/python/repr.ts';
-import { type ListedPlay, listPlays } from '../runner/listing.ts';
-import { EXIT } from './exit-codes.ts';
-import { loadProject, type PlaySettings } from './project.ts';
-import type { Session } from './session.ts';
+import { type ListedPlay, listPlays } from '../runner/play/listing.ts';
+import { EXIT } from '../engine/exit-codes.ts';
+import { loadProject, type PlaySettings } from '../engine/project.ts';
+import type { Session } from '../engine/session.ts';
 
 export interface ListingFlags {
   readonly syntaxCheck?: boolean;

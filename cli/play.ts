@@ -21,7 +21,7 @@ export function define(command: Command, exit: (code: number) => void): void {
       const code = await showSession(flags.check ? 'plan' : 'apply', flags, async (session) => {
         const settings = playSettings(playbooks, flags);
         if (listing) return (await import('./play-listing.ts')).listPlaybooks(session, settings, flags);
-        return (await import('./playing.ts')).playPlaybooks(session, settings);
+        return (await import('../engine/play.ts')).playPlaybooks(session, settings);
       });
       exit(code);
     });

@@ -4,7 +4,7 @@ import { RunbookError } from '../module_utils/errors.ts';
 import { DEFAULT_NAME, helmFolder, namesAnotherCluster } from '../sandbox/index.ts';
 import { bringDown, bringUp, findSandbox } from '../sandbox/kept.ts';
 import type { Setup } from '../sandbox/setup.ts';
-import { EXIT } from './exit-codes.ts';
+import { EXIT } from '../engine/exit-codes.ts';
 import { watchInterrupts } from './interrupts.ts';
 import { print, printError } from './output.ts';
 

@@ -8,10 +8,10 @@ import { describeHolder } from '../state/lock.ts';
 import { clusterLabel, keyOf } from '../state/record.ts';
 import { report } from '../state/report.ts';
 import { showSession } from './display.ts';
-import { EXIT } from './exit-codes.ts';
-import type { Session } from './session.ts';
+import { EXIT } from '../engine/exit-codes.ts';
+import type { Session } from '../engine/session.ts';
 import { addClusterFlags, addJsonFlag, addStateFlag, type StateFlags } from './state-flags.ts';
-import { readExisting, withBackend, withLockedStore } from './state-session.ts';
+import { readExisting, withBackend, withLockedStore } from '../engine/state-session.ts';
 
 interface Request {
   readonly session: Session;

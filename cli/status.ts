@@ -4,10 +4,10 @@ import { readAhead, settlePending } from '../state/live.ts';
 import { report } from '../state/report.ts';
 import { standingOf } from '../state/status.ts';
 import { showSession } from './display.ts';
-import { EXIT } from './exit-codes.ts';
-import type { Session } from './session.ts';
+import { EXIT } from '../engine/exit-codes.ts';
+import type { Session } from '../engine/session.ts';
 import { addJsonFlag, addStateFlag, type StateFlags } from './state-flags.ts';
-import { readExisting, withBackend } from './state-session.ts';
+import { readExisting, withBackend } from '../engine/state-session.ts';
 
 function showStatus(session: Session, flags: StateFlags): Promise<number> {
   return withBackend(session, flags.state, async (backend, context) => {

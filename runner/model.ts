@@ -3,13 +3,13 @@ import type { Project } from '../loader/load.ts';
 import type { Play, Task } from '../loader/playbook.ts';
 import type { RunContext } from '../module_utils/module.ts';
 import type { Source, SourceDict } from '../templating/index.ts';
-import type { HostStats, TaskRef } from './events.ts';
-import type { Frame } from './frame.ts';
-import type { Inclusion } from './includes.ts';
-import type { Jobs } from './jobs.ts';
+import type { HostStats, TaskRef } from '../events/types.ts';
+import type { Frame } from './play/frame.ts';
+import type { Inclusion } from './play/includes.ts';
+import type { Jobs } from './task/jobs.ts';
 import type { RunOptions } from './options.ts';
-import type { Outline } from './outline.ts';
-import type { Scope } from './scope.ts';
+import type { Outline } from './tracking/outline.ts';
+import type { Scope } from './vars/scope.ts';
 import type { Slots } from './slots.ts';
 
 /** In a plan, a `predicted` value comes from a dry run, and an `unknown` one from a task that had none. */

@@ -3,8 +3,8 @@ import type { Inventory } from '../loader/inventory/index.ts';
 import type { Environment } from '../module_utils/files.ts';
 import type { Clock, ModuleContext, RunContext } from '../module_utils/module.ts';
 import type { Source, SourceDict } from '../templating/index.ts';
-import type { Emit, HostStats } from './events.ts';
-import type { Ledger } from './ledger.ts';
+import type { Emit, HostStats } from '../events/types.ts';
+import type { Ledger } from './tracking/ledger.ts';
 
 /** What chooses the hosts and tasks of a run. */
 export interface Selection {

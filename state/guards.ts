@@ -1,7 +1,7 @@
 /** The last checks on a live object before it is deleted. Each gives the reason to hold it, or nothing. */
 import { isKept } from '../module_utils/helm/uninstall.ts';
 import type { KubeClient } from '../module_utils/k8s/client.ts';
-import { CRD } from '../module_utils/k8s/foundations.ts';
+import { CRD } from '../module_utils/k8s/preview-store.ts';
 import { dictsAt, groupKindOf, nameOf, sightingOf, textAt, uidOf, valueAt } from '../module_utils/k8s/objects.ts';
 import { OWNER_ANNOTATION } from '../module_utils/resources.ts';
 import type { Dict } from '../module_utils/values.ts';

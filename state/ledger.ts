@@ -1,7 +1,7 @@
 /** Keeps the record true as a run writes, and notes what the prune decision needs. */
 import type { Clock } from '../module_utils/module.ts';
 import type { Change, ClusterRef, Intent, ResourceRef, Sighting } from '../module_utils/resources.ts';
-import type { Coverage, Ledger, OutlineTask } from '../runner/ledger.ts';
+import type { Coverage, Ledger, OutlineTask } from '../runner/tracking/ledger.ts';
 import { addressOfCluster } from './clusters.ts';
 import { decide, nextOutline, type RunRecord, taskKey, type Verdict } from './decide.ts';
 import { confirm, isRecorded } from './ownership.ts';

@@ -1,6 +1,6 @@
 /** What a task could create, as far as its text tells without running it. */
 import { isDict, type Value } from '../module_utils/values.ts';
-import type { OutlineTask } from '../runner/ledger.ts';
+import type { OutlineTask } from '../runner/tracking/ledger.ts';
 import { RELEASE } from './record.ts';
 
 /** Kinds in lower case. */

@@ -10,7 +10,7 @@ import { maskedSides } from '../module_utils/k8s/write/carry-out.ts';
 import type { RunContext } from '../module_utils/module.ts';
 import type { Diff, Gate, Operation } from '../module_utils/resources.ts';
 import type { Dict } from '../module_utils/values.ts';
-import type { Emit } from '../runner/events.ts';
+import type { Emit } from '../events/types.ts';
 import type { Clusters } from './clusters.ts';
 import { Going } from './contents.ts';
 import { type GuardedKind, reasonToHold } from './guards.ts';

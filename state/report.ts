@@ -1,4 +1,4 @@
-import type { Emit, ResourceStatus } from '../runner/events.ts';
+import type { Emit, ResourceStatus } from '../events/types.ts';
 import { addressText, type Identity } from './record.ts';
 
 export function report(

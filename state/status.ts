@@ -1,6 +1,6 @@
 import { RunbookError } from '../module_utils/errors.ts';
 import { listWorkloads, whyNotReady } from '../module_utils/helm/live.ts';
-import type { ResourceStatus } from '../runner/events.ts';
+import type { ResourceStatus } from '../events/types.ts';
 import type { Clusters } from './clusters.ts';
 import { readLive } from './live.ts';
 import { isRecorded } from './ownership.ts';

@@ -10,7 +10,7 @@ import { defined, Undefined } from './python/markers.ts';
 import { isList, isMapping, isScalar, type Mapping, truthy } from './python/protocols.ts';
 import { isForeign, type Scope } from './runtime/scope.ts';
 import { toData, withoutRange } from './runtime/settle.ts';
-import { tests } from './tests/index.ts';
+import { tests } from './jinja-tests/index.ts';
 
 export type PluginKind = 'filter' | 'test';
 

@@ -1,5 +1,5 @@
 import { isAbsolute, relative } from 'node:path';
-import type { Diagnostic, RunEvent } from '../runner/events.ts';
+import type { Diagnostic, RunEvent } from '../events/types.ts';
 import { oneLine, printable, type Style, truncate, wrap } from './style.ts';
 
 const SNIPPET_WIDTH = 160;

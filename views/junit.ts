@@ -1,4 +1,4 @@
-import type { EventOf, RunEvent } from '../runner/events.ts';
+import type { EventOf, RunEvent } from '../events/types.ts';
 import { diagnosticLines, displayPath, repeatsFailure } from './diagnostic.ts';
 import { failureMessage, type ResultOptions, resultLines } from './result.ts';
 import { createStyle, oneLine, printable } from './style.ts';

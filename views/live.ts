@@ -1,6 +1,6 @@
 import type { Action } from '../module_utils/resources.ts';
-import type { RunEvent, TaskRef } from '../runner/events.ts';
-import { formatDuration, starting } from '../module_utils/phrases.ts';
+import type { RunEvent, TaskRef } from '../events/types.ts';
+import { formatDuration, starting } from '../events/phrases.ts';
 import { oneLine, type Style, truncate, wrap } from './style.ts';
 import type { Screen } from './text.ts';
 

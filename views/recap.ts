@@ -1,4 +1,4 @@
-import type { EventOf, HostStats, RunEvent } from '../runner/events.ts';
+import type { EventOf, HostStats, RunEvent } from '../events/types.ts';
 import { displayPath } from './diagnostic.ts';
 import type { TaskEnd } from './result.ts';
 import { oneLine, type Style, type Tint } from './style.ts';

@@ -1,8 +1,8 @@
 import { compactJson } from '../module_utils/json.ts';
 import { pythonJson } from '../module_utils/python/json.ts';
 import { type Dict, isDict, type Value } from '../module_utils/values.ts';
-import type { EventOf } from '../runner/events.ts';
-import { labelText } from '../module_utils/phrases.ts';
+import type { EventOf } from '../events/types.ts';
+import { labelText } from '../events/phrases.ts';
 import { contextLines, indented } from './diagnostic.ts';
 import { yamlText } from './diff.ts';
 import { oneLine, printable, type Style, type Tint, truncate } from './style.ts';

@@ -1,7 +1,7 @@
-import { diffsOf } from '../module_utils/diffs.ts';
+import { diffsOf } from '../events/diffs.ts';
 import type { Action, Diff } from '../module_utils/resources.ts';
-import type { EventOf, ResourceStatus, RunEvent, TaskRef } from '../runner/events.ts';
-import { ended, progressText, stillGoing } from '../module_utils/phrases.ts';
+import type { EventOf, ResourceStatus, RunEvent, TaskRef } from '../events/types.ts';
+import { ended, progressText, stillGoing } from '../events/phrases.ts';
 import { diagnosticLines, indented, repeatsFailure } from './diagnostic.ts';
 import { diffLines } from './diff.ts';
 import { outcomeLine, profileLines, recapLines, type Summary, type Timing } from './recap.ts';

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { errorMessage, ModuleError, RunbookError } from '../errors.ts';
 import { isFolder } from '../files.ts';
-import { awaitAftermath } from '../k8s/wait/aftermath.ts';
+import { awaitAftermath } from '../k8s/read-after-write/commands.ts';
 import type { ModuleContext, ModuleResult } from '../module.ts';
 import { runProcess } from '../process.ts';
 import { textToBytes } from '../python/bytes.ts';

@@ -1,7 +1,7 @@
 /** The `helm` module's two states, each from the release as it was read to the task's result. */
 import { ModuleError } from '../errors.ts';
 import { isApiError } from '../k8s/errors.ts';
-import { noteWritten } from '../k8s/foundations.ts';
+import { noteWritten } from '../k8s/preview-store.ts';
 import { nameOf } from '../k8s/objects.ts';
 import { NAMESPACES } from '../k8s/target.ts';
 import type { ModuleContext, ModuleResult } from '../module.ts';

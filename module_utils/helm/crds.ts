@@ -2,7 +2,7 @@
 import { ModuleError } from '../errors.ts';
 import type { KubeClient } from '../k8s/client.ts';
 import { isApiError } from '../k8s/errors.ts';
-import { CRD } from '../k8s/foundations.ts';
+import { CRD } from '../k8s/preview-store.ts';
 import { dictAt, dictsAt, groupKindOf, nameOf, sightingOf, textAt, textsAt, without } from '../k8s/objects.ts';
 import { CRDS, targetOf } from '../k8s/target.ts';
 import { untilReady } from '../k8s/wait/goals.ts';

@@ -1,5 +1,5 @@
 /** Installs or upgrades a release, through the gate. */
-import { notePreviewed, noteWritten } from '../k8s/foundations.ts';
+import { notePreviewed, noteWritten } from '../k8s/preview-store.ts';
 import type { ModuleContext } from '../module.ts';
 import { learnSecret } from '../redaction.ts';
 import type { Change, Diff, Operation } from '../resources.ts';

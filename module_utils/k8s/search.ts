@@ -3,9 +3,9 @@ import { learnSecret } from '../redaction.ts';
 import type { Dict } from '../values.ts';
 import type { KubeClient, Selectors } from './client.ts';
 import { isApiError } from './errors.ts';
-import { isPreviewOnly } from './foundations.ts';
+import { isPreviewOnly } from './preview-store.ts';
 import type { Collection } from './target.ts';
-import { settle } from './wait/settle.ts';
+import { settle } from './read-after-write/reads.ts';
 
 /** With a name, the selectors play no part. */
 export interface Search extends Collection, Selectors {

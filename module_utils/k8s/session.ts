@@ -6,7 +6,7 @@ import type { Dict } from '../values.ts';
 import { Connection } from './connection/connection.ts';
 import type { Settings } from './connection/settings.ts';
 import { type ApiResource, Discovery } from './discovery.ts';
-import type { Expected } from './wait/settle.ts';
+import type { Expected } from './read-after-write/reads.ts';
 
 /** What check mode would have created by now, so that what depends on it can be previewed too. */
 export interface Preview {

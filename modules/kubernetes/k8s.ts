@@ -5,7 +5,7 @@ import { failingAs, READ_FAILED } from '../../module_utils/k8s/failure.ts';
 import { nameOf, namespaceOf, textAt, withMetadata } from '../../module_utils/k8s/objects.ts';
 import { labelFilter } from '../../module_utils/k8s/selectors.ts';
 import { authSpec, nameSpec, resourceSpec, waitSpec } from '../../module_utils/k8s/spec.ts';
-import { settle } from '../../module_utils/k8s/wait/settle.ts';
+import { settle } from '../../module_utils/k8s/read-after-write/reads.ts';
 import { type ApplyOptions, applyDefinitions } from '../../module_utils/k8s/write/apply.ts';
 import { addressOf } from '../../module_utils/k8s/write/documents.ts';
 import { defineModule, type ModuleContext, type ModuleResult } from '../../module_utils/module.ts';

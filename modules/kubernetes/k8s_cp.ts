@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { isAbsolute, resolve } from 'node:path';
 import { errorCode, errorMessage, ModuleError, RunbookError } from '../../module_utils/errors.ts';
 import { connect, type KubeClient } from '../../module_utils/k8s/client.ts';
-import { previewedObject } from '../../module_utils/k8s/foundations.ts';
+import { previewedObject } from '../../module_utils/k8s/preview-store.ts';
 import { dictsAt, textAt, valueAt } from '../../module_utils/k8s/objects.ts';
 import { download } from '../../module_utils/k8s/pods/download.ts';
 import type { Container } from '../../module_utils/k8s/pods/exec.ts';

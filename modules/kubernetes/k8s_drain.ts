@@ -4,7 +4,7 @@ import { type DrainPlan, planDrain, removePods } from '../../module_utils/k8s/po
 import { type Edited, editSpec } from '../../module_utils/k8s/pods/edit.ts';
 import { authSpec } from '../../module_utils/k8s/spec.ts';
 import { NODES, PODS } from '../../module_utils/k8s/target.ts';
-import { settle } from '../../module_utils/k8s/wait/settle.ts';
+import { settle } from '../../module_utils/k8s/read-after-write/reads.ts';
 import { defineModule } from '../../module_utils/module.ts';
 import { joinSpecs } from '../../module_utils/spec/types.ts';
 

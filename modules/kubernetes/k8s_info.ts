@@ -2,7 +2,7 @@ import { ModuleError } from '../../module_utils/errors.ts';
 import { connect, type KubeClient } from '../../module_utils/k8s/client.ts';
 import { isApiError } from '../../module_utils/k8s/errors.ts';
 import { failingAs, failure, READ_FAILED } from '../../module_utils/k8s/failure.ts';
-import { dependsOnPreview } from '../../module_utils/k8s/foundations.ts';
+import { dependsOnPreview } from '../../module_utils/k8s/preview-store.ts';
 import { hideFields } from '../../module_utils/k8s/hidden-fields.ts';
 import { dictsAt, isLeaving } from '../../module_utils/k8s/objects.ts';
 import { findObjects, type Search } from '../../module_utils/k8s/search.ts';

@@ -1,12 +1,12 @@
 import { ModuleError } from '../../module_utils/errors.ts';
 import { connect, type KubeClient } from '../../module_utils/k8s/client.ts';
 import { isApiError } from '../../module_utils/k8s/errors.ts';
-import { dependsOnPreview, previewedObject } from '../../module_utils/k8s/foundations.ts';
+import { dependsOnPreview, previewedObject } from '../../module_utils/k8s/preview-store.ts';
 import { dictsAt, isLeaving, textAt } from '../../module_utils/k8s/objects.ts';
 import { podSelectorOf } from '../../module_utils/k8s/selectors.ts';
 import { authSpec, nameSpec } from '../../module_utils/k8s/spec.ts';
 import { describeTarget, PODS, pathOf, type Target, targetOf } from '../../module_utils/k8s/target.ts';
-import { settle } from '../../module_utils/k8s/wait/settle.ts';
+import { settle } from '../../module_utils/k8s/read-after-write/reads.ts';
 import { defineModule } from '../../module_utils/module.ts';
 import { joinSpecs, type Params } from '../../module_utils/spec/types.ts';
 

@@ -18,7 +18,7 @@ import { authSpec, nameSpec } from '../../module_utils/k8s/spec.ts';
 import { requireNamespace, type Target, targetOf } from '../../module_utils/k8s/target.ts';
 import type { Goal } from '../../module_utils/k8s/wait/goals.ts';
 import { isStatusStale, NOT_OBSERVED, READY } from '../../module_utils/k8s/wait/readiness.ts';
-import { expectReactions } from '../../module_utils/k8s/wait/settle.ts';
+import { expectReactions } from '../../module_utils/k8s/read-after-write/reads.ts';
 import { waitFor } from '../../module_utils/k8s/wait/wait.ts';
 import { defineModule, type ModuleContext } from '../../module_utils/module.ts';
 import type { Diff } from '../../module_utils/resources.ts';

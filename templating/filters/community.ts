@@ -5,7 +5,7 @@ import { fail } from '../errors.ts';
 import { sortedBy } from '../python/compare.ts';
 import type { Table } from '../python/functions.ts';
 import { asKey, asMapping, asText, hasKey, iterate, type Mapping, toText, truthy } from '../python/protocols.ts';
-import { compareVersions } from '../tests/version.ts';
+import { compareVersions } from '../jinja-tests/version.ts';
 import { merger } from './dicts.ts';
 import { flatten } from './sequences.ts';
 

@@ -2,7 +2,7 @@ import { RunbookError } from '../../module_utils/errors.ts';
 import { readText } from '../../module_utils/files.ts';
 import { connect, type KubeClient } from '../../module_utils/k8s/client.ts';
 import { failingAs, READ_FAILED } from '../../module_utils/k8s/failure.ts';
-import { resolveKind } from '../../module_utils/k8s/foundations.ts';
+import { resolveKind } from '../../module_utils/k8s/preview-store.ts';
 import { groupOf, nameOf, namespaceOf, textAt } from '../../module_utils/k8s/objects.ts';
 import { findObjects } from '../../module_utils/k8s/search.ts';
 import { authSpec, resourceSpec } from '../../module_utils/k8s/spec.ts';

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
-import { KnownSecrets } from '../../module_utils/known-secrets.ts';
+import { KnownSecrets } from '../../events/known-secrets.ts';
 import { learnSecret, MASK, maskManifestText, maskSecretDiff, maskSecrets } from '../../module_utils/redaction.ts';
 
 const base64 = (text: string) => Buffer.from(text).toString('base64');

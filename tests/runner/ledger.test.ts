@@ -5,7 +5,7 @@ import { readVars, trustData } from '../../loader/data.ts';
 import { loadInventory } from '../../loader/inventory/index.ts';
 import { loadPlaybooks } from '../../loader/load.ts';
 import { createRegistry } from '../../modules/registry.ts';
-import type { OutlineTask } from '../../runner/ledger.ts';
+import type { OutlineTask } from '../../runner/tracking/ledger.ts';
 import type { RunOptions } from '../../runner/options.ts';
 import { runPlaybooks } from '../../runner/run.ts';
 import { tempFolder } from '../support/folders.ts';

@@ -1,13 +1,13 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { playPlaybooks } from '../../cli/playing.ts';
-import type { PlaySettings } from '../../cli/project.ts';
-import { Session, type SessionOptions } from '../../cli/session.ts';
+import { playPlaybooks } from '../../engine/play.ts';
+import type { PlaySettings } from '../../engine/project.ts';
+import { Session, type SessionOptions } from '../../engine/session.ts';
 import { ModuleError } from '../../module_utils/errors.ts';
 import { compactJson } from '../../module_utils/json.ts';
 import type { ModuleDefinition, ModuleEntry } from '../../module_utils/module.ts';
 import { createRegistry } from '../../modules/registry.ts';
-import type { EventBody, HostStats } from '../../runner/events.ts';
+import type { EventBody, HostStats } from '../../events/types.ts';
 import { checkResult } from '../../sanity/results.ts';
 import { repeatsFailure } from '../../views/diagnostic.ts';
 import { createStyle } from '../../views/style.ts';

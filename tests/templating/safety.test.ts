@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import { filters } from '../../templating/filters/index.ts';
 import { inspect, TemplateError } from '../../templating/index.ts';
-import { tests } from '../../templating/tests/index.ts';
+import { tests } from '../../templating/jinja-tests/index.ts';
 import { tempFolder } from '../support/folders.ts';
 import { randomExpressions, seededRandom, variables } from './random-expressions.ts';
 import { failureOf, renderString } from './support.ts';

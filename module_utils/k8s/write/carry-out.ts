@@ -5,14 +5,14 @@ import { maskSecretDiff } from '../../redaction.ts';
 import { type Change, type Diff, type Operation, OWNER_ANNOTATION } from '../../resources.ts';
 import type { Dict } from '../../values.ts';
 import type { KubeClient } from '../client.ts';
-import { noteDeleted, noteWritten } from '../foundations.ts';
+import { noteDeleted, noteWritten } from '../preview-store.ts';
 import { hideFields } from '../hidden-fields.ts';
 import { nameOf, sightingOf, uidOf, withoutAnnotations } from '../objects.ts';
 import { pathOf, type Target } from '../target.ts';
 import { afterWrite } from '../wait/goals.ts';
-import { expectReactions } from '../wait/settle.ts';
+import { expectReactions } from '../read-after-write/reads.ts';
 import type { WaitItem, WaitOutcome } from '../wait/wait.ts';
-import type { Plan, Write } from './plan.ts';
+import type { Plan, Write } from './steps.ts';
 
 export interface Outcome {
   plan: Plan;

@@ -8,10 +8,10 @@ import type { KubeClient } from '../client.ts';
 import { ConnectionError } from '../errors.ts';
 import { refusalOf } from '../failure.ts';
 import { describeTarget, type Target } from '../target.ts';
-import { prolongReaction } from '../wait/settle.ts';
+import { prolongReaction } from '../read-after-write/reads.ts';
 import { type WaitOptions, type WaitOutcome, waitForAll } from '../wait/wait.ts';
 import { carryOut, type Outcome, type Setting } from './carry-out.ts';
-import { Overtaken, type Plan, type Step, type Turn } from './plan.ts';
+import { Overtaken, type Plan, type Step, type Turn } from './steps.ts';
 
 export interface ConvergeOptions {
   readonly continueOnError?: boolean | undefined;

@@ -4,13 +4,13 @@ import type { Dict } from '../../values.ts';
 import type { WriteOptions } from '../client.ts';
 import { isNameTaken } from '../errors.ts';
 import { failingAs, failure } from '../failure.ts';
-import { isPreviewOnly, lacksPreviewed } from '../foundations.ts';
+import { isPreviewOnly, lacksPreviewed } from '../preview-store.ts';
 import { textAt, withAnnotation, withMetadata } from '../objects.ts';
 import { requireNamespace, targetOf } from '../target.ts';
-import { completed } from '../wait/settle.ts';
+import { completed } from '../read-after-write/reads.ts';
 import { APPLY_FAILED, applyOnServer, type ServerSide, type Wanted } from './methods.ts';
 import type { Rehearsal } from './plain-data.ts';
-import { Overtaken, type Plan } from './plan.ts';
+import { Overtaken, type Plan } from './steps.ts';
 import { mergePatch, recordApplied } from './three-way.ts';
 import { foldStringData } from './unchanged.ts';
 

@@ -8,7 +8,7 @@ import type { KubeClient } from '../client.ts';
 import type { ApiResource } from '../discovery.ts';
 import { isApiError, UnknownKindError } from '../errors.ts';
 import { failure, READ_FAILED } from '../failure.ts';
-import { isPreviewedGone, isPreviewOnly, resolveKind } from '../foundations.ts';
+import { isPreviewedGone, isPreviewOnly, resolveKind } from '../preview-store.ts';
 import {
   dictsAt,
   groupKindOf,
@@ -23,7 +23,7 @@ import {
 } from '../objects.ts';
 import { describeTarget, targetOf } from '../target.ts';
 import type { Goal } from '../wait/goals.ts';
-import { settled } from '../wait/settle.ts';
+import { settled } from '../read-after-write/reads.ts';
 import { type CreateOptions, planCreate } from './create.ts';
 import { type Edit, planEdit } from './edit.ts';
 import {
@@ -35,7 +35,7 @@ import {
   type Wanted,
 } from './methods.ts';
 import { createRehearsal, type Rehearsal } from './plain-data.ts';
-import type { Plan, Step, Turn } from './plan.ts';
+import type { Plan, Step, Turn } from './steps.ts';
 import { planPreviewedPatch, previewCreate } from './preview.ts';
 import { Reader } from './reader.ts';
 import { planRecreate } from './recreate.ts';

@@ -8,7 +8,7 @@ import { failingAs, failure } from '../failure.ts';
 import { versionOf, without } from '../objects.ts';
 import type { Target } from '../target.ts';
 import { contentOf, sameObject, showsChange } from './compare.ts';
-import { Overtaken, type Plan } from './plan.ts';
+import { Overtaken, type Plan } from './steps.ts';
 
 export interface Edit {
   /** Leads its failures, such as "Failed to patch object". */

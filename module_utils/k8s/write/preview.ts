@@ -1,12 +1,12 @@
 /** Check mode's plans for an object that an earlier task would have created or deleted. */
 import type { Dict } from '../../values.ts';
 import { refusalOf } from '../failure.ts';
-import { previewedObject } from '../foundations.ts';
+import { previewedObject } from '../preview-store.ts';
 import { pathOf } from '../target.ts';
 import { type CreateOptions, creationBody, planCreate } from './create.ts';
 import { planPreviewedEdit } from './edit.ts';
 import type { Wanted } from './methods.ts';
-import type { Plan } from './plan.ts';
+import type { Plan } from './steps.ts';
 import { checkCreatable } from './recreate.ts';
 import { mergePatch, threeWayPatch } from './three-way.ts';
 import { foldStringData } from './unchanged.ts';

@@ -3,14 +3,14 @@ import { errorMessage, ModuleError } from '../../errors.ts';
 import type { Dict } from '../../values.ts';
 import { isNameTaken } from '../errors.ts';
 import { failure, immutableFields, refusalOf } from '../failure.ts';
-import { CRD } from '../foundations.ts';
+import { CRD } from '../preview-store.ts';
 import { groupKindOf, sightingOf, uidOf } from '../objects.ts';
 import { describeTarget } from '../target.ts';
 import { untilGone } from '../wait/goals.ts';
 import { waitFor } from '../wait/wait.ts';
 import { type CreateOptions, creationBody, sendCreation } from './create.ts';
 import type { Wanted } from './methods.ts';
-import type { Plan } from './plan.ts';
+import type { Plan } from './steps.ts';
 import { deleteObject } from './remove.ts';
 import { foldStringData } from './unchanged.ts';
 

@@ -5,7 +5,7 @@ import { failure } from '../failure.ts';
 import { textAt, uidOf } from '../objects.ts';
 import type { Target } from '../target.ts';
 import { untilGone } from '../wait/goals.ts';
-import type { Plan } from './plan.ts';
+import type { Plan } from './steps.ts';
 
 /** Deletes this very object, and never one that has taken its name since. Gives `undefined` if it was already gone. */
 export async function deleteObject(

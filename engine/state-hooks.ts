@@ -1,0 +1,164 @@
+/** Joins a state to a run of playbooks: it records as the run goes, and prunes or lists leftovers at the end. */
+import { existsSync } from 'node:fs';
+import { basename, dirname, join, relative } from 'node:path';
+import { errorMessage, RunbookError } from '../module_utils/errors.ts';
+import type { RunContext } from '../module_utils/module.ts';
+import { SharedResources } from '../module_utils/shared.ts';
+import { addressOf } from '../runner/tracking/gate.ts';
+import type { RunOptions } from '../runner/options.ts';
+import { openBackend } from '../state/backends/open.ts';
+import { Clusters } from '../state/clusters.ts';
+import { excess } from '../state/decide.ts';
+import { StateLedger, UNWANTED } from '../state/ledger.ts';
+import { settlePending } from '../state/live.ts';
+import { report } from '../state/report.ts';
+import { Store } from '../state/store.ts';
+import { EXIT } from './exit-codes.ts';
+import type { LoadedProject, PlaySettings } from './project.ts';
+import type { Session } from './session.ts';
+import { confirmRemoval, createContext, createRemoval, explainHolds, requireConsent } from './state-session.ts';
+
+/** The same in every clone: its path in its repository, or outside one its file name. */
+function playbookName(file: string): string {
+  for (let folder = dirname(file); folder !== dirname(folder); folder = dirname(folder)) {
+    if (existsSync(join(folder, '.git'))) return relative(folder, file);
+  }
+  return basename(file);
+}
+
+function selectionOf({ tags, skipTags, startAtTask, limit }: RunOptions): string | undefined {
+  const flags = {
+    '--tags': tags?.length,
+    '--skip-tags': skipTags?.length,
+    '--start-at-task': startAtTask,
+    '--limit': limit,
+  };
+  return Object.entries(flags).find(([, given]) => given)?.[0];
+}
+
+export interface Keeper {
+  readonly ledger: StateLedger;
+  /** Runs after the plays, however they went. Given the exit code so far, it gives the final one. */
+  afterPlays(exitCode: number): Promise<number>;
+  close(): Promise<void>;
+}
+
+interface Keeping {
+  readonly session: Session;
+  readonly settings: PlaySettings;
+  readonly context: RunContext;
+  readonly store: Store;
+  readonly ledger: StateLedger;
+  readonly entriesBefore: number;
+}
+
+async function conclude(
+  { session, settings, context, store, ledger, entriesBefore }: Keeping,
+  code: number,
+): Promise<number> {
+  const { emit } = session;
+  const clusters = new Clusters(store.record, context, ledger.connections);
+  if (!session.signal.aborted) await settlePending(store.record, clusters);
+  const verdicts = [...ledger.conclude()].filter(([, { action }]) => action !== 'wanted');
+  await store.save();
+  if (verdicts.length === 0) return code;
+  if (ledger.run.spoiled !== undefined) {
+    if (settings.prune || settings.plan)
+      context.warn(`Nothing is pruned: ${ledger.run.spoiled}. Recorded resources held: ${verdicts.length}.`);
+    return code;
+  }
+  emit({ type: 'log', text: '\nRecorded, and claimed by no task in this run:' });
+  for (const [entry, verdict] of verdicts)
+    if (verdict.action === 'hold') report(emit, entry, 'held', { reason: verdict.reason });
+  if ((settings.prune || settings.plan) && verdicts.some(([, { action }]) => action === 'hold'))
+    emit({ type: 'log', text: 'If one of these is no longer wanted, `runbook delete ADDRESS` deletes it.' });
+  const unwanted = verdicts.filter(([, { action }]) => action === 'prune').map(([entry]) => entry);
+  if (!settings.prune && !settings.plan) {
+    for (const entry of unwanted) report(emit, entry, 'leftover', { reason: `${UNWANTED}; --prune deletes it` });
+    return code;
+  }
+
+  const reason = settings.prune ? UNWANTED : `${UNWANTED}; with --prune`;
+  const removal = createRemoval(session, settings, {
+    store,
+    clusters,
+    context,
+    reason,
+    wanted: ledger.run.touchedUids,
+  });
+  const doomed = await removal.survey(unwanted);
+  const tooMuch = settings.allowMassPrune ? undefined : excess(doomed.length, entriesBefore, store.record.entries.size);
+  if (tooMuch !== undefined) {
+    const hint = 'Check the state and the variables. If this is meant, add --allow-mass-prune.';
+    if (context.checkMode) context.warn(`A prune would delete ${tooMuch}. ${hint}`);
+    else {
+      for (const { entry } of doomed) report(emit, entry, 'held', { reason: 'the prune is too large' });
+      throw new RunbookError(`Nothing was pruned, as that would delete ${tooMuch}`, { hint });
+    }
+  }
+  if (!context.checkMode) await confirmRemoval(session, removal, doomed, settings);
+  await removal.carryOut(doomed);
+  explainHolds(session, removal.held);
+  return removal.unanswered > 0 ? EXIT.failed : code;
+}
+
+export async function openKeeper(
+  session: Session,
+  settings: PlaySettings,
+  location: string,
+  { project, options }: LoadedProject,
+): Promise<Keeper> {
+  const previews = Boolean(settings.check || settings.plan);
+  const selection = selectionOf(options);
+  if (settings.prune && selection) {
+    throw new RunbookError(`--prune cannot be used with ${selection}`, {
+      hint: 'Only a run of the whole playbook shows what it no longer wants.',
+    });
+  }
+  if (settings.prune && !previews) requireConsent(session, '--prune', settings);
+
+  const shared = new SharedResources();
+  const context = createContext(session, options.env, previews, shared);
+  const store = await openBackend(location, context)
+    .then((backend) => (previews ? Store.read(backend) : Store.lock(backend, 'play', context)))
+    .catch(async (error: unknown) => {
+      await shared.dispose();
+      throw error;
+    });
+  const ledger = new StateLedger({
+    store,
+    playbook: project.playbooks.map(({ file }) => playbookName(file)).join(' '),
+    clock: session.clock,
+    isUsersOwn: (module) => project.options.registry.find(module)?.collection === 'local',
+    warn: (message) => context.warn(message),
+    vanished(resource) {
+      const change = {
+        resource: addressOf(resource),
+        action: 'delete',
+        reason: 'it was deleted outside runbook',
+      } as const;
+      if (previews) session.emit({ type: 'resource_drift', change });
+    },
+  });
+  if (selection) ledger.spoiled(`the run was limited by ${selection}`);
+  const keeping = { session, settings, context, store, ledger, entriesBefore: store.record.entries.size };
+  let reported: string | undefined;
+  return {
+    ledger,
+    afterPlays: (code) =>
+      conclude(keeping, code).catch((error: unknown) => {
+        reported = errorMessage(error);
+        return session.report(error, EXIT.failed);
+      }),
+    async close() {
+      try {
+        await store.close();
+      } catch (error) {
+        // A save that has just failed will fail again.
+        if (errorMessage(error) !== reported) throw error;
+      } finally {
+        await shared.dispose();
+      }
+    },
+  };
+}

@@ -1,8 +1,0 @@
-import type { Diff } from './resources.ts';
-import { type Dict, isDict } from './values.ts';
-
-/** The diffs in a task's result: its own, or those of each document of a manifest. */
-export function diffsOf(result: Dict): Diff[] {
-  const documents = isDict(result.result) && Array.isArray(result.result.results) ? result.result.results : [];
-  return [result, ...documents].flatMap((holder) => (isDict(holder) ? [holder.diff].flat() : [])).filter(isDict);
-}

@@ -1,0 +1,130 @@
+/** Renders what a module is given: its arguments with their defaults, and its environment. */
+import { asWritten, isMapping } from '../../loader/data.ts';
+import { qualifiedGroup } from '../../loader/inherited.ts';
+import type { Arguments, Field, ModuleAction } from '../../loader/playbook.ts';
+import { RunbookError } from '../../module_utils/errors.ts';
+import type { Environment } from '../../module_utils/files.ts';
+import type { ModuleDefinition, ModuleEntry } from '../../module_utils/module.ts';
+import { pythonStr, pythonType } from '../../module_utils/python/repr.ts';
+import { type Dict, dictFrom, dictSet, isDict, type Value } from '../../module_utils/values.ts';
+import { assembled, render, renderVariable, type Source, type SourceDict, Template } from '../../templating/index.ts';
+import type { TaskRun } from '../model.ts';
+import type { Scope } from '../vars/scope.ts';
+
+export interface Prepared {
+  readonly args: Dict;
+  /** For a module with `openOptions`. */
+  readonly others: SourceDict;
+  /** The templates among its conditions, by the text that the module is given for each. */
+  readonly conditions: ReadonlyMap<Value, Source>;
+}
+
+async function renderMapping({ value, position }: Field, what: string, scope: Scope): Promise<Dict> {
+  const rendered = (await render(value, scope.environment())) ?? {};
+  if (isDict(rendered)) return rendered;
+  throw new RunbookError(`${what} must be a mapping, not a ${pythonType(rendered)}`, { position });
+}
+
+export async function renderArguments({ values, templates }: Arguments, scope: Scope): Promise<Dict> {
+  let args = (await render(values, scope.environment())) as Dict;
+  for (const template of templates.toReversed()) {
+    args = { ...(await renderMapping(template, "A task's arguments", scope)), ...args };
+  }
+  return args;
+}
+
+async function defaultsFor(module: ModuleEntry, { frame, scope, batch }: TaskRun): Promise<Dict> {
+  const { registry } = batch.run.project.options;
+  // An inner entry replaces an outer one whole. A module's own entry outranks its group's.
+  const ofGroups = new Map<string, Field>();
+  let own: Field | undefined;
+  for (const { value, position } of frame.moduleDefaults) {
+    const whole = value instanceof Template ? await render(value, scope.environment()) : value;
+    for (const mapping of Array.isArray(whole) ? whole : [whole]) {
+      for (const [name, options] of isMapping(mapping) ? Object.entries(mapping) : []) {
+        const group = qualifiedGroup(name);
+        if (module.groups.some((each) => group === `group/${each}`)) ofGroups.set(group, { value: options, position });
+        else if (registry.find(name) === module) own = { value: options, position };
+      }
+    }
+  }
+  let defaults: Dict = {};
+  for (const field of [...ofGroups.values(), ...(own ? [own] : [])]) {
+    defaults = overlay(defaults, await renderMapping(field, 'An entry of module_defaults', scope), await module.load());
+  }
+  return defaults;
+}
+
+/** An option under any of its names replaces the default under another, even if it is `written` as omitted. */
+function overlay(defaults: Dict, given: Dict, { spec }: ModuleDefinition, written: object = {}): Dict {
+  const spellings = Object.entries(spec).map(([name, { aliases = [] }]) => [name, ...aliases]);
+  const replaced = spellings
+    .filter((names) => names.some((name) => Object.hasOwn(given, name) || Object.hasOwn(written, name)))
+    .flat();
+  return { ...dictFrom(Object.entries(defaults).filter(([name]) => !replaced.includes(name))), ...given };
+}
+
+/** A condition is rendered when it is judged, and only if those before it hold. */
+async function conditionTexts(source: Source, conditions: Map<Value, Source>, scope: Scope): Promise<Value> {
+  if (source instanceof Template && /^\{\{[^{}]*\}\}$/.test(source.text.trim())) {
+    const value = await render(source, scope.environment());
+    if (Array.isArray(value)) return value;
+  }
+  return (Array.isArray(source) ? source : [source]).map((item) => {
+    const text = asWritten(item);
+    conditions.set(text, item);
+    return text;
+  });
+}
+
+export async function prepareArguments(
+  { args, module }: ModuleAction,
+  definition: ModuleDefinition,
+  taskRun: TaskRun,
+): Promise<Prepared> {
+  const { scope, frame, task } = taskRun;
+  const conditions = new Map<Value, Source>();
+  const others: SourceDict = {};
+  const isOpen = (name: string): boolean =>
+    definition.openOptions === true &&
+    !Object.entries(definition.spec).some(([option, { aliases }]) => option === name || aliases?.includes(name));
+  let { values } = args;
+  if (definition.openOptions || definition.conditions) {
+    values = {};
+    for (const [name, source] of Object.entries(args.values)) {
+      if (isOpen(name)) {
+        const key = name.includes('{') ? await render(new Template(name, task.position), scope.environment()) : name;
+        const value = await renderVariable(source, scope.environment());
+        if (value !== undefined) dictSet(others, pythonStr(key), value);
+      } else {
+        const isCondition = definition.conditions?.includes(name) && source !== null;
+        dictSet(values, name, isCondition ? await conditionTexts(source, conditions, scope) : source);
+      }
+    }
+    assembled(values);
+  }
+  let rendered = await renderArguments({ ...args, values }, scope);
+  if (frame.moduleDefaults.length > 0)
+    rendered = overlay(await defaultsFor(module, taskRun), rendered, definition, values);
+  if (module.name === 'shell' && module.collection === 'ansible.builtin') {
+    const executable = await render(scope.get('ansible_shell_executable') ?? null, scope.environment());
+    if (executable) rendered = { executable, ...rendered };
+  }
+  if (!definition.openOptions) return { args: rendered, others, conditions };
+  const entries = Object.entries(rendered);
+  const late = dictFrom(entries.filter(([name]) => isOpen(name)));
+  return { args: dictFrom(entries.filter(([name]) => !isOpen(name))), others: { ...late, ...others }, conditions };
+}
+
+export async function taskEnvironment({ frame, scope, batch }: TaskRun): Promise<Environment> {
+  if (frame.environments.length === 0) return batch.context.env;
+  const env = { ...batch.context.env };
+  for (const { value, position } of frame.environments) {
+    for (const item of [await render(value, scope.environment())].flat()) {
+      // `proxy_env | default('')` is a common way to set nothing.
+      const mapping = await renderMapping({ value: item || null, position }, 'environment', scope);
+      for (const [name, text] of Object.entries(mapping)) dictSet(env, name, pythonStr(text));
+    }
+  }
+  return env;
+}

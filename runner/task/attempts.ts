@@ -1,0 +1,153 @@
+/** Runs a module for one item: `until`, `changed_when`, `failed_when`, `timeout` and `async`. */
+import { PLAY_MODULES } from '../../loader/keywords.ts';
+import type { ModuleAction } from '../../loader/playbook.ts';
+import { errorMessage, ModuleError, RunbookError } from '../../module_utils/errors.ts';
+import { pythonStr } from '../../module_utils/python/repr.ts';
+import { asWritten } from '../../loader/data.ts';
+import { prepareArguments, taskEnvironment } from './arguments.ts';
+import { checkConnection } from './connection.ts';
+import { type Call, invoke } from './invoke.ts';
+import { Jobs } from './jobs.ts';
+import { allHold, firstFalse, keywordValue } from './keyword-values.ts';
+import { hostNamed, type TaskRun } from '../model.ts';
+import { type Outcome, unknown, warn } from './outcome.ts';
+import { needsFile, staleFile } from '../plan/unwritten.ts';
+
+const DEFAULT_RETRIES = 3;
+const DEFAULT_DELAY_SECONDS = 5;
+
+async function prepareCall(taskRun: TaskRun, action: ModuleAction): Promise<Call> {
+  const { batch, host, task, frame, scope } = taskRun;
+  const { keywords } = frame;
+  const { plan, diff = false } = batch.run.options;
+  const needsHost = !PLAY_MODULES.includes(action.module.name);
+  if (needsHost) await checkConnection(batch, host, task, frame, scope);
+  if (keywords.delegate_facts && (await keywordValue('bool', keywords.delegate_facts, scope))) {
+    const delegate = await keywordValue('str', keywords.delegate_to, scope);
+    if (delegate) scope.stageFor(hostNamed(batch.run, delegate));
+  }
+  const definition = await action.module.load();
+  const seconds = keywords.timeout && (await keywordValue('int', keywords.timeout, scope));
+  const timedOut = (period: number): ModuleError =>
+    new ModuleError(`Task failed: Timed out after ${period} second(s).`, { result: { timedout: { period } } });
+  return {
+    definition,
+    prepared: await prepareArguments(action, definition, taskRun),
+    env: needsHost ? await taskEnvironment(taskRun) : batch.context.env,
+    checkMode: plan || ((await keywordValue('bool', keywords.check_mode, scope)) ?? batch.context.checkMode),
+    diffMode: (await keywordValue('bool', keywords.diff, scope)) ?? diff,
+    limit: seconds && seconds > 0 ? { seconds, failure: timedOut(seconds) } : undefined,
+  };
+}
+
+function noteFailure({ batch, ref }: TaskRun): void {
+  batch.run.options.ledger?.spoiled(`task '${ref.name}' failed`);
+}
+
+async function invokeAsync(taskRun: TaskRun, call: Call): Promise<Outcome> {
+  const { task, scope, batch } = taskRun;
+  const seconds = await keywordValue('int', task.async, scope);
+  if (!seconds || seconds < 0) return invoke(taskRun, call);
+  const failure = new ModuleError(`async task did not complete within the requested time - ${seconds}s`);
+  const inBackground = (await keywordValue('int', task.poll, scope)) === 0;
+  const ownLimit = !inBackground && call.limit && call.limit.seconds < seconds;
+  const work = invoke(taskRun, ownLimit ? call : { ...call, limit: { seconds, failure } });
+  if (!inBackground) {
+    const outcome = await work;
+    return { ...outcome, result: { started: true, finished: true, ansible_job_id: Jobs.newId(), ...outcome.result } };
+  }
+  // A dry run is over at once, and a later async_status still needs its job.
+  const preview = call.checkMode ? await work : undefined;
+  const id = batch.run.jobs.start(
+    work.then(({ result }) => {
+      if (result.failed) noteFailure(taskRun);
+      return result;
+    }),
+  );
+  const changed = preview ? (preview.result.changed ?? false) : true;
+  return { result: { failed: false, started: true, finished: false, ansible_job_id: id, changed } };
+}
+
+/** Applies `changed_when` and `failed_when`. */
+async function judge({ task, scope }: TaskRun, outcome: Outcome): Promise<Outcome> {
+  const result = { ...outcome.result };
+  const publish = (): unknown => task.register !== undefined && scope.local.set(task.register, { ...result });
+  let step = 'changed_when';
+  let { error } = outcome;
+  try {
+    publish();
+    if (result.skipped) return outcome;
+    if (task.changedWhen.length > 0) {
+      result.changed = await allHold(task.changedWhen, scope);
+      publish();
+    }
+    step = 'failed_when';
+    const [first] = task.failedWhen;
+    if (first) {
+      result.failed_when_result = await allHold(task.failedWhen, scope);
+      result.failed = result.failed_when_result;
+      const conditions = task.failedWhen.map(({ value }) => pythonStr(asWritten(value))).join(' and ');
+      if (!outcome.result.failed)
+        error = new RunbookError(`failed_when holds: ${conditions}`, { position: first.position });
+    }
+  } catch (thrown) {
+    if (!(thrown instanceof RunbookError)) throw thrown;
+    Object.assign(result, {
+      failed: true,
+      [`${step}_result`]: errorMessage(thrown),
+      msg: result.msg ?? thrown.message,
+    });
+    error = thrown;
+  }
+  publish();
+  return { ...outcome, result, error: result.failed ? error : undefined };
+}
+
+/** Ansible's `msg` for a failure that has none. The diagnostic says what happened. */
+function withMessage(outcome: Outcome): Outcome {
+  if (outcome.result.failed) outcome.result.msg ??= 'Task failed: Action failed: Unknown error.';
+  return outcome;
+}
+
+export async function runModule(taskRun: TaskRun, action: ModuleAction): Promise<Outcome> {
+  const { task, scope, ref, batch } = taskRun;
+  const { run, context } = batch;
+  const call = await prepareCall(taskRun, action);
+  const stale = run.options.plan ? staleFile(taskRun, call.prepared.args) : undefined;
+  if (stale !== undefined) return needsFile(stale);
+  const given = task.retries && (await keywordValue('int', task.retries, scope));
+  const retries = Math.max(0, given ?? (task.until.length > 0 ? DEFAULT_RETRIES : 0));
+  for (let attempt = 1; ; attempt++) {
+    const raw = await (task.async ? invokeAsync(taskRun, call) : invoke(taskRun, call));
+    if (context.signal.aborted && raw.result.failed) return raw;
+    if (retries > 0) raw.result.attempts = attempt;
+    const isJudged = task.register !== undefined || task.changedWhen.length + task.failedWhen.length > 0;
+    const outcome = isJudged ? await judge(taskRun, raw) : raw;
+    const finish = (last: Outcome): Outcome => {
+      if (raw.result.failed) noteFailure(taskRun);
+      return withMessage(last);
+    };
+    const alwaysChanges = task.changedWhen.length === 0 && ['command', 'shell'].includes(ref.module);
+    if (run.options.plan && outcome.unpreviewed && alwaysChanges) return unknown('a plan runs no command');
+    // Check mode skips the module every time, so there is nothing to wait for.
+    if (retries === 0 || outcome.unpreviewed) return finish(outcome);
+
+    const awaitsWrite = run.options.plan && (run.predictedChange || outcome.result.changed === true);
+    if (awaitsWrite) scope.reads.predicted = true;
+    const unmet = task.until.length > 0 ? await firstFalse(task.until, scope) : undefined;
+    if (task.until.length > 0 ? !unmet : !outcome.result.failed) return finish(outcome);
+    if (awaitsWrite) return unknown('it waits for the outcome of a change');
+    if (attempt > retries) {
+      const message = `After ${attempt} attempts, this still does not hold: ${pythonStr(unmet?.written)}`;
+      const error = outcome.result.failed
+        ? outcome.error
+        : new RunbookError(message, { position: task.until[0]?.position });
+      const tolerated = outcome.result.failed_when_result === false;
+      if (tolerated) warn(run, `until never held in '${ref.name}', but failed_when lets the task pass`, taskRun);
+      return finish({ ...outcome, result: { ...outcome.result, attempts: retries, failed: true }, error, tolerated });
+    }
+    run.options.emit({ type: 'task_retry', task: ref, attempt, retries_left: retries + 1 - attempt });
+    const delay = (await keywordValue('float', task.delay, scope)) ?? DEFAULT_DELAY_SECONDS;
+    await context.clock.sleep((delay < 0 ? 1 : delay) * 1000, context.signal);
+  }
+}

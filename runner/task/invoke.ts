@@ -1,0 +1,159 @@
+/** One call of a module. */
+import { readFileSync } from 'node:fs';
+import { findFile } from '../../loader/search.ts';
+import { isVaultText, Vault } from '../../loader/vault.ts';
+import { ModuleError, RunbookError } from '../../module_utils/errors.ts';
+import type { Environment } from '../../module_utils/files.ts';
+import type { ModuleContext, ModuleDefinition } from '../../module_utils/module.ts';
+import { pythonStr } from '../../module_utils/python/repr.ts';
+import type { ResourceRef } from '../../module_utils/resources.ts';
+import { validateArguments } from '../../module_utils/spec/validate.ts';
+import { type Dict, isDict } from '../../module_utils/values.ts';
+import { renderFile } from '../../templating/index.ts';
+import type { Prepared } from './arguments.ts';
+import { addressOf, createGate, type TaskGate } from '../tracking/gate.ts';
+import type { TaskRun } from '../model.ts';
+import { definedKeys, failure, type Outcome, warn } from './outcome.ts';
+import { createPlayAccess } from './play-access.ts';
+
+export interface Call {
+  readonly definition: ModuleDefinition;
+  readonly prepared: Prepared;
+  readonly env: Environment;
+  readonly checkMode: boolean;
+  readonly diffMode: boolean;
+  /** From `timeout` or `async`. */
+  readonly limit?: { readonly seconds: number; readonly failure: ModuleError } | undefined;
+}
+
+/** What a module says on the side while it runs. */
+interface Notes {
+  show: boolean;
+  readonly warnings: Set<string>;
+}
+
+function refuseSharedObject({ frame, host, task }: TaskRun, resource: ResourceRef): void {
+  if (!frame.alongside || (resource.type === 'object' && resource.generated)) return;
+  const { claims, ancestors } = frame.alongside;
+  const { addr } = addressOf(resource);
+  const group = resource.type === 'object' ? resource.apiVersion.replace(/\/?[^/]*$/, '') : '';
+  const key = [host.name, resource.cluster.server, group, addr].join('\n');
+  const other = claims.get(key);
+  if (other && other !== task && !ancestors.has(other)) {
+    throw new RunbookError(`${addr} is also written by the task at line ${other.position.line}, in no fixed order`, {
+      hint: 'Make one of the two tasks depend on the other.',
+    });
+  }
+  claims.set(key, task);
+}
+
+function readBytes({ batch }: TaskRun, path: string): Buffer {
+  const bytes = readFileSync(path);
+  if (!isVaultText(bytes.toString('latin1', 0, 20))) return bytes;
+  const vault = batch.run.project.options.vault ?? new Vault();
+  const plain = vault.decryptBytes(bytes.toString(), { file: path, line: 1, column: 1 });
+  vault.secret(plain.toString());
+  return plain;
+}
+
+function createContext(taskRun: TaskRun, call: Call, signal: AbortSignal, notes: Notes): ModuleContext {
+  const { batch, scope, ref, noLog, key } = taskRun;
+  const { emit, ledger, verbosity = 0, prompt } = batch.run.options;
+  const { checkMode, diffMode, env } = call;
+  const gate = createGate({
+    emit,
+    clock: batch.context.clock,
+    checkMode,
+    diffMode,
+    task: ref,
+    noLog,
+    ledger,
+    taskKey: key,
+  });
+  const { clock, cwd, shared, secret } = batch.context;
+  // Spreading the run's context and the gate into this would cost more than the rest of a small task.
+  const own: Omit<ModuleContext, keyof TaskGate> = {
+    clock,
+    cwd,
+    shared,
+    secret,
+    host: ref.host,
+    checkMode,
+    diffMode,
+    verbosity,
+    env,
+    signal,
+    play: createPlayAccess(taskRun, call.prepared, () => (notes.show = true)),
+    warn(message) {
+      notes.warnings.add(message);
+      warn(batch.run, message, taskRun);
+    },
+    findFile: (name, folder) => findFile(name, folder, scope.searchPath(), env),
+    readFile: (path) => readBytes(taskRun, path),
+    renderFile: (path, options) => renderFile(path, scope.environment(), options),
+    prompt: prompt ?? (() => Promise.resolve(undefined)),
+  };
+  const claim: TaskGate['claim'] = async (resource, intent, live) => {
+    refuseSharedObject(taskRun, resource);
+    await gate.claim(resource, intent, live);
+  };
+  return Object.assign(own, gate, { claim });
+}
+
+/** Adds the keys that Ansible adds to every module's result. */
+function complete(result: Dict, taskRun: TaskRun, { warnings }: Notes): Dict {
+  for (const stream of ['stdout', 'stderr']) {
+    const text = result[stream];
+    if (typeof text === 'string')
+      result[`${stream}_lines`] ??= text === '' ? [] : text.replace(/\r?\n$/, '').split(/\r?\n/);
+  }
+  for (const warning of Array.isArray(result.warnings) ? result.warnings : []) {
+    warnings.add(pythonStr(warning));
+    warn(taskRun.batch.run, pythonStr(warning), taskRun);
+  }
+  if (warnings.size > 0) result.warnings = [...warnings];
+  result.failed ??= result.rc !== undefined && result.rc !== 0;
+  result.changed ??= false;
+  return result;
+}
+
+/** Never rejects: whatever goes wrong is in the outcome. */
+export async function invoke(taskRun: TaskRun, call: Call): Promise<Outcome> {
+  const { definition, prepared, checkMode, limit } = call;
+  const { signal: interrupt, clock } = taskRun.batch.context;
+  const deadline = limit && new AbortController();
+  const timer = limit && new AbortController();
+  if (limit)
+    void clock.sleep(limit.seconds * 1000, timer?.signal).then(
+      () => deadline?.abort(limit.failure),
+      () => undefined,
+    );
+  const notes: Notes = { show: false, warnings: new Set() };
+  try {
+    const signal = deadline ? AbortSignal.any([interrupt, deadline.signal]) : interrupt;
+    const context = createContext(taskRun, call, signal, notes);
+    const params = validateArguments(definition, prepared.args, {
+      env: call.env,
+      secret: context.secret,
+      warn: context.warn,
+    });
+    if (checkMode && definition.checkMode === 'none') {
+      const msg = `remote module (${definition.name}) does not support check mode`;
+      return { result: { skipped: true, msg, failed: false, changed: false }, unpreviewed: true };
+    }
+    const result = complete(definedKeys((await definition.run(params, context)) ?? {}), taskRun, notes);
+    // set_fact and include_vars report their variables under this key too, but they rank higher than facts.
+    const { staged } = taskRun.scope;
+    if (isDict(result.ansible_facts) && staged.set.size + staged.included.size === 0) {
+      for (const [name, value] of Object.entries(result.ansible_facts)) staged.facts.set(name, value);
+    }
+    return { result, show: notes.show, unpreviewed: checkMode && result.skipped === true };
+  } catch (error) {
+    const stopped = interrupt.aborted ? new ModuleError('Interrupted') : deadline?.signal.aborted && limit?.failure;
+    const { result } = failure(error);
+    if (!stopped) return { result: complete(result, taskRun, notes), error };
+    return { result: { ...result, ...(stopped.result as Dict), msg: stopped.message }, error: stopped };
+  } finally {
+    timer?.abort();
+  }
+}

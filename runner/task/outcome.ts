@@ -1,0 +1,96 @@
+/** How a task or a loop item ended, and the event that says so. */
+import { errorMessage, ModuleError, RunbookError } from '../../module_utils/errors.ts';
+import { pythonStr } from '../../module_utils/python/repr.ts';
+import type { Dict, Value } from '../../module_utils/values.ts';
+import { diagnosticAt, toDiagnostic } from '../../events/diagnostics.ts';
+import type { Diagnostic, LoopItem, TaskStatus } from '../../events/types.ts';
+import type { Run, TaskRun } from '../model.ts';
+
+export interface Outcome {
+  /** What `register` keeps. */
+  readonly result: Dict;
+  /** Why it failed, if there is more to say than the result's `msg`. */
+  readonly error?: unknown;
+  readonly show?: boolean | undefined;
+  /** Check mode could not run the module. */
+  readonly unpreviewed?: boolean | undefined;
+  /** A plan cannot tell what it would do. */
+  readonly unknown?: boolean | undefined;
+  /** `until` never held, so the result says `failed`, but `failed_when` lets the task pass. */
+  readonly tolerated?: boolean | undefined;
+  /** `break_when` left items unrun. */
+  readonly cutShort?: boolean | undefined;
+}
+
+/** The task needs a host, a user or a module that runbook does not have. No `rescue` or `ignore_errors` hides it. */
+export class Refusal extends RunbookError {}
+
+const CENSORED = "the output has been hidden due to the fact that 'no_log: true' was specified for this result";
+
+export function hasFailed({ result, tolerated }: Outcome): boolean {
+  return Boolean(result.failed) && !tolerated;
+}
+
+export function statusOf(outcome: Outcome): TaskStatus {
+  const { result } = outcome;
+  if (hasFailed(outcome)) return 'failed';
+  if (result.skipped) return 'skipped';
+  return result.changed ? 'changed' : 'ok';
+}
+
+export function definedKeys(result: Readonly<Record<string, unknown>>): Dict {
+  return Object.fromEntries(Object.entries(result).filter(([, value]) => value !== undefined)) as Dict;
+}
+
+export function failure(error: unknown): Outcome {
+  const partial = error instanceof ModuleError ? definedKeys(error.result) : {};
+  return { result: { changed: false, ...partial, failed: true, msg: partial.msg ?? errorMessage(error) }, error };
+}
+
+export function skipped(condition: Value): Outcome {
+  const skip_reason = 'Conditional result was False';
+  return { result: { changed: false, skipped: true, skip_reason, false_condition: condition } };
+}
+
+export function unknown(what: string): Outcome {
+  return { result: { changed: true, unknown: true, msg: `Known only in a real run: ${what}.` }, unknown: true };
+}
+
+export function warn(run: Run, message: string, taskRun?: TaskRun): void {
+  if (run.warned.has(message)) return;
+  run.warned.add(message);
+  const summary = taskRun?.noLog ? 'A warning was hidden by no_log' : message;
+  const diagnostic = diagnosticAt('warning', summary, taskRun?.task.position);
+  run.options.emit({ type: 'diagnostic', task: taskRun?.ref, diagnostic });
+}
+
+export function diagnose({ task, noLog }: TaskRun, { result, error }: Outcome): Diagnostic {
+  if (noLog && !(error instanceof Refusal))
+    return diagnosticAt('error', `The task failed, and ${CENSORED}`, task.position);
+  if (error !== undefined) return toDiagnostic(error, task.position);
+  return diagnosticAt('error', pythonStr(result.msg || 'The task failed'), task.position);
+}
+
+export function reportEnd(
+  taskRun: TaskRun,
+  outcome: Outcome,
+  started: number,
+  { item, ignored }: { readonly item?: LoopItem; readonly ignored?: boolean },
+): void {
+  const { batch, ref, noLog } = taskRun;
+  const status = statusOf(outcome);
+  const diagnostic = status === 'failed' ? diagnose(taskRun, outcome) : undefined;
+  batch.run.options.emit({
+    type: 'task_complete',
+    task: ref,
+    item: item && noLog ? { ...item, label: '(censored due to no_log)' } : item,
+    status,
+    ignored: ignored || undefined,
+    result: noLog
+      ? { censored: CENSORED, changed: outcome.result.changed ?? false, ...(outcome.unknown && { unknown: true }) }
+      : outcome.result,
+    show_result: (outcome.show && !noLog) || undefined,
+    diagnostic,
+    elapsed_seconds: (batch.context.clock.now() - started) / 1000,
+  });
+}

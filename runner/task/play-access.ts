@@ -1,0 +1,78 @@
+import { asWritten, isMapping, readVars } from '../../loader/data.ts';
+import { RunbookError } from '../../module_utils/errors.ts';
+import type { PlayAccess } from '../../module_utils/module.ts';
+import { type Dict, dictEntries, dictFrom, dictGet } from '../../module_utils/values.ts';
+import { assembled, evaluate, isTrue, type Source, type SourceDict, UndefinedError } from '../../templating/index.ts';
+import { wasWritten } from '../../templating/source.ts';
+import type { Prepared } from './arguments.ts';
+import type { TaskRun } from '../model.ts';
+import { warn } from './outcome.ts';
+
+function merged(base: Source | undefined, over: Source): Source {
+  if (!isMapping(base) || !isMapping(over)) return over;
+  const overlaid = dictEntries(over).map(([key, value]) => [key, merged(dictGet(base, key), value)] as const);
+  return assembled(dictFrom([...dictEntries(base), ...overlaid]));
+}
+
+function refuseData(text: string): never {
+  throw new RunbookError(`Encountered untrusted template or expression: ${text.slice(0, 80)}`, {
+    hint: 'Only text written out in a playbook, role or inventory is evaluated. Try lookup("vars", name).',
+  });
+}
+
+export function createPlayAccess(taskRun: TaskRun, { others, conditions }: Prepared, show: () => void): PlayAccess {
+  const { scope, host, task } = taskRun;
+  const { run } = taskRun.batch;
+  const { inventory } = run.options;
+  const place = (option: string): TaskRun['task']['position'] =>
+    ('args' in task.action && task.action.args.positions.get(option)) || task.position;
+  return {
+    get otherOptions() {
+      return asWritten(others) as Dict;
+    },
+    async evaluate(expression) {
+      if (!wasWritten(expression)) refuseData(expression);
+      try {
+        return (await evaluate(expression, scope.environment(), place('var'))) ?? null;
+      } catch (error) {
+        if (!(error instanceof UndefinedError)) throw error;
+        warn(run, error.message, taskRun);
+        return `<< error 1 - ${error.message.replace(/, in: .*/s, '')} >>`;
+      }
+    },
+    holds(condition) {
+      const source = conditions.get(condition);
+      if (source === undefined && typeof condition === 'string' && !wasWritten(condition)) refuseData(condition);
+      return isTrue(source ?? condition, scope.environment(), place('that'));
+    },
+    setVariables({ cacheable }) {
+      for (const [name, value] of Object.entries(others)) {
+        scope.staged.set.set(name, value);
+        if (cacheable) scope.staged.facts.set(name, value);
+      }
+    },
+    includeVariables(files, { name, merge }) {
+      let variables: SourceDict = {};
+      for (const file of files) {
+        const read = readVars(file, run.project.options.vault, (message) => warn(run, message, taskRun));
+        variables = merge ? (merged(variables, read) as SourceDict) : assembled({ ...variables, ...read });
+      }
+      if (name !== undefined) variables = dictFrom([[name, variables]]);
+      for (const [key, value] of Object.entries(variables)) {
+        scope.staged.included.set(key, merge ? merged(scope.declared(key), value) : value);
+      }
+      return asWritten(variables) as Dict;
+    },
+    addHost(name, groups, variables) {
+      run.inventoryVariables.clear();
+      return inventory.addHost(name, groups, variables);
+    },
+    joinGroup(name, parents) {
+      run.inventoryVariables.clear();
+      inventory.addGroup(name, parents);
+      return inventory.addHost(host.name, [name]);
+    },
+    job: (id, { forget }) => run.jobs.status(id, forget),
+    showResult: show,
+  };
+}

@@ -1,0 +1,171 @@
+import type { Clock, ModuleContext } from '../../module_utils/module.ts';
+import { manifestLineMasker } from '../../module_utils/redaction.ts';
+import type { Change, Gate, Operation, ResourceRef } from '../../module_utils/resources.ts';
+import type { Emit, PlannedChange, ResourceAddress, TaskRef } from '../../events/types.ts';
+import type { Ledger } from './ledger.ts';
+
+export interface GateOptions {
+  readonly emit: Emit;
+  readonly clock: Clock;
+  readonly checkMode: boolean;
+  /** Without it, events carry no diffs. */
+  readonly diffMode: boolean;
+  /** Absent for a prune or `delete`. */
+  readonly task?: TaskRef | undefined;
+  /** Keeps diffs, reasons and command output out of the events. */
+  readonly noLog?: boolean | undefined;
+  readonly ledger?: Ledger | undefined;
+  /** The task's key in the ledger. Without it the ledger is told nothing. */
+  readonly taskKey?: string | undefined;
+}
+
+export type TaskGate = Gate & Pick<ModuleContext, 'progress' | 'stream'>;
+
+/** A count that only moves is reported no more often than this, in milliseconds. */
+const COUNT_INTERVAL = 100;
+
+export function addressOf(resource: ResourceRef, name: string = resource.name): ResourceAddress {
+  const type = resource.type === 'release' ? 'release' : resource.kind;
+  const { namespace } = resource;
+  const addr = namespace ? `${type}/${namespace}/${name}` : `${type}/${name}`;
+  return { addr, resource_type: type, resource_name: name, namespace };
+}
+
+/**
+ * Turns what a module does into events and ledger entries. The events of one operation share one `resource` object,
+ * by which in-flight.ts pairs them and adds the timed progress.
+ */
+export function createGate(options: GateOptions): TaskGate {
+  const { emit, task, ledger, taskKey } = options;
+  return {
+    owner: ledger?.owner,
+    async claim(resource, intent, live) {
+      if (taskKey !== undefined) await ledger?.claim(taskKey, resource, intent, live);
+    },
+    async refresh(resource, read) {
+      const hook = { resource: addressOf(resource) };
+      emit({ type: 'refresh_start', task, hook });
+      try {
+        return await read();
+      } finally {
+        emit({ type: 'refresh_complete', task, hook });
+      }
+    },
+    change: (change, write) => (options.checkMode ? preview(change, write, options) : apply(change, write, options)),
+    drift: (change) => emit({ type: 'resource_drift', task, change: describe(change, options) }),
+    incomplete(why) {
+      if (why === 'failed') ledger?.spoiled(`task '${task?.name}' hid a failure`);
+      else if (taskKey !== undefined) ledger?.ran(taskKey, 'partly');
+    },
+    progress: progressReporter(options),
+    stream: (run) => stream(run, options),
+  };
+}
+
+function describe(change: Change, { diffMode, noLog }: GateOptions): PlannedChange {
+  return {
+    resource: addressOf(change.resource),
+    action: change.action,
+    reason: noLog ? undefined : change.reason,
+    diff: diffMode && !noLog ? change.diff : undefined,
+    unverified: change.unverified,
+  };
+}
+
+async function preview<T>(
+  change: Change,
+  write: (operation: Operation) => Promise<T>,
+  options: GateOptions,
+): Promise<T> {
+  const result = await write({ written: () => Promise.resolve(), waiting: () => undefined });
+  options.emit({ type: 'planned_change', task: options.task, change: describe(change, options) });
+  return result;
+}
+
+async function apply<T>(change: Change, write: (operation: Operation) => Promise<T>, options: GateOptions): Promise<T> {
+  const { emit, clock, task, noLog, taskKey = '' } = options;
+  const ledger = options.taskKey === undefined ? undefined : options.ledger;
+  await ledger?.beforeChange(taskKey, change);
+
+  const { resource, action, reason } = describe(change, options);
+  const started = clock.now();
+  let id: { id_key: string; id_value: string } | undefined;
+  let written = false;
+  let ended = false;
+  let lastReason: string | undefined;
+  const timedHook = () => ({ resource, action, ...id, elapsed_seconds: Math.floor((clock.now() - started) / 1000) });
+  const operation: Operation = {
+    async written(sighting) {
+      written = true;
+      const generated = sighting.name !== undefined && sighting.name !== resource.resource_name;
+      id = generated ? { id_key: 'name', id_value: sighting.name } : { id_key: 'uid', id_value: sighting.uid };
+      await ledger?.written(taskKey, change, sighting);
+    },
+    waiting(why) {
+      written = true;
+      if (ended || noLog || why === lastReason) return;
+      lastReason = why;
+      emit({ type: 'resource_waiting', task, hook: { ...timedHook(), reason: why } });
+    },
+  };
+
+  emit({ type: 'apply_start', task, hook: { resource, action, reason } });
+  let result: T;
+  try {
+    result = await write(operation);
+  } catch (error) {
+    emit({
+      type: 'apply_errored',
+      task,
+      hook: { ...timedHook(), reason, written, diff: written ? describe(change, options).diff : undefined },
+    });
+    throw error;
+  } finally {
+    ended = true;
+  }
+  emit({ type: 'apply_complete', task, hook: { ...timedHook(), reason, diff: describe(change, options).diff } });
+  await ledger?.afterChange(taskKey, change);
+  return result;
+}
+
+function progressReporter({ emit, clock, task, noLog }: GateOptions): TaskGate['progress'] {
+  const started = clock.now();
+  let last: { time: number; reason: string | undefined } | undefined;
+  return ({ reason, done, total }) => {
+    const time = clock.now();
+    if (!task || (last && last.reason === reason && time - last.time < COUNT_INTERVAL)) return;
+    last = { time, reason };
+    const elapsed_seconds = Math.floor((time - started) / 1000);
+    emit({ type: 'task_progress', task, reason: noLog ? undefined : reason, done, total, elapsed_seconds });
+  };
+}
+
+/** An event costs far more than a line of a dump is worth. The task's result still has every line. */
+const MOST_PROGRESS_LINES = 20_000;
+
+async function stream<T>(run: (line: (text: string) => void) => Promise<T>, options: GateOptions): Promise<T> {
+  const { emit, task, noLog } = options;
+  if (!task) return run(() => undefined);
+  const resource = { addr: `task/${task.host}/${task.id}`, resource_type: 'task', resource_name: task.name };
+  const hook = { resource, provisioner: task.module };
+  let ended = false;
+  let shown = 0;
+  const lines = manifestLineMasker((output) => {
+    if (ended || noLog || !output.trim() || ++shown > MOST_PROGRESS_LINES) return;
+    emit({ type: 'provision_progress', task, hook: { ...hook, output } });
+  });
+  const end = (type: 'provision_complete' | 'provision_errored'): void => {
+    lines.flush();
+    ended = true;
+    emit({ type, task, hook });
+  };
+  emit({ type: 'provision_start', task, hook });
+  try {
+    const result = await run(lines.add);
+    end('provision_complete');
+    return result;
+  } catch (error) {
+    end('provision_errored');
+    throw error;
+  }
+}

@@ -1,0 +1,170 @@
+/** Ansible's variable precedence. A name is looked up layer by layer, so no table is ever copied. */
+import { dirname } from 'node:path';
+import type { Task } from '../../loader/playbook.ts';
+import { Vault } from '../../loader/vault.ts';
+import { RunbookError } from '../../module_utils/errors.ts';
+import { dictGet } from '../../module_utils/values.ts';
+import type { Environment, Source, SourceDict, Variables } from '../../templating/index.ts';
+import type { Frame } from '../play/frame.ts';
+import { FALLBACKS, HOST_MAGIC, type Magic, PLAY_MAGIC, settingsOf } from './magic.ts';
+import { type Batch, type Host, noVariables, type SetVariables } from '../model.ts';
+
+type Layer = ReadonlyMap<string, Source> | SourceDict;
+
+/** The lookups whose answer a real write could change. */
+const WORLD_LOOKUPS = ['k8s', 'pipe', 'lines', 'url'];
+
+/** Which doubtful variables a task of a plan has read. */
+export interface Reads {
+  predicted: boolean;
+  unknown?: string;
+}
+
+export interface ScopeOptions {
+  /** Absent for what is rendered once for the whole play. */
+  readonly host?: Host | undefined;
+  /** Absent for `hostvars`, which has none of the play's variables. */
+  readonly frame?: Frame | undefined;
+  readonly task?: Task | undefined;
+  readonly reads?: Reads | undefined;
+  /** In place of the host's own, while those are being read. */
+  readonly varsFiles?: readonly SourceDict[] | undefined;
+}
+
+function inventoryLayers({ run, play }: Batch, host: Host): readonly SourceDict[] {
+  const key = `${play.folder}\n${host.name}`;
+  let layers = run.inventoryVariables.get(key);
+  if (!layers) {
+    layers = run.options.inventory.variableLayers(host.name, play.folder).toReversed();
+    run.inventoryVariables.set(key, layers);
+  }
+  return layers;
+}
+
+export class Scope implements Variables {
+  readonly batch: Batch;
+  readonly host: Host | undefined;
+  readonly frame: Frame | undefined;
+  readonly reads: Reads;
+  /** The loop's variables, and the task's own result so far. */
+  readonly local = new Map<string, Source>();
+  /** What the task has set. Later items of its loop see it, and the host gets it if the task succeeds. */
+  staged: SetVariables = noVariables();
+  /** The same by host: `undefined` for the task's own, and others under `delegate_facts`. */
+  readonly stagedByHost = new Map<Host | undefined, SetVariables>([[undefined, this.staged]]);
+  readonly #task: Task | undefined;
+  readonly #magic: readonly Magic[];
+  readonly #layers: readonly (Layer | undefined)[];
+
+  constructor(batch: Batch, { host, frame, task, varsFiles, reads = { predicted: false } }: ScopeOptions) {
+    this.batch = batch;
+    this.host = host;
+    this.frame = frame;
+    this.reads = reads;
+    this.#task = task;
+    this.#magic = frame ? [HOST_MAGIC, PLAY_MAGIC] : [HOST_MAGIC];
+    const inventory = host ? inventoryLayers(batch, host) : [];
+    const fromTasks = [this.staged.set, host?.set, this.staged.included, host?.included];
+    const { extraVars } = batch.run.options;
+    this.#layers = frame
+      ? [
+          extraVars,
+          ...frame.params,
+          ...fromTasks,
+          ...frame.vars,
+          ...frame.roleVars,
+          batch.roleVars,
+          ...(varsFiles ?? batch.varsFiles.get(host) ?? []),
+          batch.answers,
+          batch.play.keywords.vars,
+          host?.facts,
+          ...inventory,
+          ...frame.roleDefaults,
+          batch.roleDefaults,
+        ]
+      : [extraVars, ...fromTasks, host?.facts, ...inventory];
+  }
+
+  get(name: string): Source | undefined {
+    const local = this.local.get(name);
+    if (local !== undefined) return local;
+    for (const table of this.#magic) {
+      const value = dictGet(table, name)?.(this);
+      if (value !== undefined) return value;
+    }
+    const declared = this.declared(name);
+    return declared === undefined ? dictGet(FALLBACKS, name)?.(this) : declared;
+  }
+
+  /** A variable that the user or a task has set. */
+  declared(name: string): Source | undefined {
+    for (const layer of this.#layers) {
+      if (!layer) continue;
+      const value = layer instanceof Map ? (layer.get(name) as Source | undefined) : dictGet(layer as SourceDict, name);
+      if (layer === this.host?.set) this.#guard(name, value);
+      if (value !== undefined) return value;
+    }
+    return undefined;
+  }
+
+  names(): Set<string> {
+    const names = new Set<string>();
+    for (const layer of [...this.#layers.toReversed(), this.local]) {
+      for (const name of layer instanceof Map ? layer.keys() : Object.keys(layer ?? {})) names.add(name);
+    }
+    for (const [name, read] of this.#magic.flatMap((table) => Object.entries(table))) {
+      if (read(this) !== undefined) names.add(name);
+    }
+    return names;
+  }
+
+  /** Sends what the task sets from now on to another host. */
+  stageFor(host: Host): void {
+    this.staged = this.stagedByHost.get(host) ?? noVariables();
+    this.stagedByHost.set(host, this.staged);
+  }
+
+  /** `ansible_search_path`: the roles, the task's folder, then the playbook's. */
+  searchPath(): string[] {
+    const roles = this.frame?.roles.map(({ role }) => role.path) ?? [];
+    const own = this.#task ? [dirname(this.#task.position.file)] : [];
+    return [...new Set([...roles, ...own, this.batch.play.folder])];
+  }
+
+  /** A new one each time, since variables change between the items and attempts of a task. */
+  environment(): Environment {
+    const { context, run } = this.batch;
+    const { plugins, vault } = run.project.options;
+    return {
+      variables: this,
+      searchPath: this.searchPath(),
+      context,
+      readOnly: run.options.plan,
+      plugins,
+      beforeLookup: run.predictedChange ? (name) => (this.reads.predicted ||= WORLD_LOOKUPS.includes(name)) : undefined,
+      settings: () => settingsOf(run),
+      matchHosts: (pattern) => run.options.inventory.select(pattern),
+      decrypt: (text, password) =>
+        (password === undefined
+          ? (vault ?? new Vault())
+          : new Vault([{ id: 'default', password }], context.secret)
+        ).decrypt(text),
+    };
+  }
+
+  #guard(name: string, value: Source | undefined): void {
+    const writer = this.frame?.alongside?.unordered.get(name);
+    if (writer) {
+      throw new RunbookError(
+        `'${name}' is registered by the task at line ${writer.position.line}, which may run at the same time`,
+        { hint: "Add that task's id to depends_on." },
+      );
+    }
+    const doubt = value === undefined ? undefined : this.host?.doubts.get(name);
+    if (doubt === 'predicted') this.reads.predicted = true;
+    if (doubt === 'unknown') {
+      this.reads.unknown = name;
+      throw new RunbookError(`'${name}' is known only in a real run`);
+    }
+  }
+}
