@@ -37,10 +37,10 @@ function deleteRecorded(session: Session, addresses: readonly string[], flags: D
         { ...flags, allow },
         { store, clusters, context, reason: undefined, wanted: new Set() },
       );
-      const doomed = await removal.survey(entries);
-      await confirmRemoval(session, removal, doomed, flags);
+      const deletes = await removal.survey(entries);
+      await confirmRemoval(session, removal, deletes, flags);
       try {
-        await removal.carryOut(doomed);
+        await removal.carryOut(deletes);
         if (removal.unanswered > 0) throw unanswered(removal.unanswered);
         explainHolds(session, removal.held);
       } catch (error) {

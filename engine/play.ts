@@ -15,21 +15,21 @@ export async function playPlaybooks(session: Session, settings: PlaySettings): P
   const location = stateLocation(session, settings);
   const playIn = async (env: Environment): Promise<number> => {
     const options = { ...loaded.options, env };
-    const keeper =
+    const hooks =
       location === undefined
         ? undefined
-        : await (await import('./state-hooks.ts')).openKeeper(session, settings, location, { project, options });
+        : await (await import('./state-hooks.ts')).openStateHooks(session, settings, location, { project, options });
     try {
-      const outcome = await runPlaybooks(project, { ...options, ledger: keeper?.ledger });
+      const outcome = await runPlaybooks(project, { ...options, ledger: hooks?.ledger });
       if (outcome.unknown > 0)
         session.emit({
           type: 'log',
           text: `\nTasks known only in a real run, which may change more: ${outcome.unknown}.`,
         });
       const code = outcome.refused ? EXIT.notLoaded : outcome.failed ? EXIT.failed : EXIT.ok;
-      return (await keeper?.afterPlays(code)) ?? code;
+      return (await hooks?.afterPlays(code)) ?? code;
     } finally {
-      await keeper?.close();
+      await hooks?.close();
     }
   };
   return settings.sandbox ? inSandbox(session, playIn) : playIn(session.env);

@@ -97,7 +97,7 @@ export async function loadProject(session: Session, settings: PlaySettings): Pro
     stats,
   };
   const problems = project.problems.some(isError)
-    ? await (await import('../runner/preflight/reachability.ts')).excuseUnreached(project, options)
+    ? await (await import('../runner/preflight/reachability.ts')).warnIfUnreached(project, options)
     : project.problems;
   report(problems);
   return problems.some(isError) ? undefined : { project, options };

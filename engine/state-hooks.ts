@@ -36,14 +36,14 @@ function selectionOf({ tags, skipTags, startAtTask, limit }: RunOptions): string
   return Object.entries(flags).find(([, given]) => given)?.[0];
 }
 
-export interface Keeper {
+export interface StateHooks {
   readonly ledger: StateLedger;
   /** Runs after the plays, however they went. Given the exit code so far, it gives the final one. */
   afterPlays(exitCode: number): Promise<number>;
   close(): Promise<void>;
 }
 
-interface Keeping {
+interface RunWithState {
   readonly session: Session;
   readonly settings: PlaySettings;
   readonly context: RunContext;
@@ -53,7 +53,7 @@ interface Keeping {
 }
 
 async function conclude(
-  { session, settings, context, store, ledger, entriesBefore }: Keeping,
+  { session, settings, context, store, ledger, entriesBefore }: RunWithState,
   code: number,
 ): Promise<number> {
   const { emit } = session;
@@ -62,9 +62,9 @@ async function conclude(
   const verdicts = [...ledger.conclude()].filter(([, { action }]) => action !== 'wanted');
   await store.save();
   if (verdicts.length === 0) return code;
-  if (ledger.run.spoiled !== undefined) {
+  if (ledger.run.pruneBlocked !== undefined) {
     if (settings.prune || settings.plan)
-      context.warn(`Nothing is pruned: ${ledger.run.spoiled}. Recorded resources held: ${verdicts.length}.`);
+      context.warn(`Nothing is pruned: ${ledger.run.pruneBlocked}. Recorded resources held: ${verdicts.length}.`);
     return code;
   }
   emit({ type: 'log', text: '\nRecorded, and claimed by no task in this run:' });
@@ -86,28 +86,30 @@ async function conclude(
     reason,
     wanted: ledger.run.touchedUids,
   });
-  const doomed = await removal.survey(unwanted);
-  const tooMuch = settings.allowMassPrune ? undefined : excess(doomed.length, entriesBefore, store.record.entries.size);
+  const deletes = await removal.survey(unwanted);
+  const tooMuch = settings.allowMassPrune
+    ? undefined
+    : excess(deletes.length, entriesBefore, store.record.entries.size);
   if (tooMuch !== undefined) {
     const hint = 'Check the state and the variables. If this is meant, add --allow-mass-prune.';
     if (context.checkMode) context.warn(`A prune would delete ${tooMuch}. ${hint}`);
     else {
-      for (const { entry } of doomed) report(emit, entry, 'held', { reason: 'the prune is too large' });
+      for (const { entry } of deletes) report(emit, entry, 'held', { reason: 'the prune is too large' });
       throw new RunbookError(`Nothing was pruned, as that would delete ${tooMuch}`, { hint });
     }
   }
-  if (!context.checkMode) await confirmRemoval(session, removal, doomed, settings);
-  await removal.carryOut(doomed);
+  if (!context.checkMode) await confirmRemoval(session, removal, deletes, settings);
+  await removal.carryOut(deletes);
   explainHolds(session, removal.held);
   return removal.unanswered > 0 ? EXIT.failed : code;
 }
 
-export async function openKeeper(
+export async function openStateHooks(
   session: Session,
   settings: PlaySettings,
   location: string,
   { project, options }: LoadedProject,
-): Promise<Keeper> {
+): Promise<StateHooks> {
   const previews = Boolean(settings.check || settings.plan);
   const selection = selectionOf(options);
   if (settings.prune && selection) {
@@ -140,13 +142,13 @@ export async function openKeeper(
       if (previews) session.emit({ type: 'resource_drift', change });
     },
   });
-  if (selection) ledger.spoiled(`the run was limited by ${selection}`);
-  const keeping = { session, settings, context, store, ledger, entriesBefore: store.record.entries.size };
+  if (selection) ledger.blockPrune(`the run was limited by ${selection}`);
+  const run = { session, settings, context, store, ledger, entriesBefore: store.record.entries.size };
   let reported: string | undefined;
   return {
     ledger,
     afterPlays: (code) =>
-      conclude(keeping, code).catch((error: unknown) => {
+      conclude(run, code).catch((error: unknown) => {
         reported = errorMessage(error);
         return session.report(error, EXIT.failed);
       }),

@@ -8,7 +8,7 @@ import { createGate } from '../runner/tracking/gate.ts';
 import type { Backend } from '../state/backends/backend.ts';
 import { openBackend } from '../state/backends/open.ts';
 import { findLocation, missingState } from '../state/location.ts';
-import { type Doomed, Removal, type RemovalOptions } from '../state/removal.ts';
+import { type PendingDelete, Removal, type RemovalOptions } from '../state/removal.ts';
 import { Store } from '../state/store.ts';
 import type { StateOptions } from './options.ts';
 import type { Session } from './session.ts';
@@ -93,16 +93,16 @@ export function explainHolds({ emit }: Session, held: number): void {
 export async function confirmRemoval(
   session: Session,
   removal: Removal,
-  doomed: readonly Doomed[],
+  deletes: readonly PendingDelete[],
   { yes }: StateOptions,
 ): Promise<void> {
-  if (doomed.length === 0) return;
+  if (deletes.length === 0) return;
   session.emit({
     type: 'log',
-    text: ['To delete:', ...doomed.map((one) => `  - ${removal.describe(one)}`)].join('\n'),
+    text: ['To delete:', ...deletes.map((one) => `  - ${removal.describe(one)}`)].join('\n'),
   });
   const answer = yes
     ? 'yes'
-    : await session.prompt?.(`Delete ${doomed.length === 1 ? 'it' : `these ${doomed.length}`}? Type yes: `);
+    : await session.prompt?.(`Delete ${deletes.length === 1 ? 'it' : `these ${deletes.length}`}? Type yes: `);
   if (answer?.trim().toLowerCase() !== 'yes') throw new RunbookError('Nothing was deleted, as the answer was not yes');
 }

@@ -6,7 +6,7 @@ import { report, type Site } from './site.ts';
 /** These change what later tasks see, or hold the terminal. */
 const BARRIER_MODULES = ['add_host', 'group_by', 'include_vars', 'pause', 'set_fact', 'setup'];
 
-export function runsAlongside(step: Step | undefined): step is Task {
+export function runsInParallel(step: Step | undefined): step is Task {
   if (step?.kind !== 'task' || step.dependsOn === undefined) return false;
   return step.action.type === 'module' && !BARRIER_MODULES.includes(step.action.module.name);
 }
@@ -26,7 +26,7 @@ export function ancestorsWithin(group: readonly Task[]): Map<Task, ReadonlySet<T
 /** The tasks from `start` up to the next barrier. */
 export function groupAt(steps: readonly Step[], start: number): Task[] {
   const group: Task[] = [];
-  for (let step = steps[start]; runsAlongside(step); step = steps[start + group.length]) group.push(step);
+  for (let step = steps[start]; runsInParallel(step); step = steps[start + group.length]) group.push(step);
   return group;
 }
 
@@ -58,6 +58,6 @@ export function checkDependencies(steps: readonly Step[], site: Site): void {
       if (ids.has(step.id)) report(site, 'invalid-dependency', `The id '${step.id}' is used twice`, step.position);
       ids.add(step.id);
     }
-    if (runsAlongside(step) && !runsAlongside(steps[index - 1])) checkWriters(groupAt(steps, index), site);
+    if (runsInParallel(step) && !runsInParallel(steps[index - 1])) checkWriters(groupAt(steps, index), site);
   }
 }

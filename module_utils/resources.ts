@@ -34,7 +34,7 @@ export type ResourceRef = ObjectRef | ReleaseRef;
 export type Intent = 'present' | 'patched' | 'absent';
 
 /** The live resource, as far as ownership goes. */
-export interface Sighting {
+export interface LiveIdentity {
   /** An object's UID; a release's first-deployed time. */
   readonly uid: string;
   /** The value of the owner annotation, if the object has one. */
@@ -69,7 +69,7 @@ export interface Change {
 /** A change in flight. */
 export interface Operation {
   /** Call as soon as the server has accepted a create or replace, before any wait. */
-  written(resource: Sighting & { readonly name?: string }): Promise<void>;
+  written(resource: LiveIdentity & { readonly name?: string }): Promise<void>;
   /** Says why the operation is not finished; shown until the next call. */
   waiting(reason: string): void;
 }
@@ -79,7 +79,7 @@ export interface Gate {
   /** The lineage to put in `OWNER_ANNOTATION` on a create, or `undefined` with state off. */
   readonly owner: string | undefined;
   /** Names a resource that the task means, changed or not. `live` is absent when it does not exist. */
-  claim(resource: ResourceRef, intent: Intent, live?: Sighting): Promise<void>;
+  claim(resource: ResourceRef, intent: Intent, live?: LiveIdentity): Promise<void>;
   /** Wraps the read of a resource. */
   refresh<T>(resource: ResourceRef, read: () => Promise<T>): Promise<T>;
   /** Wraps a write and its wait. In check mode `write` runs too, as a dry run, and the change is reported as planned. */

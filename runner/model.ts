@@ -13,7 +13,7 @@ import type { Scope } from './vars/scope.ts';
 import type { Slots } from './slots.ts';
 
 /** In a plan, a `predicted` value comes from a dry run, and an `unknown` one from a task that had none. */
-export type Doubt = 'predicted' | 'unknown';
+export type Uncertainty = 'predicted' | 'unknown';
 
 /** The variables that tasks give a host, each kind with its own precedence. */
 export interface SetVariables {
@@ -26,7 +26,7 @@ export interface SetVariables {
 
 export interface Host extends SetVariables {
   readonly name: string;
-  readonly doubts: Map<string, Doubt>;
+  readonly uncertain: Map<string, Uncertainty>;
   /** It is skipping to the next `rescue` or `always`. If none clears this, it takes no part in later plays. */
   failed: boolean;
   /** It failed with no `rescue` ahead. Unlike `failed`, this stays set during `always`. */
@@ -109,7 +109,7 @@ export interface TaskRun {
 export function hostNamed(run: Run, name: string): Host {
   let host = run.hosts.get(name);
   if (!host) {
-    host = { name, ...noVariables(), doubts: new Map(), failed: false, lost: false, unreachable: false };
+    host = { name, ...noVariables(), uncertain: new Map(), failed: false, lost: false, unreachable: false };
     run.hosts.set(name, host);
   }
   return host;

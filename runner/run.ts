@@ -89,7 +89,7 @@ export function runPlaybooks(project: Project, options: RunOptions): Promise<Run
     const hosts = [...run.hosts.values()];
     const refused = errors.length > 0 || hosts.some(({ unreachable }) => unreachable);
     const interrupted = run.context.signal.aborted;
-    if (refused || interrupted) options.ledger?.spoiled(`the run was ${interrupted ? 'interrupted' : 'cut short'}`);
+    if (refused || interrupted) options.ledger?.blockPrune(`the run was ${interrupted ? 'interrupted' : 'cut short'}`);
     return { stats: run.stats, failed: hosts.some(({ lost }) => lost), refused, interrupted, unknown: run.unknown };
   });
 }

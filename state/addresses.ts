@@ -77,10 +77,10 @@ export async function adopt(record: StateRecord, client: KubeClient, address: st
   const identity = await identify(client, address);
   const live = await readLive(client, identity);
   if (!live) throw new RunbookError(`${address} does not exist in the cluster at ${client.settings.server}`);
-  if (![undefined, record.lineage].includes(live.sighting.owner)) {
+  if (![undefined, record.lineage].includes(live.identity.owner)) {
     client.context.warn(`${address} was created under another state. Forget it there, or both may delete it.`);
   }
-  const entry: Entry = { ...identity, status: 'adopted', uid: live.sighting.uid, claimants: [] };
+  const entry: Entry = { ...identity, status: 'adopted', uid: live.identity.uid, claimants: [] };
   record.clusters.set(identity.cluster, addressOfCluster(client.cluster));
   record.entries.set(keyOf(entry), entry);
   return entry;

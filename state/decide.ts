@@ -16,7 +16,7 @@ export interface TaskRun {
 export interface RunRecord {
   readonly playbook: string;
   /** Why the run as a whole proves nothing, if so. */
-  spoiled: string | undefined;
+  pruneBlocked: string | undefined;
   readonly tasks: Map<string, TaskRun>;
   /** How the keys start in each file or role that an include loaded. */
   readonly loaded: Set<string>;
@@ -100,9 +100,9 @@ export function decide(record: StateRecord, run: RunRecord): Map<Entry, Verdict>
     if (claimers.length === 0 && entry.uid !== undefined && run.touchedUids.has(entry.uid)) {
       return { action: 'wanted', claimants: withEarlier() };
     }
-    if (run.spoiled !== undefined) {
+    if (run.pruneBlocked !== undefined) {
       if (claimers.length > 0) return { action: 'wanted', claimants: withEarlier(...claimers) };
-      return { action: 'hold', claimants: withEarlier(), reason: run.spoiled };
+      return { action: 'hold', claimants: withEarlier(), reason: run.pruneBlocked };
     }
     if (claimers.length > 0) {
       const staying = entry.claimants.filter((task) => claimers.includes(task) || doubt(task) !== undefined);
@@ -121,7 +121,7 @@ export function decide(record: StateRecord, run: RunRecord): Map<Entry, Verdict>
 
 /** The task fingerprints to store. Those of tasks that this run could not see are kept. */
 export function nextOutline(record: StateRecord, run: RunRecord): Map<string, string> {
-  if (run.spoiled !== undefined) return new Map(record.tasks);
+  if (run.pruneBlocked !== undefined) return new Map(record.tasks);
   const doubt = doubtsOf(run);
   const unseen = [...record.tasks].filter(([key]) => !run.tasks.has(key) && doubt(key) !== undefined);
   const seen = [...run.tasks]

@@ -2,7 +2,7 @@
 import { isKept } from '../module_utils/helm/uninstall.ts';
 import type { KubeClient } from '../module_utils/k8s/client.ts';
 import { CRD } from '../module_utils/k8s/preview-store.ts';
-import { dictsAt, groupKindOf, nameOf, sightingOf, textAt, uidOf, valueAt } from '../module_utils/k8s/objects.ts';
+import { dictsAt, groupKindOf, nameOf, liveIdentityOf, textAt, uidOf, valueAt } from '../module_utils/k8s/objects.ts';
 import { OWNER_ANNOTATION } from '../module_utils/resources.ts';
 import type { Dict } from '../module_utils/values.ts';
 import { describeObject, type Going, stayingInNamespace, stayingInstances } from './contents.ts';
@@ -45,7 +45,7 @@ function listed(objects: readonly Dict[]): string {
 }
 
 const ownerAnnotation: Guard = ({ entry, object, lineage }) =>
-  sightingOf(object).owner !== lineage &&
+  liveIdentityOf(object).owner !== lineage &&
   entry.status !== 'adopted' &&
   `its ${OWNER_ANNOTATION} annotation no longer names this state`;
 

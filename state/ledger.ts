@@ -1,6 +1,6 @@
 /** Keeps the record true as a run writes, and notes what the prune decision needs. */
 import type { Clock } from '../module_utils/module.ts';
-import type { Change, ClusterRef, Intent, ResourceRef, Sighting } from '../module_utils/resources.ts';
+import type { Change, ClusterRef, Intent, ResourceRef, LiveIdentity } from '../module_utils/resources.ts';
 import type { Coverage, Ledger, OutlineTask } from '../runner/tracking/ledger.ts';
 import { addressOfCluster } from './clusters.ts';
 import { decide, nextOutline, type RunRecord, taskKey, type Verdict } from './decide.ts';
@@ -35,7 +35,7 @@ export class StateLedger implements Ledger {
     const { playbook } = options;
     this.run = {
       playbook,
-      spoiled: undefined,
+      pruneBlocked: undefined,
       tasks: new Map(),
       loaded: new Set(),
       claims: new Map(),
@@ -64,11 +64,11 @@ export class StateLedger implements Ledger {
     if (task) task.ranInFull = task.ranInFull !== false && coverage === 'fully';
   }
 
-  spoiled(reason: string): void {
-    this.run.spoiled ??= reason;
+  blockPrune(reason: string): void {
+    this.run.pruneBlocked ??= reason;
   }
 
-  async claim(task: string, resource: ResourceRef, intent: Intent, live: Sighting | undefined): Promise<void> {
+  async claim(task: string, resource: ResourceRef, intent: Intent, live: LiveIdentity | undefined): Promise<void> {
     const key = keyOf(await this.#identify(resource));
     this.#noteClaim(task, key);
     this.#intents.set(key, intent);
@@ -102,7 +102,7 @@ export class StateLedger implements Ledger {
     await store.save();
   }
 
-  async written(task: string, { resource }: Change, live: Sighting & { readonly name?: string }): Promise<void> {
+  async written(task: string, { resource }: Change, live: LiveIdentity & { readonly name?: string }): Promise<void> {
     const identity = await this.#identify(resource);
     const entry = this.#record.entries.get(keyOf(identity));
     if (!entry) return;
@@ -134,7 +134,7 @@ export class StateLedger implements Ledger {
     for (const [entry, verdict] of verdicts) {
       entry.claimants = verdict.claimants;
       if (verdict.action === 'wanted') entry.note = undefined;
-      else if (this.run.spoiled === undefined)
+      else if (this.run.pruneBlocked === undefined)
         entry.note = verdict.action === 'hold' ? `held: ${verdict.reason}` : UNWANTED;
     }
     return verdicts;
@@ -148,12 +148,12 @@ export class StateLedger implements Ledger {
     this.run.claims.set(key, (this.run.claims.get(key) ?? new Set<string>()).add(this.#task(task)));
     const run = this.run.tasks.get(this.#task(task));
     if (run) run.claimedAny = true;
-    else this.spoiled('a task outside the outline named an object');
+    else this.blockPrune('a task outside the outline named an object');
   }
 
   async #identify(resource: ResourceRef): Promise<Identity> {
     const cluster = await resource.cluster.identify().catch((error: unknown) => {
-      this.spoiled('a cluster could not be identified');
+      this.blockPrune('a cluster could not be identified');
       throw error;
     });
     if (!this.connections.has(cluster)) {

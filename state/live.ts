@@ -5,9 +5,9 @@ import { parseJson } from '../module_utils/json.ts';
 import type { KubeClient } from '../module_utils/k8s/client.ts';
 import type { ApiResource } from '../module_utils/k8s/discovery.ts';
 import { RunbookError } from '../module_utils/errors.ts';
-import { groupOf, nameOf, sightingOf } from '../module_utils/k8s/objects.ts';
+import { groupOf, nameOf, liveIdentityOf } from '../module_utils/k8s/objects.ts';
 import type { Target } from '../module_utils/k8s/target.ts';
-import type { ResourceRef, Sighting } from '../module_utils/resources.ts';
+import type { ResourceRef, LiveIdentity } from '../module_utils/resources.ts';
 import type { Dict } from '../module_utils/values.ts';
 import type { Clusters } from './clusters.ts';
 import { confirm, isRecorded } from './ownership.ts';
@@ -16,7 +16,7 @@ import { type Entry, type Identity, keyOf, RELEASE, type StateRecord } from './r
 interface Found {
   readonly client: KubeClient;
   readonly ref: ResourceRef;
-  readonly sighting: Sighting;
+  readonly identity: LiveIdentity;
 }
 
 export type LiveObject = Found & { readonly target: Target; readonly object: Dict };
@@ -68,13 +68,13 @@ export async function readLive(client: KubeClient, identity: Identity): Promise<
     return withRelease(client, identity, async (site) => {
       const release = await readRelease(site);
       if (!release || release.status === 'uninstalled') return undefined;
-      return { client, ref: site.ref, sighting: { uid: release.firstDeployed }, release };
+      return { client, ref: site.ref, identity: { uid: release.firstDeployed }, release };
     });
   }
   const resource = await findKind(client, identity);
   const target = resource && { resource, namespace: identity.namespace, name: identity.name };
   const object = target && (await client.get(target));
-  return object && { client, ref: client.ref(target), sighting: sightingOf(object), target, object };
+  return object && { client, ref: client.ref(target), identity: liveIdentityOf(object), target, object };
 }
 
 async function findGenerated(client: KubeClient, entry: Entry, record: StateRecord): Promise<Entry[]> {
@@ -84,9 +84,11 @@ async function findGenerated(client: KubeClient, entry: Entry, record: StateReco
     : { items: [] };
   return items
     .filter(
-      (object) => sightingOf(object).owner === record.lineage && nameOf(object).startsWith(entry.name.slice(0, 58)),
+      (object) => liveIdentityOf(object).owner === record.lineage && nameOf(object).startsWith(entry.name.slice(0, 58)),
     )
-    .map((object) => confirm({ ...entry, name: nameOf(object), claimants: [...entry.claimants] }, sightingOf(object)))
+    .map((object) =>
+      confirm({ ...entry, name: nameOf(object), claimants: [...entry.claimants] }, liveIdentityOf(object)),
+    )
     .filter((found) => !record.entries.has(keyOf(found)));
 }
 
@@ -98,7 +100,7 @@ export async function settlePending(record: StateRecord, clusters: Clusters): Pr
       const live = entry.generated ? undefined : await readLive(client, entry);
       for (const found of entry.generated ? await findGenerated(client, entry, record) : [])
         record.entries.set(keyOf(found), found);
-      if (live && isRecorded(entry, live.sighting, record.lineage)) confirm(entry, live.sighting);
+      if (live && isRecorded(entry, live.identity, record.lineage)) confirm(entry, live.identity);
       else record.entries.delete(key);
     } catch (error) {
       if (!(error instanceof RunbookError)) throw error;

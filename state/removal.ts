@@ -35,7 +35,7 @@ export interface RemovalOptions {
   readonly reason: string | undefined;
 }
 
-export interface Doomed {
+export interface PendingDelete {
   readonly entry: Entry;
   readonly live: Live;
   /** What goes with it: its object, or the members of its release. */
@@ -74,20 +74,20 @@ export class Removal {
   }
 
   /** Gives what may be deleted, in order. It reports what is held, and forgets what has gone. */
-  async survey(entries: readonly Entry[]): Promise<Doomed[]> {
+  async survey(entries: readonly Entry[]): Promise<PendingDelete[]> {
     const going = new Going();
-    const doomed: Doomed[] = [];
+    const deletes: PendingDelete[] = [];
     for (const [entry, reading] of readAhead(inRemovalOrder(entries), (each) => this.#read(each))) {
       const cleared = await this.#inspect(entry, going, reading);
       if (!cleared) continue;
-      doomed.push(cleared);
+      deletes.push(cleared);
       going.add(entry, cleared.objects);
     }
-    return doomed;
+    return deletes;
   }
 
   /** What the user should know of each before agreeing. */
-  describe({ entry, live }: Doomed): string {
+  describe({ entry, live }: PendingDelete): string {
     if ('object' in live) return addressText(entry);
     const claims = deployedObjects(live.release).filter(
       (object) => object.kind === 'PersistentVolumeClaim' && !isKept(object),
@@ -98,11 +98,11 @@ export class Removal {
   }
 
   /** Stops at the first failure. In check mode it reports what it would do. */
-  async carryOut(doomed: readonly Doomed[]): Promise<void> {
+  async carryOut(deletes: readonly PendingDelete[]): Promise<void> {
     const { store, context, gate, reason, emit } = this.#options;
     // The cluster takes a moment to collect the dependents of what has gone.
     const gone = new Going();
-    for (const surveyed of doomed) {
+    for (const surveyed of deletes) {
       context.signal.throwIfAborted();
       await store.verifyLock();
       // The user may have taken minutes to answer, and an earlier step may have been held.
@@ -127,7 +127,7 @@ export class Removal {
     await withRelease(live.client, live.release, (site) => uninstallRelease(site, live.release, options));
   }
 
-  async #removeObject({ client, target, sighting: { uid } }: LiveObject, operation: Operation): Promise<void> {
+  async #removeObject({ client, target, identity: { uid } }: LiveObject, operation: Operation): Promise<void> {
     const { timeoutSeconds } = this.#options;
     const reply = await client.delete(target, { preconditions: { uid }, propagationPolicy: 'Background' });
     if (!reply || reply.kind === 'Status') return;
@@ -147,13 +147,13 @@ export class Removal {
     return readLive(await this.#options.clusters.reach(entry.cluster), entry);
   }
 
-  async #inspect(entry: Entry, going: Going, reading = this.#read(entry)): Promise<Doomed | undefined> {
+  async #inspect(entry: Entry, going: Going, reading = this.#read(entry)): Promise<PendingDelete | undefined> {
     const { store, context, allowed, wanted, emit } = this.#options;
     const { lineage } = store.record;
     let reason: string | undefined;
     try {
       const live = await reading;
-      if (!live || !isRecorded(entry, live.sighting, lineage)) {
+      if (!live || !isRecorded(entry, live.identity, lineage)) {
         if (live) context.warn(replacedWarning(entry));
         report(emit, entry, 'forgotten', { reason: live ? 'another has its name now' : 'it is already gone' });
         this.#forget(entry);

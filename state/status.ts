@@ -13,7 +13,7 @@ export async function standingOf(entry: Entry, lineage: string, clusters: Cluste
   try {
     const live = await readLive(await clusters.reach(entry.cluster), entry);
     if (!live) return { state: 'missing' };
-    if (!isRecorded(entry, live.sighting, lineage)) return { state: 'missing', reason: 'another has its name now' };
+    if (!isRecorded(entry, live.identity, lineage)) return { state: 'missing', reason: 'another has its name now' };
     if ('object' in live) {
       const reason = await whyNotReady(live.client, live.object);
       return { state: reason === undefined ? 'ready' : 'not_ready', reason };

@@ -9,11 +9,13 @@ const mayImport: Record<string, string[]> = {
   modules: ['module_utils'],
   templating: ['module_utils'],
   loader: ['templating', 'module_utils'],
-  runner: ['loader', 'templating', 'module_utils'],
+  events: ['module_utils'],
+  runner: ['events', 'loader', 'templating', 'module_utils'],
   sanity: ['loader', 'templating', 'module_utils'],
-  state: ['module_utils', 'type:runner'],
-  views: ['module_utils', 'type:runner'],
-  sandbox: ['module_utils', 'type:runner'],
+  state: ['module_utils', 'type:events', 'type:runner'],
+  views: ['events', 'module_utils'],
+  sandbox: ['module_utils'],
+  engine: ['events', 'loader', 'modules', 'module_utils', 'runner', 'sandbox', 'state', 'templating'],
 };
 
 function faultsIn(file: string, text: string): string[] {
@@ -48,7 +50,7 @@ describe('architecture', () => {
 
   it('would notice a forbidden import', () => {
     expect(
-      faultsIn('views/a.ts', "import { a } from '../runner/a.ts';\nimport type { B } from '../runner/b.ts';"),
+      faultsIn('state/a.ts', "import { a } from '../runner/a.ts';\nimport type { B } from '../runner/b.ts';"),
     ).to.have.length(1);
     expect(faultsIn('modules/helm/a.ts', "await import('./b.ts');")).to.have.length(1);
   });

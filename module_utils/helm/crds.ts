@@ -3,7 +3,7 @@ import { ModuleError } from '../errors.ts';
 import type { KubeClient } from '../k8s/client.ts';
 import { isApiError } from '../k8s/errors.ts';
 import { CRD } from '../k8s/preview-store.ts';
-import { dictAt, dictsAt, groupKindOf, nameOf, sightingOf, textAt, textsAt, without } from '../k8s/objects.ts';
+import { dictAt, dictsAt, groupKindOf, nameOf, liveIdentityOf, textAt, textsAt, without } from '../k8s/objects.ts';
 import { CRDS, targetOf } from '../k8s/target.ts';
 import { untilReady } from '../k8s/wait/goals.ts';
 import { waitFor } from '../k8s/wait/wait.ts';
@@ -95,7 +95,7 @@ export async function applyCrds(client: KubeClient, changes: readonly CrdChange[
     const resource = client.ref(target);
     const diff = { before: live ?? {}, after: previews[index] ?? wanted };
     // Helm leaves CRDs behind on uninstall, and so must a prune.
-    await gate.claim(resource, 'patched', live && sightingOf(live));
+    await gate.claim(resource, 'patched', live && liveIdentityOf(live));
     await gate.change({ resource, action: live ? 'update' : 'create', reason: 'upgrade_crds', diff }, async () => {
       if (client.context.checkMode) return;
       const awaited = { target, goal: untilReady, current: await write(client, change, false) };

@@ -1,5 +1,5 @@
 /** Reading Kubernetes objects, which are raw JSON and may lack any field. */
-import { OWNER_ANNOTATION, type Sighting } from '../resources.ts';
+import { OWNER_ANNOTATION, type LiveIdentity } from '../resources.ts';
 import { type Dict, dictGet, Float, isDict, type Value } from '../values.ts';
 
 export function valueAt(value: Value | undefined, ...path: readonly string[]): Value | undefined {
@@ -67,7 +67,7 @@ export function conditionOf(object: Dict, type: string): Dict | undefined {
   return dictsAt(object, 'status', 'conditions').find((condition) => condition.type === type);
 }
 
-export function sightingOf(object: Dict): Sighting {
+export function liveIdentityOf(object: Dict): LiveIdentity {
   return { uid: uidOf(object), owner: textAt(object, 'metadata', 'annotations', OWNER_ANNOTATION) };
 }
 

@@ -14,7 +14,7 @@ import { registerRoles } from './roles.ts';
 import { Scope } from '../vars/scope.ts';
 import { refreshVarsFiles } from '../vars/vars-files.ts';
 
-export interface Cast {
+export interface PlayHosts {
   readonly name: string;
   readonly pattern: readonly string[];
   readonly hosts: readonly Host[];
@@ -35,17 +35,17 @@ function configuredKeywords({ options: { language } }: Run, { position }: Play):
 export function createBatch(
   run: Run,
   play: Play,
-  cast: Omit<Cast, 'scope' | 'pattern'>,
+  playHosts: Omit<PlayHosts, 'scope' | 'pattern'>,
   hosts: readonly Host[],
 ): { batch: Batch; frame: Frame } {
   const batch: Batch = {
     run,
     play,
     context: { ...run.context, cwd: play.folder },
-    name: cast.name,
-    allHosts: cast.hosts,
+    name: playHosts.name,
+    allHosts: playHosts.hosts,
     hosts,
-    answers: cast.answers,
+    answers: playHosts.answers,
     varsFiles: new Map(),
     varsByFile: new Map(),
     roleVars: new Map(),
@@ -79,7 +79,7 @@ const ORDERS: ReadonlyMap<string, (names: readonly string[]) => readonly string[
   ['shuffle', shuffled],
 ]);
 
-export async function castPlay(run: Run, play: Play, answers: SourceDict = {}): Promise<Cast> {
+export async function selectHosts(run: Run, play: Play, answers: SourceDict = {}): Promise<PlayHosts> {
   const { batch } = createBatch(run, play, { name: play.name ?? '', hosts: [], answers }, []);
   // A file that is missing is an error only once it is known that the play has hosts.
   await refreshVarsFiles(batch, undefined).catch((error: unknown) => {
@@ -96,7 +96,7 @@ export async function castPlay(run: Run, play: Play, answers: SourceDict = {}): 
 }
 
 /** `serial` is a count, a percentage, or a list of them whose last entry repeats. */
-export async function splitIntoBatches({ serial }: Play, { hosts, scope }: Cast): Promise<Host[][]> {
+export async function splitIntoBatches({ serial }: Play, { hosts, scope }: PlayHosts): Promise<Host[][]> {
   const sizes = [(await keywordValue('raw', serial, scope)) ?? []].flat().map((size) => {
     const [, percent] = /^([\d.]+)%$/.exec(pythonStr(size)) ?? [];
     return percent === undefined ? convert('int', size) : Math.floor((Number(percent) * hosts.length) / 100) || 1;

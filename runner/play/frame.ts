@@ -13,7 +13,7 @@ export interface RoleUse {
 }
 
 /** For a task with `depends_on`: how it stands to the others between the same two barriers. */
-export interface Alongside {
+export interface Parallel {
   readonly ancestors: ReadonlySet<Task>;
   /** By registered name, the tasks that are neither before nor after it. */
   readonly unordered: ReadonlyMap<string, Task>;
@@ -39,7 +39,7 @@ export interface Frame {
   /** A failure here leads to a `rescue`. */
   readonly rescuable: boolean;
   readonly inHandler: boolean;
-  readonly alongside?: Alongside;
+  readonly parallel?: Parallel;
   /** The ledger's keys for the tasks of this play or include. */
   readonly keys: ReadonlyMap<Task, string>;
 }

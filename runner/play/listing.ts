@@ -1,5 +1,5 @@
 import type { Project } from '../../loader/load.ts';
-import { castPlay } from './batch.ts';
+import { selectHosts } from './batch.ts';
 import { withRolePrefix } from '../task/names.ts';
 import type { Selection } from '../options.ts';
 import { withRun } from '../run.ts';
@@ -26,7 +26,7 @@ export function listPlays(project: Project, selection: Selection): Promise<Liste
     const listed: ListedPlay[] = [];
     for (const { file, plays } of project.playbooks) {
       for (const play of plays) {
-        const { name, pattern, hosts } = await castPlay(run, play);
+        const { name, pattern, hosts } = await selectHosts(run, play);
         const tasks = tasksOfPlay(play)
           .map(({ task, frame }) => ({
             name: task.name === undefined ? task.actionName : withRolePrefix(task.name, frame),

@@ -11,7 +11,7 @@ import { count, startTask } from '../task/task.ts';
 const FOR_THE_PLAY: readonly MetaAction[] = ['end_play', 'end_batch', 'clear_facts', 'clear_host_errors'];
 
 function apply(batch: Batch, meta: MetaAction, frame: Frame, host: Host): void {
-  if (meta.startsWith('end_')) batch.run.options.ledger?.spoiled(`meta: ${meta} left tasks unrun`);
+  if (meta.startsWith('end_')) batch.run.options.ledger?.blockPrune(`meta: ${meta} left tasks unrun`);
   if (meta === 'end_host') batch.ended.add(host);
   if (meta === 'end_role') frame.roles[0]?.ended.add(host);
   if (meta === 'end_play') batch.stop ??= 'play';

@@ -8,7 +8,7 @@ import { warn } from '../task/outcome.ts';
 import { allSettled } from '../slots.ts';
 import { isSelected } from './tags.ts';
 
-export async function runAlongside(
+export async function runInParallel(
   { run }: Batch,
   group: readonly Task[],
   frame: Frame,
@@ -29,7 +29,7 @@ export async function runAlongside(
         .filter((other) => other !== task && !ancestors.has(other) && !ancestorsOf.get(other)?.has(task))
         .map((other) => [other.register ?? '', other]),
     );
-    const start = (): Promise<void> => runOne(task, { ...frame, alongside: { ancestors, unordered, claims } });
+    const start = (): Promise<void> => runOne(task, { ...frame, parallel: { ancestors, unordered, claims } });
     ends.set(task, Promise.all(parents.flatMap((parent) => ends.get(parent) ?? [])).then(start));
   }
   await allSettled([...ends.values()]);

@@ -6,7 +6,7 @@ import { localFacts } from '../../module_utils/facts.ts';
 import type { ModuleEntry } from '../../module_utils/module.ts';
 import { pythonStr } from '../../module_utils/python/repr.ts';
 import { Deferred } from '../../templating/index.ts';
-import { type Cast, castPlay, createBatch, splitIntoBatches } from './batch.ts';
+import { type PlayHosts, selectHosts, createBatch, splitIntoBatches } from './batch.ts';
 import { type Frame, withKeywords } from './frame.ts';
 import { keywordValue } from '../task/keyword-values.ts';
 import type { Batch, Host, Run } from '../model.ts';
@@ -38,7 +38,7 @@ export async function gatheringTask(play: Play, scope: Scope): Promise<Task | un
   };
 }
 
-async function gatherFacts(batch: Batch, frame: Frame, all: readonly Host[], { scope }: Cast): Promise<void> {
+async function gatherFacts(batch: Batch, frame: Frame, all: readonly Host[], { scope }: PlayHosts): Promise<void> {
   const isSmart = batch.run.options.language?.DEFAULT_GATHERING === 'smart';
   const hosts = isSmart ? all.filter(({ facts }) => !facts.has('ansible_system')) : all;
   const task = await gatheringTask(batch.play, scope);
@@ -52,10 +52,10 @@ async function gatherFacts(batch: Batch, frame: Frame, all: readonly Host[], { s
   }
 }
 
-async function runSections(batch: Batch, frame: Frame, hosts: readonly Host[], cast: Cast): Promise<void> {
+async function runSections(batch: Batch, frame: Frame, hosts: readonly Host[], playHosts: PlayHosts): Promise<void> {
   const { play, run } = batch;
-  const force = (await keywordValue('bool', play.forceHandlers, cast.scope)) ?? run.options.forceHandlers;
-  await gatherFacts(batch, frame, hosts, cast);
+  const force = (await keywordValue('bool', play.forceHandlers, playHosts.scope)) ?? run.options.forceHandlers;
+  await gatherFacts(batch, frame, hosts, playHosts);
   for (const steps of [play.preTasks, [...play.roles, ...play.tasks], play.postTasks]) {
     await runSteps(batch, steps, frame, hosts);
     await (force ? despiteFailure(hosts, () => runHandlers(batch, hosts)) : runHandlers(batch, hosts));
@@ -64,22 +64,22 @@ async function runSections(batch: Batch, frame: Frame, hosts: readonly Host[], c
 
 /** Tells whether later plays may run. */
 export async function runPlay(run: Run, play: Play): Promise<boolean> {
-  const cast = await castPlay(run, play, await askVariables(run, play));
-  const { name, scope } = cast;
+  const playHosts = await selectHosts(run, play, await askVariables(run, play));
+  const { name, scope } = playHosts;
   const written = (await keywordValue('str', play.strategy, scope)) ?? run.options.language?.DEFAULT_STRATEGY;
   const strategy = written?.replace('ansible.builtin.', '') ?? 'linear';
   if (!STRATEGIES.includes(strategy))
     throw new RunbookError(`runbook does not have the strategy '${strategy}'`, play.strategy);
   const isOut = ({ lost, unreachable }: Host): boolean => lost || unreachable;
-  if (cast.hosts.length === 0) run.options.emit({ type: 'play_start', play: { name, hosts: [] } });
-  for (const all of await splitIntoBatches(play, cast)) {
+  if (playHosts.hosts.length === 0) run.options.emit({ type: 'play_start', play: { name, hosts: [] } });
+  for (const all of await splitIntoBatches(play, playHosts)) {
     const hosts = all.filter((host) => !isOut(host));
     run.options.emit({ type: 'play_start', play: { name, hosts: hosts.map((host) => host.name) } });
     if (hosts.length === 0) continue;
-    const { batch, frame } = createBatch(run, play, cast, hosts);
+    const { batch, frame } = createBatch(run, play, playHosts, hosts);
     batch.maxFailPercentage = await keywordValue('float', play.maxFailPercentage, scope);
     const groups = strategy === 'linear' ? [hosts] : hosts.map((host) => [host]);
-    await allSettled(groups.map((group) => runSections(batch, frame, group, cast)));
+    await allSettled(groups.map((group) => runSections(batch, frame, group, playHosts)));
     if (batch.stop === 'run' || hosts.every(isOut) || run.context.signal.aborted) return false;
     if (batch.stop === 'play') break;
   }

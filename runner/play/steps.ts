@@ -3,7 +3,7 @@ import { asWritten } from '../../loader/data.ts';
 import { groupAt } from '../../loader/dependencies.ts';
 import type { Block, Role, Step, Task } from '../../loader/playbook.ts';
 import { compactJson } from '../../module_utils/json.ts';
-import { runAlongside } from './parallel.ts';
+import { runInParallel } from './parallel.ts';
 import { type Frame, withKeywords, withRole } from './frame.ts';
 import { groupInclusions, includeFrame } from './includes.ts';
 import { runMeta } from './meta.ts';
@@ -95,7 +95,8 @@ export async function runSteps(batch: Batch, steps: readonly Step[], frame: Fram
     // Until the task to start at is found, tasks are taken one by one.
     const group = batch.run.startAt === undefined ? groupAt(steps, index) : [];
     index += Math.max(1, group.length);
-    if (group.length > 0) await runAlongside(batch, group, frame, (task, own) => runIfChosen(batch, task, own, active));
+    if (group.length > 0)
+      await runInParallel(batch, group, frame, (task, own) => runIfChosen(batch, task, own, active));
     else if (step.kind === 'task') await runIfChosen(batch, step, frame, active);
     else if (step.kind === 'block') await runBlock(batch, step, frame, active);
     else await runRole(batch, step, frame, active);

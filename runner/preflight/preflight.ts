@@ -3,7 +3,7 @@ import { PLAY_MODULES } from '../../loader/keywords.ts';
 import type { Play } from '../../loader/playbook.ts';
 import { stepsOf, walkTasks } from '../../loader/walk.ts';
 import { RunbookError } from '../../module_utils/errors.ts';
-import { castPlay, createBatch } from '../play/batch.ts';
+import { selectHosts, createBatch } from '../play/batch.ts';
 import { checkConnection } from '../task/connection.ts';
 import { playFrame, withKeywords } from '../play/frame.ts';
 import type { Run } from '../model.ts';
@@ -17,11 +17,11 @@ import { refreshVarsFiles } from '../vars/vars-files.ts';
 
 /** What depends on a condition, or on a variable that is not set yet, is left for the task itself to find. */
 async function findRefusals(run: Run, play: Play, refusals: Map<string, Refusal>): Promise<void> {
-  const cast = await castPlay(run, play);
-  const { batch } = createBatch(run, play, cast, cast.hosts);
-  const gathering = await gatheringTask(play, cast.scope);
+  const playHosts = await selectHosts(run, play);
+  const { batch } = createBatch(run, play, playHosts, playHosts.hosts);
+  const gathering = await gatheringTask(play, playHosts.scope);
   const tasks = [...(gathering ? [{ task: gathering, frame: playFrame(play.keywords) }] : []), ...tasksOfPlay(play)];
-  for (const host of cast.hosts) await refreshVarsFiles(batch, host);
+  for (const host of playHosts.hosts) await refreshVarsFiles(batch, host);
   const checked = new Set<unknown>();
   for (const { task, frame: outer } of tasks) {
     const { action, keywords } = task;
@@ -40,7 +40,7 @@ async function findRefusals(run: Run, play: Play, refusals: Map<string, Refusal>
     );
     if (isPlain && checked.has(outer)) continue;
     if (isPlain) checked.add(outer);
-    for (const host of frame.keywords.run_once ? cast.hosts.slice(0, 1) : cast.hosts) {
+    for (const host of frame.keywords.run_once ? playHosts.hosts.slice(0, 1) : playHosts.hosts) {
       await checkConnection(batch, host, task, frame, new Scope(batch, { host, frame, task })).catch(
         (error: unknown) => {
           if (!(error instanceof RunbookError)) throw error;

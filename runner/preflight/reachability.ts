@@ -8,7 +8,7 @@ import { localFacts } from '../../module_utils/facts.ts';
 import { pythonStr } from '../../module_utils/python/repr.ts';
 import type { Dict } from '../../module_utils/values.ts';
 import { Deferred, isTrue, needsRendering } from '../../templating/index.ts';
-import { castPlay, createBatch } from '../play/batch.ts';
+import { selectHosts, createBatch } from '../play/batch.ts';
 import { type Frame, withKeywords, withRole } from '../play/frame.ts';
 import { includeFrame } from '../play/includes.ts';
 import { type Batch, type Host, hostNamed, type Run } from '../model.ts';
@@ -124,18 +124,18 @@ function unlessOurs(error: unknown): undefined {
 }
 
 async function walkPlay(run: Run, play: Play, tasks: readonly Task[], reached: Set<string>): Promise<void> {
-  const cast = await castPlay(run, play);
+  const playHosts = await selectHosts(run, play);
   const addsHosts = tasks.some((task) => ['add_host', 'group_by'].includes(moduleName(task)));
   const prompted = run.project.playbooks.flatMap(({ plays }) => plays).flatMap(({ prompts }) => prompts);
   const unknown = ['item', ...prompted.map(({ name }) => name), ...tasks.flatMap(namesSetBy)];
   const { startAt } = run;
-  for (const host of cast.hosts.length === 0 && addsHosts ? [hostNamed(run, 'localhost')] : cast.hosts) {
+  for (const host of playHosts.hosts.length === 0 && addsHosts ? [hostNamed(run, 'localhost')] : playHosts.hosts) {
     run.startAt = startAt;
-    const { batch, frame } = createBatch(run, play, cast, [host]);
+    const { batch, frame } = createBatch(run, play, playHosts, [host]);
     for (const [name, read] of Object.entries(localFacts(batch.context))) host.facts.set(name, new Deferred(read));
     for (const name of unknown) {
       host.set.set(name, null);
-      host.doubts.set(name, 'unknown');
+      host.uncertain.set(name, 'unknown');
     }
     await refreshVarsFiles(batch, host).catch(unlessOurs);
     const walk = new Walk(batch, host, reached);
@@ -145,7 +145,7 @@ async function walkPlay(run: Run, play: Play, tasks: readonly Task[], reached: S
 }
 
 /** The project's problems, with those in steps that this run will pass over turned into warnings. */
-export function excuseUnreached(project: Project, options: RunOptions): Promise<readonly Problem[]> {
+export function warnIfUnreached(project: Project, options: RunOptions): Promise<readonly Problem[]> {
   return withRun(project, { ...options, ledger: undefined, stats: undefined, emit: () => undefined }, async (run) => {
     const plays = project.playbooks.flatMap((playbook) => playbook.plays);
     const tasks = walkTasks([...plays.flatMap(stepsOf), ...project.included.flat()]);

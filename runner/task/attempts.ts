@@ -41,7 +41,7 @@ async function prepareCall(taskRun: TaskRun, action: ModuleAction): Promise<Call
 }
 
 function noteFailure({ batch, ref }: TaskRun): void {
-  batch.run.options.ledger?.spoiled(`task '${ref.name}' failed`);
+  batch.run.options.ledger?.blockPrune(`task '${ref.name}' failed`);
 }
 
 async function invokeAsync(taskRun: TaskRun, call: Call): Promise<Outcome> {

@@ -33,8 +33,8 @@ interface Notes {
 }
 
 function refuseSharedObject({ frame, host, task }: TaskRun, resource: ResourceRef): void {
-  if (!frame.alongside || (resource.type === 'object' && resource.generated)) return;
-  const { claims, ancestors } = frame.alongside;
+  if (!frame.parallel || (resource.type === 'object' && resource.generated)) return;
+  const { claims, ancestors } = frame.parallel;
   const { addr } = addressOf(resource);
   const group = resource.type === 'object' ? resource.apiVersion.replace(/\/?[^/]*$/, '') : '';
   const key = [host.name, resource.cluster.server, group, addr].join('\n');

@@ -23,7 +23,7 @@ function missesSomething({ action }: Task, { result, error }: Outcome): boolean 
 }
 
 /** In a plan, a failure that comes of reading what only a real write gives is no failure. */
-function excused(taskRun: TaskRun, outcome: Outcome): Outcome {
+function unknownIfUnplannable(taskRun: TaskRun, outcome: Outcome): Outcome {
   const { batch, scope, task } = taskRun;
   if (!batch.run.options.plan || !hasFailed(outcome) || outcome.error instanceof Refusal) return outcome;
   const { reads } = scope;
@@ -70,9 +70,9 @@ async function runItem(taskRun: TaskRun, variables: Dict): Promise<Outcome> {
   try {
     const unmet = taskRun.frame.when.length > 0 ? await firstFalse(taskRun.frame.when, taskRun.scope) : undefined;
     if (unmet) return skipped(unmet.written);
-    outcome = excused(taskRun, await act(taskRun, variables));
+    outcome = unknownIfUnplannable(taskRun, await act(taskRun, variables));
   } catch (error) {
-    outcome = excused(taskRun, failed(taskRun, error));
+    outcome = unknownIfUnplannable(taskRun, failed(taskRun, error));
   }
   if (taskRun.batch.run.options.plan && (outcome.result.changed || outcome.unpreviewed)) await noteUnwritten(taskRun);
   return outcome;
@@ -131,7 +131,7 @@ function summary(outcomes: readonly Outcome[]): Outcome {
   const results = outcomes.map(({ result }) => result);
   const changed = results.some((result) => Boolean(result.changed));
   const allSkipped = outcomes.every((outcome) => statusOf(outcome) === 'skipped');
-  const doubts = {
+  const ofPlan = {
     unknown: outcomes.some((outcome) => outcome.unknown),
     unpreviewed: outcomes.some((outcome) => outcome.unpreviewed),
   };
@@ -142,8 +142,8 @@ function summary(outcomes: readonly Outcome[]): Outcome {
   }
   const msg = allSkipped ? 'All items skipped' : 'All items completed';
   return {
-    result: { results, skipped: allSkipped, msg, changed, ...(doubts.unknown ? { unknown: true } : {}) },
-    ...doubts,
+    result: { results, skipped: allSkipped, msg, changed, ...(ofPlan.unknown ? { unknown: true } : {}) },
+    ...ofPlan,
   };
 }
 
@@ -190,7 +190,7 @@ export async function runItems(taskRun: TaskRun): Promise<Outcome> {
   } catch (error) {
     // `when: things is defined` may guard a loop over them.
     const unmet = await firstFalse(frame.when, scope).catch(() => undefined);
-    return unmet ? skipped(unmet.written) : excused(taskRun, failed(taskRun, error));
+    return unmet ? skipped(unmet.written) : unknownIfUnplannable(taskRun, failed(taskRun, error));
   }
   if (items.length === 0) {
     return { result: { changed: false, skipped: true, skipped_reason: 'No items in the list', results: [] } };
@@ -202,6 +202,6 @@ export async function runItems(taskRun: TaskRun): Promise<Outcome> {
   } catch (error) {
     const { result, error: cause } = failed(taskRun, error);
     const { results = [], changed = false } = summary(outcomes).result;
-    return excused(taskRun, { result: { ...result, results, changed }, error: cause });
+    return unknownIfUnplannable(taskRun, { result: { ...result, results, changed }, error: cause });
   }
 }

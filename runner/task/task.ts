@@ -8,7 +8,7 @@ import { notifyHandlers } from '../play/handlers.ts';
 import { runItems } from './items.ts';
 import { keywordValue } from './keyword-values.ts';
 import type { Coverage } from '../tracking/ledger.ts';
-import { type Batch, type Doubt, type Host, isActive, statsOf, type TaskRun } from '../model.ts';
+import { type Batch, type Uncertainty, type Host, isActive, statsOf, type TaskRun } from '../model.ts';
 import { moduleName, renderName, withRolePrefix, writtenName } from './names.ts';
 import { diagnose, failure, hasFailed, type Outcome, Refusal, reportEnd, statusOf } from './outcome.ts';
 import { Scope } from '../vars/scope.ts';
@@ -52,7 +52,7 @@ function coverageOf(outcome: Outcome): Coverage {
     : 'fully';
 }
 
-function doubtOf({ batch, scope, ref }: TaskRun, outcome: Outcome): Doubt | undefined {
+function uncertaintyOf({ batch, scope, ref }: TaskRun, outcome: Outcome): Uncertainty | undefined {
   const { run } = batch;
   if (!run.options.plan) return undefined;
   if (outcome.unknown) run.unknown++;
@@ -65,8 +65,9 @@ function doubtOf({ batch, scope, ref }: TaskRun, outcome: Outcome): Doubt | unde
 
 function keepVariables(taskRun: TaskRun, outcome: Outcome, hosts: readonly Host[]): void {
   const { task, scope, ref } = taskRun;
-  const doubt = doubtOf(taskRun, outcome);
-  const mark = (host: Host, name: string): unknown => (doubt ? host.doubts.set(name, doubt) : host.doubts.delete(name));
+  const uncertainty = uncertaintyOf(taskRun, outcome);
+  const mark = (host: Host, name: string): unknown =>
+    uncertainty ? host.uncertain.set(name, uncertainty) : host.uncertain.delete(name);
   if (outcome.unknown && ref.module === 'set_fact' && 'args' in task.action) {
     for (const name of Object.keys(task.action.args.values)) scope.staged.set.set(name, null);
   }
@@ -102,7 +103,7 @@ export function count(taskRun: TaskRun, outcome: Outcome, ignored: boolean, host
   const { batch, host, frame, ref, includes } = taskRun;
   const stats = statsOf(batch.run, host);
   const status = statusOf(outcome);
-  if (status === 'failed') batch.run.options.ledger?.spoiled(`task '${ref.name}' failed`);
+  if (status === 'failed') batch.run.options.ledger?.blockPrune(`task '${ref.name}' failed`);
   if (status === 'skipped') {
     stats.skipped++;
   } else if (status !== 'failed' || ignored) {

@@ -54,7 +54,7 @@ export function createGate(options: GateOptions): TaskGate {
     change: (change, write) => (options.checkMode ? preview(change, write, options) : apply(change, write, options)),
     drift: (change) => emit({ type: 'resource_drift', task, change: describe(change, options) }),
     incomplete(why) {
-      if (why === 'failed') ledger?.spoiled(`task '${task?.name}' hid a failure`);
+      if (why === 'failed') ledger?.blockPrune(`task '${task?.name}' hid a failure`);
       else if (taskKey !== undefined) ledger?.ran(taskKey, 'partly');
     },
     progress: progressReporter(options),
@@ -95,11 +95,11 @@ async function apply<T>(change: Change, write: (operation: Operation) => Promise
   let lastReason: string | undefined;
   const timedHook = () => ({ resource, action, ...id, elapsed_seconds: Math.floor((clock.now() - started) / 1000) });
   const operation: Operation = {
-    async written(sighting) {
+    async written(live) {
       written = true;
-      const generated = sighting.name !== undefined && sighting.name !== resource.resource_name;
-      id = generated ? { id_key: 'name', id_value: sighting.name } : { id_key: 'uid', id_value: sighting.uid };
-      await ledger?.written(taskKey, change, sighting);
+      const generated = live.name !== undefined && live.name !== resource.resource_name;
+      id = generated ? { id_key: 'name', id_value: live.name } : { id_key: 'uid', id_value: live.uid };
+      await ledger?.written(taskKey, change, live);
     },
     waiting(why) {
       written = true;

@@ -1,4 +1,4 @@
-import type { Change, Intent, ResourceRef, Sighting } from '../../module_utils/resources.ts';
+import type { Change, Intent, ResourceRef, LiveIdentity } from '../../module_utils/resources.ts';
 import type { Dict } from '../../module_utils/values.ts';
 
 /** A task as written in the playbook, whether or not it ran. */
@@ -18,7 +18,7 @@ export interface OutlineTask {
 /** How much of a task ran on one host. `partly`: a skipped item or an empty loop. A task never reported did not run. */
 export type Coverage = 'fully' | 'partly' | 'skipped';
 
-/** What the runner tells a keeper of state. The runner itself knows nothing of state. */
+/** What the runner tells the state. The runner itself knows nothing of state. */
 export interface Ledger {
   /** Absent when nothing can be recorded, as in a preview. */
   readonly owner: string | undefined;
@@ -26,11 +26,11 @@ export interface Ledger {
   outline(tasks: readonly OutlineTask[], loaded?: string): void;
   ran(taskKey: string, coverage: Coverage): void;
   /** The run proves nothing about what is unwanted: a failure, even a hidden one, or an early end. */
-  spoiled(reason: string): void;
-  claim(taskKey: string, resource: ResourceRef, intent: Intent, live: Sighting | undefined): Promise<void>;
+  blockPrune(reason: string): void;
+  claim(taskKey: string, resource: ResourceRef, intent: Intent, live: LiveIdentity | undefined): Promise<void>;
   /** Real writes only. A rejection stops the write. */
   beforeChange(taskKey: string, change: Change): Promise<void>;
-  written(taskKey: string, change: Change, resource: Sighting & { readonly name?: string }): Promise<void>;
+  written(taskKey: string, change: Change, resource: LiveIdentity & { readonly name?: string }): Promise<void>;
   /** The write and its wait succeeded. */
   afterChange(taskKey: string, change: Change): Promise<void>;
 }

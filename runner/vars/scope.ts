@@ -14,7 +14,7 @@ type Layer = ReadonlyMap<string, Source> | SourceDict;
 /** The lookups whose answer a real write could change. */
 const WORLD_LOOKUPS = ['k8s', 'pipe', 'lines', 'url'];
 
-/** Which doubtful variables a task of a plan has read. */
+/** Which predicted or unknown variables a task of a plan has read. */
 export interface Reads {
   predicted: boolean;
   unknown?: string;
@@ -153,16 +153,16 @@ export class Scope implements Variables {
   }
 
   #guard(name: string, value: Source | undefined): void {
-    const writer = this.frame?.alongside?.unordered.get(name);
+    const writer = this.frame?.parallel?.unordered.get(name);
     if (writer) {
       throw new RunbookError(
         `'${name}' is registered by the task at line ${writer.position.line}, which may run at the same time`,
         { hint: "Add that task's id to depends_on." },
       );
     }
-    const doubt = value === undefined ? undefined : this.host?.doubts.get(name);
-    if (doubt === 'predicted') this.reads.predicted = true;
-    if (doubt === 'unknown') {
+    const uncertainty = value === undefined ? undefined : this.host?.uncertain.get(name);
+    if (uncertainty === 'predicted') this.reads.predicted = true;
+    if (uncertainty === 'unknown') {
       this.reads.unknown = name;
       throw new RunbookError(`'${name}' is known only in a real run`);
     }

@@ -22,7 +22,7 @@ async function record(tasks: string, files: Record<string, string> = {}, options
   const seen = {
     outline: [] as OutlineTask[],
     ran: {} as Record<string, string>,
-    spoiled: [] as string[],
+    pruneBlocked: [] as string[],
     claims: [] as string[],
   };
   const results: Record<string, any> = {};
@@ -43,7 +43,7 @@ async function record(tasks: string, files: Record<string, string> = {}, options
       owner: 'lineage',
       outline: (described) => void seen.outline.push(...described),
       ran: (key, coverage) => void (seen.ran[key] = coverage),
-      spoiled: (reason) => void seen.spoiled.push(reason),
+      blockPrune: (reason) => void seen.pruneBlocked.push(reason),
       claim: async (key) => void seen.claims.push(key),
       beforeChange: ignore,
       written: ignore,
@@ -85,7 +85,7 @@ describe('what the runner tells a ledger', () => {
   });
 
   it('says how much of each task ran', async () => {
-    const { ran, spoiled } = await record(`
+    const { ran, pruneBlocked } = await record(`
 - {id: all, work: {}, loop: [1, 2]}
 - {id: some, work: {}, loop: [1, 2], when: item == 1}
 - {id: empty, work: {}, loop: []}
@@ -101,7 +101,7 @@ describe('what the runner tells a ledger', () => {
       none: 'skipped',
       retried: 'fully',
     });
-    expect(spoiled).to.eql([]);
+    expect(pruneBlocked).to.eql([]);
   });
 
   const hidden = {
@@ -115,8 +115,8 @@ describe('what the runner tells a ledger', () => {
   };
   for (const [how, task] of Object.entries(hidden)) {
     it(`spoils a run that succeeds by way of ${how}`, async () => {
-      const { failed, spoiled } = await record(`\n- ${task}`);
-      expect([failed, spoiled.length > 0]).to.eql([false, true]);
+      const { failed, pruneBlocked } = await record(`\n- ${task}`);
+      expect([failed, pruneBlocked.length > 0]).to.eql([false, true]);
     });
   }
 });

@@ -4,7 +4,7 @@ import type { ModuleContext } from '../../module.ts';
 import type { Dict } from '../../values.ts';
 import type { KubeClient } from '../client.ts';
 import { isApiError } from '../errors.ts';
-import { dictsAt, isLeaving, nameOf, namespaceOf, sightingOf, textAt, uidOf, valueAt } from '../objects.ts';
+import { dictsAt, isLeaving, nameOf, namespaceOf, liveIdentityOf, textAt, uidOf, valueAt } from '../objects.ts';
 import { PODS, pathOf, targetOf } from '../target.ts';
 import { untilGone } from '../wait/goals.ts';
 import { waitFor } from '../wait/wait.ts';
@@ -127,7 +127,7 @@ export async function removePods(
   };
   const remove = async (pod: Dict): Promise<void> => {
     const resource = client.ref(targetOf(PODS, pod));
-    await context.claim(resource, 'absent', sightingOf(pod));
+    await context.claim(resource, 'absent', liveIdentityOf(pod));
     const grace = valueAt(pod, 'metadata', 'deletionGracePeriodSeconds');
     const hastened = typeof grace === 'number' && (options.terminate_grace_period ?? grace) < grace;
     if (isLeaving(pod) && !hastened) {

@@ -4,7 +4,7 @@ import type { Diff, Gate } from '../../resources.ts';
 import type { Dict } from '../../values.ts';
 import type { KubeClient } from '../client.ts';
 import { isApiError } from '../errors.ts';
-import { dictAt, sameJson, sightingOf, versionOf } from '../objects.ts';
+import { dictAt, sameJson, liveIdentityOf, versionOf } from '../objects.ts';
 import { describeTarget, type Target } from '../target.ts';
 import { differingParts } from '../write/compare.ts';
 
@@ -59,7 +59,7 @@ async function write(client: KubeClient, edit: Edit): Promise<Dict> {
 export async function editSpec(client: KubeClient, gate: Gate, edit: Edit): Promise<Edited> {
   const { live, reason } = edit;
   const resource = client.ref(edit.target);
-  await gate.claim(resource, 'patched', sightingOf(live));
+  await gate.claim(resource, 'patched', liveIdentityOf(live));
   const fields = fieldsToChange(live, edit);
   if (Object.keys(fields).length === 0) return { changed: false, object: live };
   const spec = dictAt(live, 'spec');

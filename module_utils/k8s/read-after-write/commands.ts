@@ -2,9 +2,11 @@
 import type { RunContext, RunResource } from '../../module.ts';
 
 /** For each cluster that the run has written to: waits for its reactions. */
-export const aftermath: RunResource<Map<object, (context: RunContext) => Promise<void>>> = { create: () => new Map() };
+export const waitsAfterWrites: RunResource<Map<object, (context: RunContext) => Promise<void>>> = {
+  create: () => new Map(),
+};
 
 /** The command may have nothing to do with a cluster, so one that cannot be reached does not stop it. */
 export async function awaitAftermath(context: RunContext): Promise<void> {
-  await Promise.allSettled([...context.shared(aftermath).values()].map((wait) => wait(context)));
+  await Promise.allSettled([...context.shared(waitsAfterWrites).values()].map((wait) => wait(context)));
 }

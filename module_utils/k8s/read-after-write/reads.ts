@@ -7,7 +7,7 @@ import { KubeClient } from '../client.ts';
 import { isApiError } from '../errors.ts';
 import { groupOf, isLeaving, uidOf } from '../objects.ts';
 import { type Collection, PODS, pathOf, type Target, targetOf } from '../target.ts';
-import { aftermath } from './commands.ts';
+import { waitsAfterWrites } from './commands.ts';
 import { untilGone } from '../wait/goals.ts';
 import { completionOf, type Reaction, reactionsTo, untilReacted, type Written } from './reactions.ts';
 import { type WaitItem, waitFor, waitForAll } from '../wait/wait.ts';
@@ -32,7 +32,7 @@ export function expectReactions({ session, context }: KubeClient, written: Writt
   for (const reaction of reactionsTo(written)) {
     session.reactions.set(pathOf(reaction.target), { ...reaction, until: now + SETTLE_MS });
     context
-      .shared(aftermath)
+      .shared(waitsAfterWrites)
       .set(session.reactions, (later) => awaitReactions(new KubeClient(session, later), () => true, true));
   }
 }

@@ -7,7 +7,7 @@ import type { Dict } from '../../values.ts';
 import type { KubeClient } from '../client.ts';
 import { noteDeleted, noteWritten } from '../preview-store.ts';
 import { hideFields } from '../hidden-fields.ts';
-import { nameOf, sightingOf, uidOf, withoutAnnotations } from '../objects.ts';
+import { nameOf, liveIdentityOf, uidOf, withoutAnnotations } from '../objects.ts';
 import { pathOf, type Target } from '../target.ts';
 import { afterWrite } from '../wait/goals.ts';
 import { expectReactions } from '../read-after-write/reads.ts';
@@ -76,7 +76,7 @@ export async function carryOut({ client, context, waits, hiddenFields }: Setting
   const resource = { ...client.ref(subject.target), ...(subject.generated && { generated: true }) };
   // A previewed object has a UID that no real one will ever have.
   const real = live && !(context.checkMode && client.session.preview.objects.get(pathOf(subject.target)) === live);
-  if (resource.name) await context.claim(resource, subject.intent, real ? sightingOf(live) : undefined);
+  if (resource.name) await context.claim(resource, subject.intent, real ? liveIdentityOf(live) : undefined);
   if (!write) {
     outcome.pending = waits ? waitItem(outcome, subject.target) : undefined;
     return;
@@ -98,7 +98,7 @@ export async function carryOut({ client, context, waits, hiddenFields }: Setting
     remember(client, target, write, after ?? live ?? {});
     if (target.name && !context.checkMode) expectReactions(client, { target, action, reply, before: live });
     if (after && action !== 'update' && uidOf(after))
-      await operation.written({ ...sightingOf(after), name: target.name });
+      await operation.written({ ...liveIdentityOf(after), name: target.name });
     return waits ? waitItem(outcome, target) : undefined;
   }
 

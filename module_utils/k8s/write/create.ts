@@ -9,7 +9,7 @@ import { textAt, withAnnotation, withMetadata } from '../objects.ts';
 import { requireNamespace, targetOf } from '../target.ts';
 import { completed } from '../read-after-write/reads.ts';
 import { APPLY_FAILED, applyOnServer, type ServerSide, type Wanted } from './methods.ts';
-import type { Rehearsal } from './plain-data.ts';
+import type { DryRun } from './plain-data.ts';
 import { Overtaken, type Plan } from './steps.ts';
 import { mergePatch, recordApplied } from './three-way.ts';
 import { foldStringData } from './unchanged.ts';
@@ -56,8 +56,8 @@ export function sendCreation(
   return wanted.client.create(wanted.target, body, options);
 }
 
-/** `rehearse` finds out whether the create is sure to succeed. Check mode always has a dry run. */
-export async function planCreate(wanted: Wanted, how: CreateOptions, rehearse?: Rehearsal): Promise<Plan> {
+/** `checkCreate` finds out whether the create is sure to succeed. Check mode always has a dry run. */
+export async function planCreate(wanted: Wanted, how: CreateOptions, checkCreate?: DryRun): Promise<Plan> {
   const { client, target } = wanted;
   const lead = how.apply ? APPLY_FAILED : 'Failed to create object';
   const body = creationBody(wanted, how);
@@ -89,8 +89,8 @@ export async function planCreate(wanted: Wanted, how: CreateOptions, rehearse?: 
 
   // A failed dry run proves nothing: what it lacks may be written by an earlier step.
   // Leave to patch, which a server-side apply needs, may be given name by name.
-  const rehearsed = rehearse && (how.apply && how.serverSide ? dryRun() : rehearse(body, dryRun));
-  const sure = await rehearsed?.then(Boolean, () => false);
+  const checked = checkCreate && (how.apply && how.serverSide ? dryRun() : checkCreate(body, dryRun));
+  const sure = await checked?.then(Boolean, () => false);
   const run = async (onWarning: (text: string) => void): Promise<Dict | undefined> => {
     const created = await sendCreation(wanted, body, how, { onWarning }).catch((error: unknown) => {
       if (!how.unreadable || !isNameTaken(error)) throw failure(lead, overtaken(error));

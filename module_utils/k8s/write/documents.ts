@@ -34,7 +34,7 @@ import {
   serverSideApplyEdit,
   type Wanted,
 } from './methods.ts';
-import { createRehearsal, type Rehearsal } from './plain-data.ts';
+import { createDryRun, type DryRun } from './plain-data.ts';
 import type { Plan, Step, Turn } from './steps.ts';
 import { planPreviewedPatch, previewCreate } from './preview.ts';
 import { Reader } from './reader.ts';
@@ -58,7 +58,7 @@ interface Task {
   readonly context: ModuleContext;
   readonly options: DocumentOptions;
   readonly reader: Reader;
-  readonly rehearse: Rehearsal;
+  readonly checkCreate: DryRun;
 }
 
 function normalise(definition: Dict, { apiVersion, kind }: ApiResource): Dict {
@@ -189,7 +189,8 @@ async function planDocument(task: Task, given: Dict, turn: Turn): Promise<Plan> 
   let plan: Plan;
   if (live && !isPreviewedGone(client, target)) plan = await planUpdate(task, wanted, live);
   else if (context.checkMode) plan = await previewCreate(wanted, { ...how, owner: undefined }, live);
-  else plan = await planCreate(wanted, { ...how, owner: context.owner }, (await overlap()) ? task.rehearse : undefined);
+  else
+    plan = await planCreate(wanted, { ...how, owner: context.owner }, (await overlap()) ? task.checkCreate : undefined);
   const prefix = target.name ? undefined : textAt(definition, 'metadata', 'generateName');
   return {
     report: { method: options.apply ? 'apply' : 'create' },
@@ -216,7 +217,7 @@ export function documentSteps(
     context,
     options,
     reader: new Reader(client, definitions),
-    rehearse: createRehearsal(client, definitions),
+    checkCreate: createDryRun(client, definitions),
   };
   return definitions.map((definition) => ({
     kind: groupKindOf(definition),

@@ -9,7 +9,7 @@ import {
   dictAt,
   dictsAt,
   groupKindOf,
-  sightingOf,
+  liveIdentityOf,
   textAt,
   versionOf,
   withAnnotation,
@@ -50,7 +50,7 @@ function pinned(body: Dict, live: Dict): Dict {
 }
 
 function keepOwner(body: Dict, live: Dict): Dict {
-  const { owner } = sightingOf(live);
+  const { owner } = liveIdentityOf(live);
   return owner === undefined ? body : withAnnotation(body, OWNER_ANNOTATION, owner);
 }
 

@@ -64,10 +64,10 @@ async function mayBePoliced(client: KubeClient): Promise<boolean> {
 }
 
 /** Rejects unless the create of `body` is sure to succeed. */
-export type Rehearsal = (body: Dict, dryRun: () => Promise<unknown>) => Promise<unknown>;
+export type DryRun = (body: Dict, dryRun: () => Promise<unknown>) => Promise<unknown>;
 
 /** Lasts for one task. */
-export function createRehearsal(client: KubeClient, definitions: readonly Dict[]): Rehearsal {
+export function createDryRun(client: KubeClient, definitions: readonly Dict[]): DryRun {
   const worthwhile =
     definitions.filter(({ kind }) => kind === 'ConfigMap').length >= WORTH_FROM &&
     !definitions.some((definition) => groupOf(textAt(definition, 'apiVersion') ?? '') === ADMISSION_GROUP);

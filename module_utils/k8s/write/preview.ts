@@ -19,9 +19,9 @@ export function planPreviewedPatch({ client, target, definition }: Wanted): Plan
   return { ...planPreviewedEdit(client, pathOf(target), previewed, predicted), report: { method: 'update' } };
 }
 
-/** `doomed` is the real object of that name, if an earlier task would have deleted it. */
-export async function previewCreate(wanted: Wanted, how: CreateOptions, doomed: Dict | undefined): Promise<Plan> {
-  if (doomed) {
+/** `pending` is the real object of that name, if an earlier task would have deleted it. */
+export async function previewCreate(wanted: Wanted, how: CreateOptions, pending: Dict | undefined): Promise<Plan> {
+  if (pending) {
     const predicted = foldStringData(creationBody(wanted, how));
     await checkCreatable(wanted, predicted, 'Failed to create object');
     return { write: { action: 'create', predicted, run: () => Promise.resolve(predicted) } };

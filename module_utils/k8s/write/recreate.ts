@@ -4,7 +4,7 @@ import type { Dict } from '../../values.ts';
 import { isNameTaken } from '../errors.ts';
 import { failure, immutableFields, refusalOf } from '../failure.ts';
 import { CRD } from '../preview-store.ts';
-import { groupKindOf, sightingOf, uidOf } from '../objects.ts';
+import { groupKindOf, liveIdentityOf, uidOf } from '../objects.ts';
 import { describeTarget } from '../target.ts';
 import { untilGone } from '../wait/goals.ts';
 import { waitFor } from '../wait/wait.ts';
@@ -43,7 +43,7 @@ export async function planRecreate(
     });
   }
   // An object that was not ours does not become ours by being replaced.
-  const body = creationBody(wanted, { ...how, owner: sightingOf(live).owner });
+  const body = creationBody(wanted, { ...how, owner: liveIdentityOf(live).owner });
   await checkCreatable(wanted, body, `${describeTarget(target)} was not recreated, as the new object would be refused`);
 
   async function run(): Promise<Dict> {

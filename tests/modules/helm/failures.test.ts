@@ -111,9 +111,9 @@ describeOnBothHelms('a release that goes wrong', (version, { before, it }) => {
   });
 
   it('is uninstalled while pending', async () => {
-    await killedInstall('doomed');
-    expect((await bench.helm({ name: 'doomed', state: 'absent' })).status).to.equal('changed');
-    expect(await bench.get('deployments', 'doomed')).to.equal(undefined);
+    await killedInstall('pending');
+    expect((await bench.helm({ name: 'pending', state: 'absent' })).status).to.equal('changed');
+    expect(await bench.get('deployments', 'pending')).to.equal(undefined);
   });
 
   it('is left failed, not pending, by an interrupt, with no temporary credentials behind', async () => {
