@@ -12,6 +12,8 @@ export interface Clock {
 
 /** Something kept for a whole run, such as a connection pool. The object itself is the key. */
 export interface RunResource<T> {
+  /** With `engine`, it outlives the run and serves every run of one engine, also at the same time. */
+  readonly lifetime?: 'engine';
   create(): T;
   dispose?(resource: T): void | Promise<void>;
 }
