@@ -5,7 +5,15 @@ import { groupOf } from '../module_utils/k8s/objects.ts';
 import { didYouMean } from '../module_utils/suggest.ts';
 import { addressOfCluster } from './clusters.ts';
 import { readLive } from './live.ts';
-import { addressText, clusterLabel, type Entry, type Identity, keyOf, RELEASE, type StateRecord } from './record.ts';
+import {
+  addressText,
+  clusterLabel,
+  type StateEntry,
+  type Identity,
+  keyOf,
+  RELEASE,
+  type StateRecord,
+} from './record.ts';
 
 function kindNames({ kind, apiVersion }: Pick<Identity, 'kind' | 'apiVersion'>): string[] {
   return [kind, `${kind}.${groupOf(apiVersion)}`].map((name) => name.toLowerCase());
@@ -17,7 +25,7 @@ export interface ClusterChoice {
 }
 
 /** The entries that addresses name, in the record's order. */
-export function selectEntries(record: StateRecord, addresses: readonly string[], choice: ClusterChoice): Entry[] {
+export function selectEntries(record: StateRecord, addresses: readonly string[], choice: ClusterChoice): StateEntry[] {
   const entries = [...record.entries.values()].filter(
     ({ cluster }) =>
       (choice.context === undefined || record.clusters.get(cluster)?.context === choice.context) &&
@@ -72,15 +80,15 @@ async function identify(client: KubeClient, address: string): Promise<Identity> 
   };
 }
 
-/** Records a live resource as runbook's to delete, with no claimant. The cluster is only read. */
-export async function adopt(record: StateRecord, client: KubeClient, address: string): Promise<Entry> {
+/** Records a live resource as runbook's to delete, with no task that wants it. The cluster is only read. */
+export async function adopt(record: StateRecord, client: KubeClient, address: string): Promise<StateEntry> {
   const identity = await identify(client, address);
   const live = await readLive(client, identity);
   if (!live) throw new RunbookError(`${address} does not exist in the cluster at ${client.settings.server}`);
   if (![undefined, record.lineage].includes(live.identity.owner)) {
     client.context.warn(`${address} was created under another state. Forget it there, or both may delete it.`);
   }
-  const entry: Entry = { ...identity, status: 'adopted', uid: live.identity.uid, claimants: [] };
+  const entry: StateEntry = { ...identity, status: 'adopted', uid: live.identity.uid, wantedBy: [] };
   record.clusters.set(identity.cluster, addressOfCluster(client.cluster));
   record.entries.set(keyOf(entry), entry);
   return entry;

@@ -7,21 +7,21 @@ import { isApiError } from '../module_utils/k8s/errors.ts';
 import { CRDS, type Collection } from '../module_utils/k8s/target.ts';
 import type { Dict } from '../module_utils/values.ts';
 import { findKind } from './live.ts';
-import { type Entry, RELEASE } from './record.ts';
+import { type StateEntry, RELEASE } from './record.ts';
 
-/** What is being removed in the same sweep. */
-export class Going {
+/** What is being removed in the same deletion. */
+export class DeleteSet {
   readonly uids = new Set<string>();
   /** Each as `namespace/name`. */
   readonly releases = new Set<string>();
 
-  add(entry: Entry, objects: readonly Dict[]): void {
+  add(entry: StateEntry, objects: readonly Dict[]): void {
     for (const object of objects) this.uids.add(uidOf(object));
     if (entry.kind === RELEASE) this.releases.add(`${entry.namespace}/${entry.name}`);
   }
 
-  with(entry: Entry, objects: readonly Dict[]): Going {
-    const more = Object.assign(new Going(), structuredClone(this));
+  with(entry: StateEntry, objects: readonly Dict[]): DeleteSet {
+    const more = Object.assign(new DeleteSet(), structuredClone(this));
     more.add(entry, objects);
     return more;
   }
@@ -63,18 +63,18 @@ function isSpentHook(object: Dict): boolean {
   return isHook && !isKept(object) && SPENT_HOOK_KINDS.includes(textAt(object, 'kind') ?? '');
 }
 
-function staying(objects: readonly Dict[], going: Going): Dict[] {
+function staying(objects: readonly Dict[], deleting: DeleteSet): Dict[] {
   const known = new Set(objects.map(uidOf));
   const direct = objects.filter(
     (object) =>
       !textAt(object, 'metadata', 'deletionTimestamp') &&
-      !going.uids.has(uidOf(object)) &&
-      !going.releases.has(releaseOf(object) ?? ''),
+      !deleting.uids.has(uidOf(object)) &&
+      !deleting.releases.has(releaseOf(object) ?? ''),
   );
   // A dependent follows its owner, which is judged in its own right if it is here, and has gone already if not.
   const followsOwner = (object: Dict): boolean =>
     dictsAt(object, 'metadata', 'ownerReferences').some(
-      ({ uid }) => typeof uid === 'string' && (known.has(uid) || going.uids.has(uid)),
+      ({ uid }) => typeof uid === 'string' && (known.has(uid) || deleting.uids.has(uid)),
     ) ||
     (['Pod', 'ReplicaSet.apps', 'ControllerRevision.apps', 'Job.batch', 'EndpointSlice.discovery.k8s.io'].includes(
       groupKindOf(object),
@@ -95,12 +95,12 @@ async function listIfServed(client: KubeClient, collection: Collection): Promise
   }
 }
 
-export async function stayingInNamespace(client: KubeClient, namespace: string, going: Going): Promise<Dict[]> {
+export async function stayingInNamespace(client: KubeClient, namespace: string, deleting: DeleteSet): Promise<Dict[]> {
   const groups = await client.groups();
   for (const { apiVersion } of groups.filter(({ stale }) => stale)) {
-    // An API that goes in this sweep, or has gone, takes its objects with it.
+    // An API that goes in this deletion, or has gone, takes its objects with it.
     const service = await client.get({ resource: API_SERVICES, name: apiVersion.split('/').reverse().join('.') });
-    if (service && staying([service], going).length > 0)
+    if (service && staying([service], deleting).length > 0)
       throw new RunbookError(`its contents cannot be listed while the API ${apiVersion} is unavailable`);
   }
   const kinds = new Map(
@@ -114,15 +114,15 @@ export async function stayingInNamespace(client: KubeClient, namespace: string, 
       .map((resource) => [`${resource.kind}.${groupOf(resource.apiVersion)}`, resource]),
   );
   const lists = await Promise.all([...kinds.values()].map((resource) => listIfServed(client, { resource, namespace })));
-  return staying(lists.flat(), going).filter(
+  return staying(lists.flat(), deleting).filter(
     (object) => !IN_EVERY_NAMESPACE.includes(describeObject(object)) && !isSpentHook(object),
   );
 }
 
-export async function stayingInstances(client: KubeClient, crd: Dict, going: Going): Promise<Dict[]> {
+export async function stayingInstances(client: KubeClient, crd: Dict, deleting: DeleteSet): Promise<Dict[]> {
   const version = dictsAt(crd, 'spec', 'versions').find(({ served }) => served);
   if (!version) throw new RunbookError('its objects cannot be listed, as it serves no version');
   const apiVersion = `${textAt(crd, 'spec', 'group')}/${textAt(version, 'name')}`;
   const resource = await findKind(client, { apiVersion, kind: textAt(crd, 'spec', 'names', 'kind') ?? '' });
-  return resource ? staying((await client.list({ resource }, { metadataOnly: true })).items, going) : [];
+  return resource ? staying((await client.list({ resource }, { metadataOnly: true })).items, deleting) : [];
 }

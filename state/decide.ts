@@ -1,6 +1,6 @@
 /** Whether a run proves that the playbook no longer wants an entry. Not having seen it is no proof. Pure. */
 import { canCreate, type Reach } from './reach.ts';
-import { clusterLabel, type Entry, type StateRecord } from './record.ts';
+import { clusterLabel, type StateEntry, type StateRecord } from './record.ts';
 
 export interface TaskRun {
   readonly fingerprint: string;
@@ -9,7 +9,7 @@ export interface TaskRun {
   readonly choosesTarget: boolean;
   /** `undefined` when it was never reached. */
   ranInFull: boolean | undefined;
-  claimedAny: boolean;
+  namedAny: boolean;
 }
 
 /** What a run saw. Task keys start with the playbook's name. */
@@ -21,28 +21,28 @@ export interface RunRecord {
   /** How the keys start in each file or role that an include loaded. */
   readonly loaded: Set<string>;
   /** By entry key, the tasks that named it. */
-  readonly claims: Map<string, Set<string>>;
+  readonly namedBy: Map<string, Set<string>>;
   readonly touchedUids: Set<string>;
   readonly clusters: Set<string>;
 }
 
 export type Verdict =
-  | { readonly action: 'wanted' | 'prune'; readonly claimants: string[] }
-  | { readonly action: 'hold'; readonly claimants: string[]; readonly reason: string };
+  | { readonly action: 'wanted' | 'prune'; readonly wantedBy: string[] }
+  | { readonly action: 'hold'; readonly wantedBy: string[]; readonly reason: string };
 
 export function taskKey(playbook: string, key: string): string {
   return `${playbook}: ${key}`;
 }
 
-type Doubt = (task: string) => string | undefined;
+type KeepReason = (task: string) => string | undefined;
 
 const isInside = (key: string, outer: string): boolean => key.startsWith(`${outer} > `);
 
 /** Gives a function that says why a task has not shown all that it wants, or `undefined` if it has, or is gone. */
-function doubtsOf(run: RunRecord): Doubt {
+function keepReasonsOf(run: RunRecord): KeepReason {
   const includes = [...run.tasks].filter(([, task]) => task.isInclude);
   const known = new Map<string, string | undefined>();
-  const doubt: Doubt = (key) => {
+  const keepReason: KeepReason = (key) => {
     if (!key.startsWith(taskKey(run.playbook, ''))) return `'${key}' may want it, and was not part of this run`;
     const task = run.tasks.get(key);
     for (const [outer, { ranInFull, choosesTarget }] of includes.filter(([each]) => isInside(key, each))) {
@@ -53,7 +53,7 @@ function doubtsOf(run: RunRecord): Doubt {
     return task && !task.ranInFull ? `'${key}' did not run in full` : undefined;
   };
   return (key) => {
-    if (!known.has(key)) known.set(key, doubt(key));
+    if (!known.has(key)) known.set(key, keepReason(key));
     return known.get(key);
   };
 }
@@ -62,59 +62,59 @@ function doubtsOf(run: RunRecord): Doubt {
  * Gives the tasks that an entry may have moved into: those that are new or edited, and have not shown what they want.
  * One that was only renamed or moved can have nothing but what it had under its earlier key.
  */
-function suspectsOf(record: StateRecord, run: RunRecord, doubt: Doubt): (entry: Entry) => string[] {
+function skippedTasksOf(record: StateRecord, run: RunRecord, keepReason: KeepReason): (entry: StateEntry) => string[] {
   const displaced = [...record.tasks].filter(([key, earlier]) =>
-    run.tasks.has(key) ? run.tasks.get(key)?.fingerprint !== earlier : doubt(key) === undefined,
+    run.tasks.has(key) ? run.tasks.get(key)?.fingerprint !== earlier : keepReason(key) === undefined,
   );
-  const suspects = [...run.tasks]
-    .filter(([key, { fingerprint }]) => record.tasks.get(key) !== fingerprint && doubt(key) !== undefined)
+  const skippedTasks = [...run.tasks]
+    .filter(([key, { fingerprint }]) => record.tasks.get(key) !== fingerprint && keepReason(key) !== undefined)
     .map(([key, { reach, fingerprint }]) => {
       const origins = displaced.filter(([, earlier]) => earlier === fingerprint).map(([origin]) => origin);
       return { key, reach, origins };
     });
-  // A run that failed records claimants, but not their fingerprints.
-  const mayBe = (claimant: string, origin: string): boolean =>
-    claimant === origin || isInside(claimant, origin) || !(record.tasks.has(claimant) || run.tasks.has(claimant));
-  return ({ kind, claimants }) =>
-    suspects
+  // A run that failed records which tasks named an entry, but not their fingerprints.
+  const mayBe = (task: string, origin: string): boolean =>
+    task === origin || isInside(task, origin) || !(record.tasks.has(task) || run.tasks.has(task));
+  return ({ kind, wantedBy }) =>
+    skippedTasks
       .filter(({ reach }) => canCreate(reach, kind))
       .filter(
-        ({ origins }) => origins.length === 0 || origins.some((origin) => claimants.some((one) => mayBe(one, origin))),
+        ({ origins }) => origins.length === 0 || origins.some((origin) => wantedBy.some((one) => mayBe(one, origin))),
       )
       .map(({ key }) => key);
 }
 
-/** A verdict for every entry, with the claimants to store for it. */
-export function decide(record: StateRecord, run: RunRecord): Map<Entry, Verdict> {
-  const unshown = doubtsOf(run);
-  const suspects = suspectsOf(record, run, unshown);
-  const doubt: Doubt = (key) => {
+/** A verdict for every entry, with the tasks that may still want it. */
+export function decide(record: StateRecord, run: RunRecord): Map<StateEntry, Verdict> {
+  const notRunInFull = keepReasonsOf(run);
+  const skippedTasks = skippedTasksOf(record, run, notRunInFull);
+  const keepReason: KeepReason = (key) => {
     const task = run.tasks.get(key);
-    const isSilent = task && !task.claimedAny && !task.isInclude && canCreate(task.reach);
-    return unshown(key) ?? (isSilent ? `'${key}' named no object` : undefined);
+    const isSilent = task && !task.namedAny && !task.isInclude && canCreate(task.reach);
+    return notRunInFull(key) ?? (isSilent ? `'${key}' named no object` : undefined);
   };
 
-  function judge(key: string, entry: Entry): Verdict {
-    const claimers = [...(run.claims.get(key) ?? [])];
-    const withEarlier = (...more: string[]): string[] => [...new Set([...entry.claimants, ...more])];
-    if (claimers.length === 0 && entry.uid !== undefined && run.touchedUids.has(entry.uid)) {
-      return { action: 'wanted', claimants: withEarlier() };
+  function judge(key: string, entry: StateEntry): Verdict {
+    const namedBy = [...(run.namedBy.get(key) ?? [])];
+    const withEarlier = (...more: string[]): string[] => [...new Set([...entry.wantedBy, ...more])];
+    if (namedBy.length === 0 && entry.uid !== undefined && run.touchedUids.has(entry.uid)) {
+      return { action: 'wanted', wantedBy: withEarlier() };
     }
     if (run.pruneBlocked !== undefined) {
-      if (claimers.length > 0) return { action: 'wanted', claimants: withEarlier(...claimers) };
-      return { action: 'hold', claimants: withEarlier(), reason: run.pruneBlocked };
+      if (namedBy.length > 0) return { action: 'wanted', wantedBy: withEarlier(...namedBy) };
+      return { action: 'hold', wantedBy: withEarlier(), reason: run.pruneBlocked };
     }
-    if (claimers.length > 0) {
-      const staying = entry.claimants.filter((task) => claimers.includes(task) || doubt(task) !== undefined);
-      const heirs = staying.length < entry.claimants.length ? suspects(entry) : [];
-      return { action: 'wanted', claimants: [...new Set([...staying, ...claimers, ...heirs])] };
+    if (namedBy.length > 0) {
+      const staying = entry.wantedBy.filter((task) => namedBy.includes(task) || keepReason(task) !== undefined);
+      const otherOwners = staying.length < entry.wantedBy.length ? skippedTasks(entry) : [];
+      return { action: 'wanted', wantedBy: [...new Set([...staying, ...namedBy, ...otherOwners])] };
     }
-    const claimants = withEarlier(...suspects(entry));
+    const wantedBy = withEarlier(...skippedTasks(entry));
     const elsewhere = run.clusters.size > 0 && !run.clusters.has(entry.cluster);
     const reason = elsewhere
       ? `this run did not use its cluster, ${clusterLabel(entry.cluster)}`
-      : claimants.map(doubt).find(Boolean);
-    return reason === undefined ? { action: 'prune', claimants } : { action: 'hold', claimants, reason };
+      : wantedBy.map(keepReason).find(Boolean);
+    return reason === undefined ? { action: 'prune', wantedBy } : { action: 'hold', wantedBy, reason };
   }
   return new Map([...record.entries].map(([key, entry]) => [entry, judge(key, entry)]));
 }
@@ -122,8 +122,8 @@ export function decide(record: StateRecord, run: RunRecord): Map<Entry, Verdict>
 /** The task fingerprints to store. Those of tasks that this run could not see are kept. */
 export function nextOutline(record: StateRecord, run: RunRecord): Map<string, string> {
   if (run.pruneBlocked !== undefined) return new Map(record.tasks);
-  const doubt = doubtsOf(run);
-  const unseen = [...record.tasks].filter(([key]) => !run.tasks.has(key) && doubt(key) !== undefined);
+  const keepReason = keepReasonsOf(run);
+  const unseen = [...record.tasks].filter(([key]) => !run.tasks.has(key) && keepReason(key) !== undefined);
   const seen = [...run.tasks]
     .filter(([, { reach }]) => canCreate(reach))
     .map(([key, task]) => [key, task.fingerprint] as const);

@@ -5,8 +5,8 @@ import { CRD } from '../module_utils/k8s/preview-store.ts';
 import { dictsAt, groupKindOf, nameOf, liveIdentityOf, textAt, uidOf, valueAt } from '../module_utils/k8s/objects.ts';
 import { OWNER_ANNOTATION } from '../module_utils/resources.ts';
 import type { Dict } from '../module_utils/values.ts';
-import { describeObject, type Going, stayingInNamespace, stayingInstances } from './contents.ts';
-import { type Entry, RELEASE } from './record.ts';
+import { describeObject, type DeleteSet, stayingInNamespace, stayingInstances } from './contents.ts';
+import { type StateEntry, RELEASE } from './record.ts';
 
 export const KEEP_ANNOTATION = 'runbook.io/keep';
 
@@ -22,18 +22,18 @@ export type GuardedKind = keyof typeof GUARDED_KINDS;
 
 const SYSTEM_NAMESPACES = ['default', 'kube-system', 'kube-public', 'kube-node-lease'];
 
-export interface Sweep {
-  readonly entry: Entry;
+export interface Deletion {
+  readonly entry: StateEntry;
   readonly lineage: string;
   readonly allowed: readonly GuardedKind[];
-  readonly going: Going;
+  readonly deleting: DeleteSet;
   /** The UIDs of the objects that this run's tasks named. */
   readonly wanted: ReadonlySet<string>;
   readonly stateHome: { readonly cluster: string; readonly namespace: string } | undefined;
 }
 
 /** The entry's own object, or for a release one that its uninstall would delete. */
-type Subject = Sweep & { readonly client: KubeClient; readonly object: Dict };
+type Subject = Deletion & { readonly client: KubeClient; readonly object: Dict };
 
 type Guard = (subject: Subject) => string | false | Promise<string | false>;
 
@@ -60,12 +60,12 @@ const controller: Guard = ({ object }) => {
   return owner !== undefined && `${textAt(owner, 'kind')}/${textAt(owner, 'name')} controls it`;
 };
 
-const inStayingRelease: Guard = ({ object, going }) => {
+const inStayingRelease: Guard = ({ object, deleting }) => {
   const [namespace, name] = ['namespace', 'name'].map((part) =>
     textAt(object, 'metadata', 'annotations', `meta.helm.sh/release-${part}`),
   );
   return (
-    name !== undefined && !going.releases.has(`${namespace}/${name}`) && `the Helm release ${name} has taken it over`
+    name !== undefined && !deleting.releases.has(`${namespace}/${name}`) && `the Helm release ${name} has taken it over`
   );
 };
 
@@ -95,13 +95,13 @@ const guardedKind: Guard = ({ object, allowed }) => {
 
 const namespaceInUse: Guard = async (subject) => {
   const others = isNamespace(subject)
-    ? await stayingInNamespace(subject.client, nameOf(subject.object), subject.going)
+    ? await stayingInNamespace(subject.client, nameOf(subject.object), subject.deleting)
     : [];
   return others.length > 0 && `it still holds ${listed(others)}`;
 };
 
-const crdInUse: Guard = async ({ client, object, going }) => {
-  const instances = groupKindOf(object) === CRD ? await stayingInstances(client, object, going) : [];
+const crdInUse: Guard = async ({ client, object, deleting }) => {
+  const instances = groupKindOf(object) === CRD ? await stayingInstances(client, object, deleting) : [];
   return instances.length > 0 && `it still defines ${listed(instances)}`;
 };
 
@@ -137,15 +137,20 @@ async function firstReason(guards: readonly Guard[], subject: Subject): Promise<
 }
 
 /** `objects` are what the deletion would remove: the entry's object, or the members of its release. */
-export async function reasonToHold(
+export async function reasonToKeep(
   client: KubeClient,
   objects: readonly Dict[],
-  sweep: Sweep,
+  deletion: Deletion,
 ): Promise<string | undefined> {
-  const isRelease = sweep.entry.kind === RELEASE;
-  const going = isRelease ? sweep.going.with(sweep.entry, objects) : sweep.going;
+  const isRelease = deletion.entry.kind === RELEASE;
+  const deleting = isRelease ? deletion.deleting.with(deletion.entry, objects) : deletion.deleting;
   for (const object of objects) {
-    const reason = await firstReason(isRelease ? MEMBER_GUARDS : OBJECT_GUARDS, { ...sweep, going, client, object });
+    const reason = await firstReason(isRelease ? MEMBER_GUARDS : OBJECT_GUARDS, {
+      ...deletion,
+      deleting,
+      client,
+      object,
+    });
     if (reason) return isRelease ? `an uninstall would delete ${describeObject(object)}, and ${reason}` : reason;
   }
   return undefined;

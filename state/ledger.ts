@@ -6,7 +6,7 @@ import { addressOfCluster } from './clusters.ts';
 import { decide, nextOutline, type RunRecord, taskKey, type Verdict } from './decide.ts';
 import { confirm, isRecorded } from './ownership.ts';
 import { reachOf } from './reach.ts';
-import { addressText, type Entry, type Identity, keyOf, RELEASE, type StateRecord } from './record.ts';
+import { addressText, type StateEntry, type Identity, keyOf, RELEASE, type StateRecord } from './record.ts';
 
 export interface LedgerOptions {
   readonly store: { readonly record: StateRecord; readonly writable: boolean; save(): Promise<void> };
@@ -38,7 +38,7 @@ export class StateLedger implements Ledger {
       pruneBlocked: undefined,
       tasks: new Map(),
       loaded: new Set(),
-      claims: new Map(),
+      namedBy: new Map(),
       touchedUids: new Set(),
       clusters: new Set(),
     };
@@ -54,7 +54,7 @@ export class StateLedger implements Ledger {
         isInclude: module === 'include',
         reach: reachOf(task, this.#options.isUsersOwn(module)),
         ranInFull: undefined,
-        claimedAny: false,
+        namedAny: false,
       });
     }
   }
@@ -70,7 +70,7 @@ export class StateLedger implements Ledger {
 
   async claim(task: string, resource: ResourceRef, intent: Intent, live: LiveIdentity | undefined): Promise<void> {
     const key = keyOf(await this.#identify(resource));
-    this.#noteClaim(task, key);
+    this.#noteNamed(task, key);
     this.#intents.set(key, intent);
     if (live) this.run.touchedUids.add(live.uid);
     const entry = this.#record.entries.get(key);
@@ -96,9 +96,9 @@ export class StateLedger implements Ledger {
       return this.#options.warn(`${addressText(identity)} is not recorded, as --check saves no state.`);
     // One left by an earlier run counts too.
     if (identity.generated) this.#unanswered.set(key, (this.#unanswered.get(key) ?? (earlier ? 1 : 0)) + 1);
-    const claimants = [...new Set([...(earlier?.claimants ?? []), this.#task(task)])];
+    const wantedBy = [...new Set([...(earlier?.wantedBy ?? []), this.#task(task)])];
     const since = new Date(clock.now()).toISOString();
-    this.#record.entries.set(key, { ...identity, status: 'pending', since, claimants });
+    this.#record.entries.set(key, { ...identity, status: 'pending', since, wantedBy });
     await store.save();
   }
 
@@ -116,23 +116,23 @@ export class StateLedger implements Ledger {
     this.#unanswered.set(keyOf(entry), unanswered);
     // A pending prefix takes in every object that has it, even one that the user has had forgotten.
     if (unanswered === 0) this.#record.entries.delete(keyOf(entry));
-    const named = confirm({ ...entry, name: live.name ?? entry.name, claimants: [this.#task(task)] }, live);
+    const named = confirm({ ...entry, name: live.name ?? entry.name, wantedBy: [this.#task(task)] }, live);
     this.#record.entries.set(keyOf(named), named);
-    this.#noteClaim(task, keyOf(named));
+    this.#noteNamed(task, keyOf(named));
   }
 
   async afterChange(_task: string, { resource, action }: Change): Promise<void> {
     if (action === 'delete') this.#record.entries.delete(keyOf(await this.#identify(resource)));
   }
 
-  /** Judges every entry, and brings the record's claimants and outline up to date. */
-  conclude(): Map<Entry, Verdict> {
+  /** Judges every entry, and brings the record's tasks up to date. */
+  conclude(): Map<StateEntry, Verdict> {
     const verdicts = decide(this.#record, this.run);
     const outline = nextOutline(this.#record, this.run);
     this.#record.tasks.clear();
     for (const [key, fingerprint] of outline) this.#record.tasks.set(key, fingerprint);
     for (const [entry, verdict] of verdicts) {
-      entry.claimants = verdict.claimants;
+      entry.wantedBy = verdict.wantedBy;
       if (verdict.action === 'wanted') entry.note = undefined;
       else if (this.run.pruneBlocked === undefined)
         entry.note = verdict.action === 'hold' ? `held: ${verdict.reason}` : UNWANTED;
@@ -144,10 +144,10 @@ export class StateLedger implements Ledger {
     return taskKey(this.run.playbook, key);
   }
 
-  #noteClaim(task: string, key: string): void {
-    this.run.claims.set(key, (this.run.claims.get(key) ?? new Set<string>()).add(this.#task(task)));
+  #noteNamed(task: string, key: string): void {
+    this.run.namedBy.set(key, (this.run.namedBy.get(key) ?? new Set<string>()).add(this.#task(task)));
     const run = this.run.tasks.get(this.#task(task));
-    if (run) run.claimedAny = true;
+    if (run) run.namedAny = true;
     else this.blockPrune('a task outside the outline named an object');
   }
 
@@ -176,6 +176,6 @@ export class StateLedger implements Ledger {
 
 export const UNWANTED = 'no longer in the playbook';
 
-export function replacedWarning(entry: Entry): string {
+export function replacedWarning(entry: StateEntry): string {
   return `${addressText(entry)} was deleted and created again by someone else, so it is no longer recorded.`;
 }

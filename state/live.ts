@@ -11,7 +11,7 @@ import type { ResourceRef, LiveIdentity } from '../module_utils/resources.ts';
 import type { Dict } from '../module_utils/values.ts';
 import type { Clusters } from './clusters.ts';
 import { confirm, isRecorded } from './ownership.ts';
-import { type Entry, type Identity, keyOf, RELEASE, type StateRecord } from './record.ts';
+import { type StateEntry, type Identity, keyOf, RELEASE, type StateRecord } from './record.ts';
 
 interface Found {
   readonly client: KubeClient;
@@ -26,9 +26,9 @@ const READS_AT_ONCE = 16;
 
 /** Gives each entry in order with its read, which starts together with those of its neighbours. */
 export function* readAhead<T>(
-  entries: readonly Entry[],
-  read: (entry: Entry) => Promise<T>,
-): Generator<readonly [Entry, Promise<T>]> {
+  entries: readonly StateEntry[],
+  read: (entry: StateEntry) => Promise<T>,
+): Generator<readonly [StateEntry, Promise<T>]> {
   for (let start = 0; start < entries.length; start += READS_AT_ONCE) {
     const started = entries.slice(start, start + READS_AT_ONCE).map((entry) => [entry, read(entry)] as const);
     // A failure is met in its turn.
@@ -77,7 +77,7 @@ export async function readLive(client: KubeClient, identity: Identity): Promise<
   return object && { client, ref: client.ref(target), identity: liveIdentityOf(object), target, object };
 }
 
-async function findGenerated(client: KubeClient, entry: Entry, record: StateRecord): Promise<Entry[]> {
+async function findGenerated(client: KubeClient, entry: StateEntry, record: StateRecord): Promise<StateEntry[]> {
   const resource = await findKind(client, entry);
   const { items } = resource
     ? await client.list({ resource, namespace: entry.namespace }, { metadataOnly: true })
@@ -86,9 +86,7 @@ async function findGenerated(client: KubeClient, entry: Entry, record: StateReco
     .filter(
       (object) => liveIdentityOf(object).owner === record.lineage && nameOf(object).startsWith(entry.name.slice(0, 58)),
     )
-    .map((object) =>
-      confirm({ ...entry, name: nameOf(object), claimants: [...entry.claimants] }, liveIdentityOf(object)),
-    )
+    .map((object) => confirm({ ...entry, name: nameOf(object), wantedBy: [...entry.wantedBy] }, liveIdentityOf(object)))
     .filter((found) => !record.entries.has(keyOf(found)));
 }
 

@@ -20,7 +20,7 @@ export interface Identity {
   readonly generated?: boolean | undefined;
 }
 
-export interface Entry extends Identity {
+export interface StateEntry extends Identity {
   /** `pending`: a create was about to be sent, and its outcome is not known. */
   status: 'pending' | 'created' | 'adopted';
   /** An object's UID, or a release's first-deployed time. */
@@ -28,10 +28,12 @@ export interface Entry extends Identity {
   /** While pending: when the create began. */
   since?: string | undefined;
   /** The tasks that want it, or may. They can only withhold a deletion. */
-  claimants: string[];
-  /** Why the last complete run left it, though no task claimed it. */
+  wantedBy: string[];
+  /** Why the last complete run left it, though no task named it. */
   note?: string | undefined;
 }
+
+type StoredEntry = Omit<StateEntry, 'wantedBy'> & { readonly claimants: string[] };
 
 export interface ClusterAddress {
   readonly server: string;
@@ -45,7 +47,7 @@ export interface StateRecord {
   /** The fingerprint of each task that can own objects, as of its playbook's last complete run. */
   readonly tasks: Map<string, string>;
   /** By `keyOf`, in order of first creation. */
-  readonly entries: Map<string, Entry>;
+  readonly entries: Map<string, StateEntry>;
 }
 
 export function emptyRecord(): StateRecord {
@@ -68,7 +70,9 @@ export function addressText({ kind, namespace, name }: Pick<Identity, 'kind' | '
 /** The record without its header, so that two saves can be compared. */
 export function bodyText({ clusters, tasks, entries }: StateRecord): string {
   const used = new Set([...entries.values()].map(({ cluster }) => cluster));
-  const lines = [...entries.values()].map((entry) => `\n${JSON.stringify(entry)}`);
+  const lines = [...entries.values()].map(
+    ({ wantedBy, ...entry }) => `\n${JSON.stringify({ ...entry, claimants: wantedBy })}`,
+  );
   return `"clusters":${JSON.stringify(Object.fromEntries([...clusters].filter(([id]) => used.has(id))))},
 "tasks":${JSON.stringify(Object.fromEntries(tasks))},
 "entries":[${lines.join(',')}\n]`;
@@ -127,7 +131,12 @@ export function parseState(text: string, location: string): { record: StateRecor
     lineage,
     clusters: new Map(Object.entries(clusters as unknown as Record<string, ClusterAddress>)),
     tasks: new Map(Object.entries(tasks as Record<string, string>)),
-    entries: new Map((entries as unknown as Entry[]).map((entry) => [keyOf(entry), entry])),
+    entries: new Map(
+      (entries as unknown as StoredEntry[]).map(({ claimants, ...entry }) => [
+        keyOf(entry),
+        { ...entry, wantedBy: claimants },
+      ]),
+    ),
   };
   return { record, serial };
 }

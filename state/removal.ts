@@ -12,12 +12,12 @@ import type { Diff, Gate, Operation } from '../module_utils/resources.ts';
 import type { Dict } from '../module_utils/values.ts';
 import type { Emit } from '../events/types.ts';
 import type { Clusters } from './clusters.ts';
-import { Going } from './contents.ts';
-import { type GuardedKind, reasonToHold } from './guards.ts';
+import { DeleteSet } from './contents.ts';
+import { type GuardedKind, reasonToKeep } from './guards.ts';
 import { replacedWarning } from './ledger.ts';
 import { type Live, type LiveObject, readAhead, readLive, withRelease } from './live.ts';
 import { isRecorded } from './ownership.ts';
-import { addressText, type Entry, keyOf } from './record.ts';
+import { addressText, type StateEntry, keyOf } from './record.ts';
 import { report } from './report.ts';
 import type { Store } from './store.ts';
 
@@ -36,7 +36,7 @@ export interface RemovalOptions {
 }
 
 export interface PendingDelete {
-  readonly entry: Entry;
+  readonly entry: StateEntry;
   readonly live: Live;
   /** What goes with it: its object, or the members of its release. */
   readonly objects: readonly Dict[];
@@ -50,8 +50,8 @@ async function objectsLost(live: Live): Promise<Dict[]> {
 }
 
 /** Reverse order of creation, but CRDs after all that they may define, and namespaces last. */
-function inRemovalOrder(entries: readonly Entry[]): Entry[] {
-  const rank = ({ kind }: Entry): number =>
+function inRemovalOrder(entries: readonly StateEntry[]): StateEntry[] {
+  const rank = ({ kind }: StateEntry): number =>
     ['PersistentVolumeClaim', 'PersistentVolume', 'CustomResourceDefinition', 'Namespace'].indexOf(kind);
   return entries.toReversed().sort((a, b) => rank(a) - rank(b));
 }
@@ -74,14 +74,14 @@ export class Removal {
   }
 
   /** Gives what may be deleted, in order. It reports what is held, and forgets what has gone. */
-  async survey(entries: readonly Entry[]): Promise<PendingDelete[]> {
-    const going = new Going();
+  async survey(entries: readonly StateEntry[]): Promise<PendingDelete[]> {
+    const deleting = new DeleteSet();
     const deletes: PendingDelete[] = [];
     for (const [entry, reading] of readAhead(inRemovalOrder(entries), (each) => this.#read(each))) {
-      const cleared = await this.#inspect(entry, going, reading);
+      const cleared = await this.#inspect(entry, deleting, reading);
       if (!cleared) continue;
       deletes.push(cleared);
-      going.add(entry, cleared.objects);
+      deleting.add(entry, cleared.objects);
     }
     return deletes;
   }
@@ -101,7 +101,7 @@ export class Removal {
   async carryOut(deletes: readonly PendingDelete[]): Promise<void> {
     const { store, context, gate, reason, emit } = this.#options;
     // The cluster takes a moment to collect the dependents of what has gone.
-    const gone = new Going();
+    const gone = new DeleteSet();
     for (const surveyed of deletes) {
       context.signal.throwIfAborted();
       await store.verifyLock();
@@ -143,11 +143,15 @@ export class Removal {
     }
   }
 
-  async #read(entry: Entry): Promise<Live | undefined> {
+  async #read(entry: StateEntry): Promise<Live | undefined> {
     return readLive(await this.#options.clusters.reach(entry.cluster), entry);
   }
 
-  async #inspect(entry: Entry, going: Going, reading = this.#read(entry)): Promise<PendingDelete | undefined> {
+  async #inspect(
+    entry: StateEntry,
+    deleting: DeleteSet,
+    reading = this.#read(entry),
+  ): Promise<PendingDelete | undefined> {
     const { store, context, allowed, wanted, emit } = this.#options;
     const { lineage } = store.record;
     let reason: string | undefined;
@@ -160,7 +164,7 @@ export class Removal {
         return undefined;
       }
       const [objects, stateHome] = [await objectsLost(live), await store.backend.home?.()];
-      reason = await reasonToHold(live.client, objects, { entry, lineage, allowed, going, wanted, stateHome });
+      reason = await reasonToKeep(live.client, objects, { entry, lineage, allowed, deleting, wanted, stateHome });
       if (reason === undefined) return { entry, live, objects };
     } catch (error) {
       if (!(error instanceof RunbookError) || context.signal.aborted) throw error;
@@ -174,7 +178,7 @@ export class Removal {
   }
 
   /** Saved when the run ends. After a crash, the next run finds the resource gone and forgets it again. */
-  #forget(entry: Entry): void {
+  #forget(entry: StateEntry): void {
     this.#options.store.record.entries.delete(keyOf(entry));
   }
 }

@@ -4,12 +4,12 @@ import type { ResourceStatus } from '../events/types.ts';
 import type { Clusters } from './clusters.ts';
 import { readLive } from './live.ts';
 import { isRecorded } from './ownership.ts';
-import type { Entry } from './record.ts';
+import type { StateEntry } from './record.ts';
 
-export type Standing = Omit<ResourceStatus, 'resource'>;
+export type Health = Omit<ResourceStatus, 'resource'>;
 
 /** How a recorded resource is doing in its cluster now. */
-export async function standingOf(entry: Entry, lineage: string, clusters: Clusters): Promise<Standing> {
+export async function standingOf(entry: StateEntry, lineage: string, clusters: Clusters): Promise<Health> {
   try {
     const live = await readLive(await clusters.reach(entry.cluster), entry);
     if (!live) return { state: 'missing' };
