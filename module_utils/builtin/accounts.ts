@@ -3,27 +3,27 @@ import { userInfo } from 'node:os';
 
 export type AccountKind = 'user' | 'group';
 
-const tables = new Map<AccountKind, readonly (readonly [name: string, id: number])[]>();
+type Account = readonly [name: string, id: number];
 
-function readTable(kind: AccountKind): (readonly [string, number])[] {
-  const file = kind === 'user' ? '/etc/passwd' : '/etc/group';
-  const lines = (existsSync(file) ? readFileSync(file, 'utf8') : '').matchAll(/^([^#:\n]+):[^:\n]*:(\d+):/gm);
-  const rows = [...lines].map(([, name = '', id]) => [name, Number(id)] as const);
-  if (kind === 'group') return rows;
+/** On macOS and with a directory service, the current user is not in /etc/passwd. */
+function currentUser(): Account | undefined {
   try {
-    // On macOS and with a directory service, the current user is not in the file.
     const { username, uid } = userInfo();
-    return [...rows, [username, uid]];
+    return [username, uid];
   } catch {
-    return rows;
+    return undefined;
   }
 }
 
-function findAccount(kind: AccountKind, wanted: string | number): readonly [string, number] | undefined {
-  const search = (): readonly [string, number] | undefined => tables.get(kind)?.find((row) => row.includes(wanted));
-  // An earlier task may have added the account.
-  if (!search()) tables.set(kind, readTable(kind));
-  return search();
+/** Reads the file each time, since any task or other program may have changed the accounts. */
+function findAccount(kind: AccountKind, wanted: string | number): Account | undefined {
+  const file = kind === 'user' ? '/etc/passwd' : '/etc/group';
+  const text = existsSync(file) ? readFileSync(file, 'utf8') : '';
+  for (const [, name = '', id] of text.matchAll(/^([^#:\n]+):[^:\n]*:(\d+):/gm)) {
+    if (name === wanted || Number(id) === wanted) return [name, Number(id)];
+  }
+  const user = kind === 'user' ? currentUser() : undefined;
+  return user?.includes(wanted) ? user : undefined;
 }
 
 export function accountName(kind: AccountKind, id: number): string | undefined {
