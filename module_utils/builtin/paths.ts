@@ -1,8 +1,9 @@
-import { lstatSync, mkdtempSync, readdirSync, readlinkSync, realpathSync, rmSync, type Stats, statSync } from 'node:fs';
+import { lstatSync, readdirSync, readlinkSync, realpathSync, type Stats, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, relative, resolve } from 'node:path';
 import { errorCode } from '../errors.ts';
 import type { RunContext } from '../module.ts';
+import { createTemporaryFolder, removeTemporaryFolder } from '../temporary-folders.ts';
 
 /** `undefined` when nothing is there. A link is described itself unless `follow` is set. */
 export function statsOf(path: string, follow = false): Stats | undefined {
@@ -50,22 +51,11 @@ export function temporaryRoot(context: RunContext): string {
   return context.env.TMPDIR || tmpdir();
 }
 
-const lent = new Set<string>();
-
-function removeLent(): void {
-  for (const folder of lent) rmSync(folder, { recursive: true, force: true });
-}
-
-/** Lends a private folder. It may hold secrets, so it is removed even when a second interrupt ends the process. */
 export async function withTemporaryFolder<T>(parent: string, use: (folder: string) => Promise<T>): Promise<T> {
-  const folder = mkdtempSync(join(parent, '.runbook-'));
-  if (lent.size === 0) process.once('exit', removeLent);
-  lent.add(folder);
+  const folder = createTemporaryFolder(join(parent, '.runbook-'));
   try {
     return await use(folder);
   } finally {
-    lent.delete(folder);
-    if (lent.size === 0) process.off('exit', removeLent);
-    rmSync(folder, { recursive: true, force: true });
+    removeTemporaryFolder(folder);
   }
 }

@@ -1,6 +1,7 @@
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { createTemporaryFolder, removeTemporaryFolder } from '../temporary-folders.ts';
 
 /** A private folder, made on first use, for downloads and for credentials that helm takes only from a file. */
 export class Scratch {
@@ -8,12 +9,7 @@ export class Scratch {
 
   /** A new empty folder. */
   folder(): string {
-    if (this.#root === undefined) {
-      this.#root = mkdtempSync(join(tmpdir(), 'runbook-helm-'));
-      open.add(this);
-      // A second Ctrl-C exits without unwinding.
-      if (open.size === 1) process.once('exit', removeAll);
-    }
+    this.#root ??= createTemporaryFolder(join(tmpdir(), 'runbook-helm-'));
     return mkdtempSync(join(this.#root, 'f'));
   }
 
@@ -26,14 +22,7 @@ export class Scratch {
   }
 
   remove(): void {
-    if (this.#root !== undefined) rmSync(this.#root, { recursive: true, force: true });
+    if (this.#root !== undefined) removeTemporaryFolder(this.#root);
     this.#root = undefined;
-    if (open.delete(this) && open.size === 0) process.off('exit', removeAll);
   }
-}
-
-const open = new Set<Scratch>();
-
-function removeAll(): void {
-  for (const scratch of open) scratch.remove();
 }

@@ -139,6 +139,7 @@ describe('the HTTP client', () => {
       false,
       false,
     ]);
+    expect(uses('10.1.2.3', '10.0.0.0/8')).to.equal(true);
     expect([uses('badexample.com', 'example.com'), uses('a:82', 'a:81'), uses('a', '')]).to.deep.equal([
       true,
       true,

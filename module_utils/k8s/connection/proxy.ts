@@ -1,5 +1,5 @@
-import { BlockList, isIP } from 'node:net';
 import { RunbookError } from '../../errors.ts';
+import { bypassesProxy } from '../../http/no-proxy.ts';
 import type { RunContext } from '../../module.ts';
 import type { AuthParams } from '../spec.ts';
 
@@ -10,28 +10,6 @@ export interface ProxySettings {
 
 export function basicAuthorization(userAndPassword: string): string {
   return `Basic ${Buffer.from(userAndPassword).toString('base64')}`;
-}
-
-function inNetwork(host: string, cidr: string): boolean {
-  const [address = '', bits] = cidr.split('/');
-  if (!isIP(address) || isIP(address) !== isIP(host) || !(Number(bits) <= (isIP(host) === 6 ? 128 : 32))) return false;
-  const family = isIP(host) === 6 ? 'ipv6' : 'ipv4';
-  const network = new BlockList();
-  network.addSubnet(address, Number(bits), family);
-  return network.check(host, family);
-}
-
-/** Whether a `no_proxy` list of hosts, domains, addresses and networks covers the server. */
-export function bypassesProxy(server: URL, noProxy: string): boolean {
-  const host = server.hostname.replace(/^\[|\]$/g, '');
-  return noProxy
-    .split(',')
-    .map((rule) => rule.trim().toLowerCase())
-    .some((rule) => {
-      const domain = rule.replace(/^\*?\./, '');
-      if (rule.includes('/')) return inNetwork(host, rule);
-      return rule === '*' || [host, server.host].some((name) => name === domain || name.endsWith(`.${domain}`));
-    });
 }
 
 /** By kubectl's rules, under which this machine is always reached directly. */

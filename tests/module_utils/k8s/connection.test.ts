@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { expect } from 'chai';
 import { dump } from 'js-yaml';
-import { bypassesProxy } from '../../../module_utils/k8s/connection/proxy.ts';
+import { bypassesProxy } from '../../../module_utils/http/no-proxy.ts';
 import { uniqueName } from '../../support/cluster.ts';
 import { tempFolder } from '../../support/folders.ts';
 import { listen } from '../../support/http-server.ts';
