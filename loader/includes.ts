@@ -44,7 +44,7 @@ export async function loadInclude(
     const { templatedImports } = loading;
     loading.steps = 0;
     const steps = request
-      ? [(await loadRole({ ...request, keywords: { when: [], tags: [] }, position }, site)) ?? []].flat()
+      ? [(await loadRole({ ...request, keywords: { when: [], tags: [] }, position }, site, readTaskFile)) ?? []].flat()
       : await readTaskFile(target, site, position);
     const isSound = problems.every(({ severity, neededBy }) => severity !== 'error' || neededBy);
     if (isSound && loading.templatedImports === templatedImports) loading.includes.set(key, steps);

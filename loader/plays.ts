@@ -11,9 +11,9 @@ import { INHERITED_KEYWORDS, PLAY_KEYWORDS, REMOTE_KEYWORDS, STRATEGIES } from '
 import type { Keywords, Play, Prompt, Step } from './playbook.ts';
 import { readRoles } from './roles.ts';
 import { collectionFolders } from './search.ts';
-import { readFile, report, type Site } from './site.ts';
+import { enterImport, readFile, report, type Site } from './site.ts';
 import { renderEarly } from './static-values.ts';
-import { enterImport, readSteps } from './tasks.ts';
+import { readSteps, readTaskFile } from './tasks.ts';
 import { earlyVarsFiles } from './vars-files.ts';
 
 const PROMPT_KEYWORDS = ['name', 'prompt', 'default', 'private', 'confirm', 'unsafe', 'encrypt', 'salt', 'salt_size'];
@@ -68,7 +68,7 @@ async function readPlay(entry: Entry): Promise<Play | undefined> {
   const { keywords, site: withVars } = await readKeywords(entry);
   const varsFiles = entry.fields('vars_files');
   const site = { ...withVars, variables: [...(await earlyVarsFiles(varsFiles, withVars)), ...withVars.variables] };
-  const roles = await readRoles(entry.raw('roles'), site, entry.at('roles'));
+  const roles = await readRoles(entry.raw('roles'), site, entry.at('roles'), readTaskFile);
   const variables = [...roles.map(({ vars }) => vars), ...site.variables, ...roles.map(({ defaults }) => defaults)];
   const steps = (key: string): Promise<Step[]> =>
     readSteps(entry.raw(key), { ...site, variables, inHandlers: key === 'handlers' }, entry.at(key));

@@ -15,13 +15,15 @@ import { findVarsFiles } from './inventory/vars-files.ts';
 import { ROLE_KEYWORDS } from './keywords.ts';
 import { BARE_TASK, type Field, type Keywords, type Role, type Step, type Task } from './playbook.ts';
 import { findRole } from './search.ts';
-import { readFile, report, reportError, type Site, takeStep } from './site.ts';
+import { enterImport, readFile, report, reportError, type Site, takeStep } from './site.ts';
 import { renderEarly } from './static-values.ts';
-import { enterImport, readTaskFile } from './tasks.ts';
 
 const PARTS = ['tasks', 'handlers', 'vars', 'defaults'] as const;
 
 type Part = (typeof PARTS)[number];
+
+/** Tasks import roles, and roles hold tasks. The caller passes the reader of tasks, so that imports run one way. */
+type TaskFileReader = (file: string, site: Site, usedAt: Position) => Promise<Step[]>;
 
 export interface RoleRequest {
   readonly name: string;
@@ -108,7 +110,11 @@ function identityOf(path: string, { keywords, params, from, usedBy }: RoleReques
 }
 
 /** Gives `undefined` after reporting a problem. */
-export async function loadRole(request: RoleRequest, outside: Site): Promise<Role | undefined> {
+export async function loadRole(
+  request: RoleRequest,
+  outside: Site,
+  readTaskFile: TaskFileReader,
+): Promise<Role | undefined> {
   const { position } = request;
   let found: ReturnType<typeof findRole>;
   try {
@@ -148,7 +154,7 @@ export async function loadRole(request: RoleRequest, outside: Site): Promise<Rol
     params,
     defaults,
     vars,
-    dependencies: meta ? await readRoles(meta.raw('dependencies'), site, meta.at('dependencies')) : [],
+    dependencies: meta ? await readRoles(meta.raw('dependencies'), site, meta.at('dependencies'), readTaskFile) : [],
     tasks: [...validationTask(specs, request), ...(await steps('tasks', site))],
     handlers: await steps('handlers', { ...site, inHandlers: true }),
     usedBy: request.usedBy,
@@ -166,7 +172,12 @@ function galaxyName(entry: Entry): Field | undefined {
   return { value: name, position: entry.at('src') };
 }
 
-async function readRoleEntry(value: SourceValue, site: Site, position: Position): Promise<Role | undefined> {
+async function readRoleEntry(
+  value: SourceValue,
+  site: Site,
+  position: Position,
+  readTaskFile: TaskFileReader,
+): Promise<Role | undefined> {
   const entry = new Entry(isMapping(value) ? value : { role: value }, site, position);
   const written = entry.field('role') ?? entry.field('name') ?? (site.role && galaxyName(entry));
   if (!written) return report(site, 'invalid-playbook', 'role definitions must contain a role name', position);
@@ -180,15 +191,21 @@ async function readRoleEntry(value: SourceValue, site: Site, position: Position)
   return loadRole(
     { name: pythonStr(name), usedBy: 'roles', position, keywords, params: assembled(dictFrom(params)) },
     inside,
+    readTaskFile,
   );
 }
 
 /** A play's `roles`, or a role's `dependencies`. */
-export async function readRoles(list: SourceValue | undefined, site: Site, position: Position): Promise<Role[]> {
+export async function readRoles(
+  list: SourceValue | undefined,
+  site: Site,
+  position: Position,
+  readTaskFile: TaskFileReader,
+): Promise<Role[]> {
   const roles: Role[] = [];
   for (const item of listItems(list, 'roles', site, position)) {
     if (!takeStep(site, item.position)) break;
-    const role = await readRoleEntry(item.value, site, item.position);
+    const role = await readRoleEntry(item.value, site, item.position, readTaskFile);
     if (role) roles.push(role);
   }
   return roles;

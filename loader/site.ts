@@ -70,6 +70,15 @@ export function reportError(site: Site, code: ProblemCode, error: unknown, posit
   report(site, code, error.message, error.position ?? position, error.hint);
 }
 
+/** Gives the site inside an import, or `undefined` if the import leads back to itself. */
+export function enterImport(site: Site, target: string, position: Position): Site | undefined {
+  const first = site.importing.indexOf(target);
+  if (first === -1) return { ...site, importing: [...site.importing, target] };
+  const cycle = [...site.importing.slice(first), target].join(' -> ');
+  const hint = 'To repeat tasks until a condition holds, use include_tasks with `when`.';
+  return report(site, 'recursive-import', `This import leads back to itself: ${cycle}`, position, hint);
+}
+
 /** A file's YAML, parsed once. Gives `undefined` after reporting why it cannot be read. */
 export function readFile(site: Site, file: string, usedAt: Position): SourceValue | undefined {
   const { files, options } = site.loading;

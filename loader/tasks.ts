@@ -23,7 +23,7 @@ import {
 import type { Action, Block, Keywords, Loop, LoopControl, Step } from './playbook.ts';
 import { loadRole, roleRequest } from './roles.ts';
 import { findTaskFile } from './search.ts';
-import { readFile, report, reportError, type Site, takeStep } from './site.ts';
+import { enterImport, readFile, report, reportError, type Site, takeStep } from './site.ts';
 import { renderEarly } from './static-values.ts';
 
 const NO_LOOP_CONTROL: LoopControl = { break_when: [] };
@@ -44,15 +44,6 @@ export async function readSteps(list: SourceValue | undefined, site: Site, posit
   }
   checkDependencies(steps, site);
   return steps;
-}
-
-/** Gives the site inside an import, or `undefined` if the import leads back to itself. */
-export function enterImport(site: Site, target: string, position: Position): Site | undefined {
-  const first = site.importing.indexOf(target);
-  if (first === -1) return { ...site, importing: [...site.importing, target] };
-  const cycle = [...site.importing.slice(first), target].join(' -> ');
-  const hint = 'To repeat tasks until a condition holds, use include_tasks with `when`.';
-  return report(site, 'recursive-import', `This import leads back to itself: ${cycle}`, position, hint);
 }
 
 export function readTaskFile(file: string, site: Site, usedAt: Position): Promise<Step[]> {
@@ -140,7 +131,7 @@ async function readImport(
   if (!options) return undefined;
   try {
     if (written.target === 'import_role') {
-      return await loadRole({ ...roleRequest(options, 'import_role'), keywords, position }, site);
+      return await loadRole({ ...roleRequest(options, 'import_role'), keywords, position }, site, readTaskFile);
     }
     if (!options.file) return undefined;
     const file = findTaskFile(pythonStr(options.file), site);
