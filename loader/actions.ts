@@ -7,7 +7,7 @@ import { didYouMean } from '../module_utils/suggest.ts';
 import { dictSet } from '../module_utils/values.ts';
 import { assembled, Deferred, type Source, type SourceDict, Template, trustText } from '../templating/source.ts';
 import { isMapping } from './data.ts';
-import type { Entry } from './entry.ts';
+import type { PlaybookEntry } from './entry.ts';
 import { parseKeyValues } from './key-values.ts';
 import { HANDLER_KEYWORDS, STRUCTURE_OPTIONS } from './keywords.ts';
 import type { Arguments, Field, Problem, ProblemCode, UnsupportedAction } from './playbook.ts';
@@ -20,7 +20,7 @@ export interface WrittenAction {
   readonly target: Structure | ModuleEntry;
   readonly args: Arguments;
   /** The mapping that holds the arguments, if they are one. */
-  readonly mapping: Entry | undefined;
+  readonly mapping: PlaybookEntry | undefined;
 }
 
 const FREE_FORM: Readonly<Partial<Record<Structure, string>>> = {
@@ -43,7 +43,7 @@ function resolveAction(name: string, site: Site): Structure | ModuleEntry | unde
   return Object.hasOwn(STRUCTURE_OPTIONS, short) ? (short as Structure) : site.loading.options.registry.find(name);
 }
 
-function reportMissingModule(name: string, entry: Entry, position: Position): UnsupportedAction | undefined {
+function reportMissingModule(name: string, entry: PlaybookEntry, position: Position): UnsupportedAction | undefined {
   const { site } = entry;
   const unsupported = (code: ProblemCode, message: string, hint: string): UnsupportedAction => {
     const problem: Problem = { code, severity: 'error', message, position, hint, neededBy: [entry.position] };
@@ -82,7 +82,7 @@ class ArgumentCollector implements Arguments {
     this.positions.set(key, position);
   }
 
-  addMapping(mapping: Entry, except?: string): void {
+  addMapping(mapping: PlaybookEntry, except?: string): void {
     for (const key of mapping.keys.filter((each) => each !== except)) {
       this.set(key, mapping.field(key) ?? { value: null, position: mapping.atKey(key) });
     }
@@ -122,7 +122,7 @@ async function addLine(
 }
 
 /** The one key that is not a keyword. */
-function findActionKey(entry: Entry): string | undefined {
+function findActionKey(entry: PlaybookEntry): string | undefined {
   const candidates = entry.keys.filter(
     (key) => key === 'action' || key === 'local_action' || !(HANDLER_KEYWORDS.includes(key) || key.startsWith('with_')),
   );
@@ -142,7 +142,7 @@ function findActionKey(entry: Entry): string | undefined {
   return key;
 }
 
-export async function readAction(entry: Entry): Promise<WrittenAction | UnsupportedAction | undefined> {
+export async function readAction(entry: PlaybookEntry): Promise<WrittenAction | UnsupportedAction | undefined> {
   const { site } = entry;
   const key = findActionKey(entry);
   if (key === undefined) return undefined;

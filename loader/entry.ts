@@ -15,7 +15,7 @@ import type { Field } from './playbook.ts';
 import { report, type Site } from './site.ts';
 
 /** One mapping of a playbook, such as a play or a task. Reading a key as the wrong shape reports a problem. */
-export class Entry {
+export class PlaybookEntry {
   readonly keys: readonly string[];
   readonly position: Position;
   readonly site: Site;
@@ -75,10 +75,10 @@ export class Entry {
     return this.fields(key).map(({ value }) => pythonStr(asWritten(value)));
   }
 
-  child(key: string): Entry | undefined {
+  child(key: string): PlaybookEntry | undefined {
     const value = this.raw(key);
     if (value === undefined) return undefined;
-    if (isMapping(value)) return new Entry(value, this.site, this.at(key));
+    if (isMapping(value)) return new PlaybookEntry(value, this.site, this.at(key));
     return this.invalid(key, `'${key}' must be a mapping, not a ${pythonType(value)}`);
   }
 

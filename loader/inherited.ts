@@ -5,7 +5,7 @@ import { didYouMean } from '../module_utils/suggest.ts';
 import type { Value } from '../module_utils/values.ts';
 import { needsRendering } from '../templating/source.ts';
 import { isMapping } from './data.ts';
-import type { Entry } from './entry.ts';
+import type { PlaybookEntry } from './entry.ts';
 import { INHERITED_KEYWORDS, type InheritedKeyword } from './keywords.ts';
 import type { Field, Keywords } from './playbook.ts';
 import { report, reportError, type Site } from './site.ts';
@@ -25,7 +25,7 @@ const BOOLEAN_KEYWORDS: readonly string[] = [
   'run_once',
 ];
 
-function checkBoolean(entry: Entry, key: string): void {
+function checkBoolean(entry: PlaybookEntry, key: string): void {
   const field = entry.field(key);
   if (!field || needsRendering(field.value)) return;
   try {
@@ -36,7 +36,7 @@ function checkBoolean(entry: Entry, key: string): void {
 }
 
 /** A slip in a name here would send tasks to the wrong cluster. Names of other collections cannot be judged. */
-function checkModuleDefaults(entry: Entry): void {
+function checkModuleDefaults(entry: PlaybookEntry): void {
   const { registry } = entry.site.loading.options;
   const groups = registry.entries.flatMap((module) => module.groups.map((group) => `group/${group}`));
   for (const { value, position } of entry.fields('module_defaults')) {
@@ -61,7 +61,7 @@ export function tagNames(value: Value | undefined): string[] {
 
 /** Gives the keywords, and the site of what is inside the entry. */
 export async function readKeywords(
-  entry: Entry,
+  entry: PlaybookEntry,
   tagFields = entry.fields('tags'),
 ): Promise<{ keywords: Keywords; site: Site }> {
   const inherited: Partial<Record<InheritedKeyword, Field>> = {};

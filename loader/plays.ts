@@ -5,7 +5,7 @@ import { isFile, isFolder } from '../module_utils/files.ts';
 import { pythonStr, pythonType } from '../module_utils/python/repr.ts';
 import { assembled, needsRendering, type SourceDict } from '../templating/source.ts';
 import { isMapping, startOf } from './data.ts';
-import { Entry, listItems } from './entry.ts';
+import { PlaybookEntry, listItems } from './entry.ts';
 import { readKeywords } from './inherited.ts';
 import { INHERITED_KEYWORDS, PLAY_KEYWORDS, REMOTE_KEYWORDS, STRATEGIES } from './keywords.ts';
 import type { Keywords, Play, Prompt, Step } from './playbook.ts';
@@ -18,11 +18,11 @@ import { earlyVarsFiles } from './vars-files.ts';
 
 const PROMPT_KEYWORDS = ['name', 'prompt', 'default', 'private', 'confirm', 'unsafe', 'encrypt', 'salt', 'salt_size'];
 
-function readPrompts(play: Entry): Prompt[] {
+function readPrompts(play: PlaybookEntry): Prompt[] {
   const written = play.raw('vars_prompt');
   const items = listItems(isMapping(written) ? [written] : written, 'prompts', play.site, play.at('vars_prompt'));
   return items.flatMap(({ value, position }) => {
-    const entry = new Entry(isMapping(value) ? value : {}, play.site, position);
+    const entry = new PlaybookEntry(isMapping(value) ? value : {}, play.site, position);
     entry.allowOnly(PROMPT_KEYWORDS, 'vars_prompt');
     if (entry.has('encrypt')) {
       const message = "runbook does not support 'encrypt' in vars_prompt";
@@ -42,7 +42,7 @@ function readPrompts(play: Entry): Prompt[] {
   });
 }
 
-function checkPlay(entry: Entry): void {
+function checkPlay(entry: PlaybookEntry): void {
   const { site } = entry;
   entry.allowOnly(PLAY_KEYWORDS, 'a Play');
   if (entry.has('fact_path')) {
@@ -56,7 +56,7 @@ function checkPlay(entry: Entry): void {
   }
 }
 
-async function readPlay(entry: Entry): Promise<Play | undefined> {
+async function readPlay(entry: PlaybookEntry): Promise<Play | undefined> {
   const hosts = entry.field('hosts');
   if (!hosts && !['tasks', 'roles'].some((key) => entry.has(key))) {
     const hint = 'A playbook is a list of plays, each with `hosts` and `tasks`. Is this a file of tasks?';
@@ -114,7 +114,7 @@ function underImport(play: Play, { when, tags, vars }: Keywords): Play {
   return { ...play, keywords: { ...own, when: [...when, ...own.when], tags: [...tags, ...own.tags], vars: merged } };
 }
 
-async function readImport(entry: Entry, key: string): Promise<Play[]> {
+async function readImport(entry: PlaybookEntry, key: string): Promise<Play[]> {
   const ineffective = [...INHERITED_KEYWORDS, ...REMOTE_KEYWORDS];
   entry.allowOnly([key, 'name', 'vars', 'tags', 'when', ...ineffective], 'import_playbook');
   entry.warnOfIneffective(ineffective, 'import_playbook');
@@ -145,7 +145,7 @@ export async function readPlaybook(file: string, outside: Site, usedAt: Position
       report(site, 'invalid-playbook', `A play must be a mapping, not a ${pythonType(value)}`, position);
       continue;
     }
-    const entry = new Entry(value, site, position);
+    const entry = new PlaybookEntry(value, site, position);
     const key = entry.keys.find((each) => /^(?:ansible\.(?:builtin|legacy)\.)?import_playbook$/.test(each));
     plays.push(...(key === undefined ? [(await readPlay(entry)) ?? []].flat() : await readImport(entry, key)));
   }

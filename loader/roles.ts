@@ -9,7 +9,7 @@ import { type Dict, dictFrom } from '../module_utils/values.ts';
 import type { SourceValue } from '../module_utils/yaml/parse.ts';
 import { assembled, type SourceDict } from '../templating/source.ts';
 import { asWritten, isMapping, startOf, trustData } from './data.ts';
-import { Entry, listItems } from './entry.ts';
+import { PlaybookEntry, listItems } from './entry.ts';
 import { readKeywords } from './inherited.ts';
 import { findVarsFiles } from './inventory/vars-files.ts';
 import { ROLE_KEYWORDS } from './keywords.ts';
@@ -73,10 +73,10 @@ function partFiles(part: Part, path: string, request: RoleRequest, site: Site): 
   return files;
 }
 
-function readMapping(file: string | undefined, site: Site, usedAt: Position): Entry | undefined {
+function readMapping(file: string | undefined, site: Site, usedAt: Position): PlaybookEntry | undefined {
   if (file === undefined) return undefined;
   const value = readFile(site, file, usedAt) ?? {};
-  if (isMapping(value)) return new Entry(value, site, startOf(file));
+  if (isMapping(value)) return new PlaybookEntry(value, site, startOf(file));
   return report(site, 'invalid-playbook', `This file must hold a mapping, not a ${pythonType(value)}`, startOf(file));
 }
 
@@ -85,7 +85,7 @@ function readVariables(files: readonly string[], site: Site, usedAt: Position): 
   return dictFrom(entries.flatMap((entry) => entry.keys.map((key) => [key, entry.field(key)?.value ?? null] as const)));
 }
 
-function validationTask(specs: Entry | undefined, request: RoleRequest): Task[] {
+function validationTask(specs: PlaybookEntry | undefined, request: RoleRequest): Task[] {
   const entryPoint = request.from?.tasks?.replace(/\.ya?ml$/, '') ?? 'main';
   const spec = request.validate === false ? undefined : specs?.child('argument_specs')?.child(entryPoint);
   if (!spec) return [];
@@ -165,7 +165,7 @@ export async function loadRole(
 }
 
 /** A dependency may be named by where ansible-galaxy fetched it from. */
-function galaxyName(entry: Entry): Field | undefined {
+function galaxyName(entry: PlaybookEntry): Field | undefined {
   const source = entry.text('src');
   if (source === undefined) return undefined;
   const name = /:\/\/|@/.test(source) ? basename(source.replace(/,.*/, '')).replace(/\.git$|\.tar\.gz$/, '') : source;
@@ -178,7 +178,7 @@ async function readRoleEntry(
   position: Position,
   readTaskFile: TaskFileReader,
 ): Promise<Role | undefined> {
-  const entry = new Entry(isMapping(value) ? value : { role: value }, site, position);
+  const entry = new PlaybookEntry(isMapping(value) ? value : { role: value }, site, position);
   const written = entry.field('role') ?? entry.field('name') ?? (site.role && galaxyName(entry));
   if (!written) return report(site, 'invalid-playbook', 'role definitions must contain a role name', position);
   const { keywords, site: inside } = await readKeywords(entry);

@@ -10,7 +10,7 @@ import { hasLookup, needsRendering } from '../templating/index.ts';
 import { readAction, type Structure, type WrittenAction } from './actions.ts';
 import { isMapping, startOf } from './data.ts';
 import { checkDependencies } from './dependencies.ts';
-import { Entry, listItems } from './entry.ts';
+import { PlaybookEntry, listItems } from './entry.ts';
 import { readKeywords } from './inherited.ts';
 import {
   BLOCK_KEYWORDS,
@@ -37,7 +37,7 @@ export async function readSteps(list: SourceValue | undefined, site: Site, posit
       if (item.value !== null) report(site, 'invalid-playbook', message, item.position);
       continue;
     }
-    const entry = new Entry(item.value, site, item.position);
+    const entry = new PlaybookEntry(item.value, site, item.position);
     const isBlock = entry.has('block') || entry.has('rescue') || entry.has('always');
     const step = await (isBlock ? readBlock(entry) : readTask(entry));
     if (step) steps.push(step);
@@ -51,7 +51,7 @@ export function readTaskFile(file: string, site: Site, usedAt: Position): Promis
   return readSteps(readFile(site, file, usedAt), { ...site, folders }, startOf(file));
 }
 
-async function readBlock(entry: Entry): Promise<Block> {
+async function readBlock(entry: PlaybookEntry): Promise<Block> {
   entry.allowOnly(BLOCK_KEYWORDS, 'a Block');
   if (!entry.has('block'))
     report(entry.site, 'invalid-playbook', "'rescue' and 'always' need a 'block'", entry.position);
@@ -68,7 +68,7 @@ async function readBlock(entry: Entry): Promise<Block> {
   };
 }
 
-function readLoop(entry: Entry): Loop | undefined {
+function readLoop(entry: PlaybookEntry): Loop | undefined {
   const [key, second] = entry.keys.filter((each) => each === 'loop' || each.startsWith('with_'));
   if (second !== undefined) entry.invalid(second, `duplicate loop in task: ${second}`);
   const source = key === undefined ? undefined : entry.field(key);
@@ -86,14 +86,14 @@ function readLoop(entry: Entry): Loop | undefined {
   return source ? { lookup, source } : entry.invalid(key, `you must specify a value when using ${key}`);
 }
 
-function readLoopControl(entry: Entry | undefined): LoopControl {
+function readLoopControl(entry: PlaybookEntry | undefined): LoopControl {
   if (!entry) return NO_LOOP_CONTROL;
   entry.allowOnly(LOOP_CONTROL_KEYWORDS, 'a LoopControl');
   const fields = Object.fromEntries(LOOP_CONTROL_KEYWORDS.map((key) => [key, entry.field(key)]));
   return { ...fields, break_when: entry.fields('break_when') };
 }
 
-function checkStructure(entry: Entry, structure: Structure, { args }: WrittenAction): void {
+function checkStructure(entry: PlaybookEntry, structure: Structure, { args }: WrittenAction): void {
   const options: readonly string[] = STRUCTURE_OPTIONS[structure];
   for (const [name, position] of [...args.positions].filter(([each]) => !options.includes(each))) {
     const hint = didYouMean(name, options) ?? 'Variables go under `vars`.';
@@ -121,7 +121,7 @@ function checkStructure(entry: Entry, structure: Structure, { args }: WrittenAct
 }
 
 async function readImport(
-  entry: Entry,
+  entry: PlaybookEntry,
   written: WrittenAction,
   keywords: Keywords,
   site: Site,
@@ -158,7 +158,7 @@ async function readImport(
 }
 
 async function toAction(
-  entry: Entry,
+  entry: PlaybookEntry,
   { target, args, mapping }: WrittenAction,
   site: Site,
 ): Promise<Action | undefined> {
@@ -190,7 +190,7 @@ async function toAction(
   return report(site, 'invalid-arguments', `meta must be one of: ${META_ACTIONS.join(', ')}`, entry.position);
 }
 
-async function readTask(entry: Entry): Promise<Step | undefined> {
+async function readTask(entry: PlaybookEntry): Promise<Step | undefined> {
   const written = await readAction(entry);
   const { keywords, site } = await readKeywords(entry);
   const loop = readLoop(entry);

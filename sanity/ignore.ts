@@ -10,7 +10,7 @@ export interface ModuleFinding extends Finding {
   readonly option?: string | undefined;
 }
 
-interface Entry {
+interface IgnoreRule {
   readonly path: string;
   /** Absent when the whole file is skipped. */
   readonly code: string | undefined;
@@ -21,7 +21,7 @@ interface Entry {
 const TEST_NAME = 'validate-modules';
 
 /** Gives the entry, or what is wrong with it. */
-function parseEntry(line: string, project: string): Entry | string {
+function parseEntry(line: string, project: string): IgnoreRule | string {
   if (/^\s*(?:#|$)/.test(line)) return 'A line must hold an entry; a comment goes after one';
   if (/^\s/.test(line)) return 'An entry must not start with a space';
   const [written = '', check, option, extra] = line
@@ -38,7 +38,7 @@ function parseEntry(line: string, project: string): Entry | string {
   return withHint(`There is no check '${code}'`, didYouMean(code, SANITY_CODES));
 }
 
-function covers({ path, code, option }: Entry, finding: ModuleFinding): boolean {
+function covers({ path, code, option }: IgnoreRule, finding: ModuleFinding): boolean {
   return (
     [finding.position.file, ...finding.moduleFiles].includes(path) &&
     (code === undefined || code === finding.code) &&
@@ -50,7 +50,7 @@ function covers({ path, code, option }: Entry, finding: ModuleFinding): boolean 
 export function applyIgnores(findings: readonly ModuleFinding[], project: string): Finding[] {
   const file = join(project, 'tests', 'sanity', 'ignore.txt');
   const text = isFile(file) ? readText(file).trimEnd() : '';
-  const entries = new Map<string, Entry>();
+  const entries = new Map<string, IgnoreRule>();
   const own: Finding[] = [];
   for (const [index, line] of (text === '' ? [] : text.split(/\r?\n/)).entries()) {
     const report = (code: SanityCode, message: string): void => {

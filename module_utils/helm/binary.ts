@@ -21,7 +21,7 @@ export interface Invocation {
   readonly signal?: AbortSignal;
 }
 
-export interface Outcome {
+export interface HelmOutput {
   readonly command: string;
   readonly rc: number;
   readonly stdout: string;
@@ -76,7 +76,7 @@ export class Helm {
   }
 
   /** Runs a command, whatever its exit code. An interrupt reaches helm, which is then waited for. */
-  async attempt(invocation: Invocation): Promise<Outcome> {
+  async attempt(invocation: Invocation): Promise<HelmOutput> {
     const program = this.#program();
     await this.#requireFlags(invocation.flags ?? {});
     const { env, cwd, signal } = this.#context;
@@ -94,7 +94,7 @@ export class Helm {
     }
   }
 
-  async run(invocation: Invocation): Promise<Outcome> {
+  async run(invocation: Invocation): Promise<HelmOutput> {
     const outcome = await this.attempt(invocation);
     if (outcome.rc !== 0) throw helmFailure(outcome);
     return outcome;
@@ -153,7 +153,7 @@ function argumentsOf({ verb, operands = [], flags = {}, spaced }: Invocation): s
 
 /** `more` joins the registered result, and `explanation` follows helm's own words. */
 export function helmFailure(
-  outcome: Outcome,
+  outcome: HelmOutput,
   details: {
     readonly more?: Readonly<Record<string, unknown>>;
     readonly explanation?: string;
@@ -183,7 +183,7 @@ export async function withHelm<T>(
 }
 
 /** In check mode, the command that would have run. */
-export async function runUnlessChecking(helm: Helm, invocation: Invocation, context: RunContext): Promise<Outcome> {
+export async function runUnlessChecking(helm: Helm, invocation: Invocation, context: RunContext): Promise<HelmOutput> {
   return context.checkMode
     ? { command: helm.describe(invocation), rc: 0, stdout: '', stderr: '' }
     : helm.run(invocation);

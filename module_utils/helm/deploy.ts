@@ -3,7 +3,7 @@ import { notePreviewed, noteWritten } from '../k8s/preview-store.ts';
 import type { ModuleContext } from '../module.ts';
 import { learnSecret } from '../redaction.ts';
 import type { Change, Diff, Operation } from '../resources.ts';
-import { helmFailure, type Outcome } from './binary.ts';
+import { helmFailure, type HelmOutput } from './binary.ts';
 import { chartDependencies, subcharts } from './chart.ts';
 import { deployCommand, isInstalled, type Request } from './commands.ts';
 import { formatFingerprint } from './fingerprint.ts';
@@ -16,7 +16,7 @@ import { uninterrupted } from './site.ts';
 import { chartAsGiven } from './source.ts';
 import type { LoadedChart } from './verdict.ts';
 
-export interface Deployment extends Omit<Outcome, 'rc'> {
+export interface Deployment extends Omit<HelmOutput, 'rc'> {
   /** Absent in check mode. */
   readonly release?: Release | undefined;
   readonly diff: Diff | undefined;

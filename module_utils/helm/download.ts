@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { Environment } from '../files.ts';
 import type { RunContext } from '../module.ts';
-import { type Flags, type Helm, helmFailure, type Invocation, type Outcome } from './binary.ts';
+import { type Flags, type Helm, helmFailure, type Invocation, type HelmOutput } from './binary.ts';
 import { type Credentials, catchUpRepositories, findRepository, splitCredentials } from './repositories.ts';
 import { asText } from './tree.ts';
 
@@ -81,7 +81,7 @@ async function authenticatedPull(
 const LOOPBACK = /^(?:oci:\/\/)?(?:localhost|127(?:\.\d+){3}|\[::1\])(?:[:/]|$)/;
 
 /** Helm 3 falls back to plain HTTP by itself. Helm 4 is made to, but only for a registry on this machine. */
-export async function runAgainstRegistry(helm: Helm, invocation: Invocation, address: string): Promise<Outcome> {
+export async function runAgainstRegistry(helm: Helm, invocation: Invocation, address: string): Promise<HelmOutput> {
   const outcome = await helm.attempt(invocation);
   if (outcome.rc === 0) return outcome;
   if (!outcome.stderr.includes('server gave HTTP response to HTTPS client')) throw helmFailure(outcome);
@@ -90,7 +90,7 @@ export async function runAgainstRegistry(helm: Helm, invocation: Invocation, add
   return helm.run({ ...invocation, flags: { ...invocation.flags, 'plain-http': true } });
 }
 
-export async function pull(helm: Helm, chart: RemoteChart, flags: Flags, context: RunContext): Promise<Outcome> {
+export async function pull(helm: Helm, chart: RemoteChart, flags: Flags, context: RunContext): Promise<HelmOutput> {
   if (!chart.repoUrl && !chart.ref.includes('://')) await catchUpRepositories(helm, context);
   return runAgainstRegistry(helm, await authenticatedPull(helm, chart, flags, context), chart.ref);
 }

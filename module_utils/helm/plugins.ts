@@ -2,7 +2,7 @@ import { readdirSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { type Environment, isFile, isFolder, readText } from '../files.ts';
 import type { Dict } from '../values.ts';
-import type { Helm, Outcome } from './binary.ts';
+import type { Helm, HelmOutput } from './binary.ts';
 import { parseAsText } from './go-yaml.ts';
 import { asDict, asText } from './tree.ts';
 
@@ -24,7 +24,7 @@ export async function pluginFolders(helm: Helm): Promise<string[]> {
   return roots.flatMap((root) => readdirSync(root).map((name) => join(root, name)));
 }
 
-export async function listPlugins(helm: Helm, env: Environment): Promise<{ outcome: Outcome; plugins: Plugin[] }> {
+export async function listPlugins(helm: Helm, env: Environment): Promise<{ outcome: HelmOutput; plugins: Plugin[] }> {
   const outcome = await helm.run({ verb: 'plugin list', env });
   const [header = [], ...rows] = outcome.stdout
     .split('\n')

@@ -3,7 +3,7 @@ import { ModuleError } from '../errors.ts';
 import { parseJson } from '../json.ts';
 import { textAt } from '../k8s/objects.ts';
 import type { Dict } from '../values.ts';
-import { helmFailure, type Outcome } from './binary.ts';
+import { helmFailure, type HelmOutput } from './binary.ts';
 import { deployCommand, isInstalled, type Request, renderCommand } from './commands.ts';
 import { byAddress, hooksOf, objectsOf, parseManifest } from './manifest.ts';
 import { type Release, toRelease } from './release.ts';
@@ -18,7 +18,7 @@ export interface Preview {
 /** Failures of a dry run that a real run would get past: it installs the CRDs, and recovers the release. */
 const ONLY_IN_A_DRY_RUN = /no matches for kind|ensure CRDs are installed|another operation|has no deployed releases/;
 
-async function dryRun(request: Request, chart: string): Promise<Outcome> {
+async function dryRun(request: Request, chart: string): Promise<HelmOutput> {
   const { helm } = request.site;
   const { major, minor } = await helm.version();
   // Only with `server` do a chart's lookups see the cluster. Helm 3.13 brought it.
@@ -26,7 +26,7 @@ async function dryRun(request: Request, chart: string): Promise<Outcome> {
   return helm.attempt(await deployCommand(request, chart, flags));
 }
 
-function renderedBy({ stdout }: Outcome): Release {
+function renderedBy({ stdout }: HelmOutput): Release {
   return toRelease(asDict(parseJson(stdout.slice(stdout.indexOf('{')))));
 }
 

@@ -1,6 +1,6 @@
 import { nameOf, namespaceOf, textAt } from '../k8s/objects.ts';
 import type { Dict } from '../values.ts';
-import { type Outcome, runUnlessChecking } from './binary.ts';
+import { type HelmOutput, runUnlessChecking } from './binary.ts';
 import { waitFlag } from './commands.ts';
 import { deployedObjects } from './manifest.ts';
 import type { Release } from './release.ts';
@@ -42,7 +42,7 @@ export async function uninstallRelease(
   site: Site,
   release: Release,
   options: UninstallOptions = {},
-): Promise<Outcome & { readonly kept: KeptObject[] }> {
+): Promise<HelmOutput & { readonly kept: KeptObject[] }> {
   const { helm, client } = site;
   const flags = {
     'keep-history': options.keepHistory,

@@ -38,7 +38,7 @@ const spec = {
 
 type FindParams = Params<typeof spec>;
 
-interface Entry {
+interface FoundFile {
   readonly name: string;
   /** Under the search path as the user wrote it. */
   readonly shown: string;
@@ -68,7 +68,7 @@ function holdsText(path: string, { contains, read_whole_file, encoding }: FindPa
   return read_whole_file ? pattern.search(text) !== undefined : splitLines(text).some((line) => pattern.match(line));
 }
 
-function createFilter(params: FindParams, now: number): (entry: Entry) => boolean {
+function createFilter(params: FindParams, now: number): (entry: FoundFile) => boolean {
   const [oldEnough, largeEnough] = [threshold('age', params.age), threshold('size', params.size)];
   const mode = params.mode === undefined ? undefined : resolveMode(params.mode, 0, false);
   const matcher = (pattern: string): ((name: string) => boolean) => {
@@ -119,7 +119,7 @@ export default defineModule({
       if (!isFolder(folder)) throw new Error(`'${shownFolder}' is not a directory`);
       const real = realpathSync(folder);
       if (parents.includes(real)) return;
-      const below: Entry[] = [];
+      const below: FoundFile[] = [];
       for (const name of readdirSync(folder)) {
         if (files.length === params.limit) return;
         examined++;

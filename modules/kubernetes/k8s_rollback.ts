@@ -87,7 +87,7 @@ async function previousRecord(client: KubeClient, workload: Dict, history: Histo
     .toSorted((one, other) => history.numberOf(other) - history.numberOf(one))[1];
 }
 
-interface Outcome {
+interface RollbackResult {
   readonly info: { readonly changed: boolean } & Dict;
   readonly diff?: Diff | undefined;
 }
@@ -97,7 +97,7 @@ async function rollBack(
   context: ModuleContext,
   resource: ApiResource,
   found: Dict,
-): Promise<Outcome> {
+): Promise<RollbackResult> {
   const history = histories.get(resource.kind);
   if (!history) throw new ModuleError(`Cannot perform rollback on resource of kind ${resource.kind}`);
   const target = targetOf(resource, found);
@@ -142,7 +142,7 @@ export default defineModule({
     const { items } = await client.list({ resource, namespace }, { labelSelector: labels.join(','), fieldSelector });
     if (items.length === 0) context.warn(`No ${resource.kind} matches, so nothing was rolled back`);
 
-    const outcomes: Outcome[] = [];
+    const outcomes: RollbackResult[] = [];
     const summary = (): { changed: boolean; rollback_info: Dict[] } => ({
       changed: outcomes.some(({ info }) => info.changed),
       rollback_info: outcomes.map(({ info }) => info),

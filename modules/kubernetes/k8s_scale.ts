@@ -7,7 +7,7 @@ import { groupKindOf, nameOf, namespaceOf, numberAt, textAt, versionOf } from '.
 import { authSpec, nameSpec, resourceSpec } from '../../module_utils/k8s/spec.ts';
 import { pathOf, type Target, targetOf } from '../../module_utils/k8s/target.ts';
 import { untilUsable } from '../../module_utils/k8s/wait/goals.ts';
-import type { Outcome } from '../../module_utils/k8s/write/carry-out.ts';
+import type { WriteResult } from '../../module_utils/k8s/write/carry-out.ts';
 import { converge } from '../../module_utils/k8s/write/converge.ts';
 import { planPreviewedEdit } from '../../module_utils/k8s/write/edit.ts';
 import type { Plan } from '../../module_utils/k8s/write/steps.ts';
@@ -109,7 +109,7 @@ async function planScale(
   return { subject, live, write, goal: isJob ? undefined : untilUsable };
 }
 
-function resultOf(outcome: Outcome, params: ScaleParams, context: ModuleContext): ModuleResult {
+function resultOf(outcome: WriteResult, params: ScaleParams, context: ModuleContext): ModuleResult {
   const untouched = outcome.plan.report?.skipped || !outcome.object;
   return {
     changed: outcome.changed,

@@ -29,16 +29,16 @@ export interface Pod extends KubeObject {
   };
 }
 
-type Outcome = 'running' | 'crashing' | 'succeeded' | 'failed';
+type SimulatedState = 'running' | 'crashing' | 'succeeded' | 'failed';
 
-const PHASES: Readonly<Record<Outcome, string>> = {
+const PHASES: Readonly<Record<SimulatedState, string>> = {
   running: 'Running',
   crashing: 'Running',
   succeeded: 'Succeeded',
   failed: 'Failed',
 };
 
-function outcomeOf({ metadata, spec }: Pod): Outcome {
+function outcomeOf({ metadata, spec }: Pod): SimulatedState {
   if (metadata.annotations?.[SIMULATE_ANNOTATION] === 'fail') {
     return spec.restartPolicy === 'Never' ? 'failed' : 'crashing';
   }
@@ -47,11 +47,11 @@ function outcomeOf({ metadata, spec }: Pod): Outcome {
   return awaited && spec.restartPolicy !== 'Always' ? 'succeeded' : 'running';
 }
 
-function containerStatus({ name, image }: Container, outcome: Outcome, now: string): object {
+function containerStatus({ name, image }: Container, outcome: SimulatedState, now: string): object {
   const exited = (exitCode: number, reason: string): object => ({
     terminated: { exitCode, reason, startedAt: now, finishedAt: now },
   });
-  const states: Record<Outcome, object> = {
+  const states: Record<SimulatedState, object> = {
     running: { state: { running: { startedAt: now } } },
     crashing: {
       state: { waiting: { reason: 'CrashLoopBackOff', message: `asked for by ${SIMULATE_ANNOTATION}` } },
@@ -65,7 +65,7 @@ function containerStatus({ name, image }: Container, outcome: Outcome, now: stri
   return { name, image, imageID: '', ready: running, started: running, restartCount: 0, ...states[outcome] };
 }
 
-function podStatus(pod: Pod, outcome: Outcome, podIP: string): object {
+function podStatus(pod: Pod, outcome: SimulatedState, podIP: string): object {
   const now = new Date().toISOString();
   const condition = (type: string, holds: boolean): { type: string } & Record<string, string> => ({
     type,
@@ -106,7 +106,7 @@ export function podReconciler(api: Api): Reconcile<Pod> {
   const nextAddress = (): string => `10.244.${Math.floor(count / 250) % 256}.${(count++ % 250) + 2}`;
   return async (pod) => {
     const path = objectPath('pods', pod);
-    const report = (outcome: Outcome): Promise<void> => {
+    const report = (outcome: SimulatedState): Promise<void> => {
       const podIP = pod.status.podIP ?? (pod.spec.hostNetwork ? NODE_ADDRESS : nextAddress());
       return attempt(api, 'PATCH', `${path}/status`, { ...ifUnchanged(pod), status: podStatus(pod, outcome, podIP) });
     };

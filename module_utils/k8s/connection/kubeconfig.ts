@@ -9,7 +9,7 @@ import { parseYaml } from '../../yaml/parse.ts';
 import { dictAt, dictsAt, textAt } from '../objects.ts';
 
 /** A cluster, user or context, with the file that its relative paths start from. */
-export interface Entry {
+export interface KubeconfigEntry {
   readonly name: string;
   readonly fields: Dict;
   readonly file?: string | undefined;
@@ -19,9 +19,9 @@ export interface Entry {
 export interface Selection {
   /** Only where another program could read them too. */
   readonly files?: readonly string[] | undefined;
-  readonly context: Entry;
-  readonly cluster: Entry;
-  readonly user?: Entry | undefined;
+  readonly context: KubeconfigEntry;
+  readonly cluster: KubeconfigEntry;
+  readonly user?: KubeconfigEntry | undefined;
 }
 
 interface Source {
@@ -96,7 +96,7 @@ export function selectContext(option: Value | undefined, wanted: string | undefi
   const paths = sources.flatMap(({ file }) => file ?? []);
   const files = isDict(option) || sources.some(({ encrypted }) => encrypted) ? undefined : paths;
   const where = paths.join(', ') || 'the kubeconfig option';
-  const entries = (kind: string): Entry[] =>
+  const entries = (kind: string): KubeconfigEntry[] =>
     sources.flatMap(({ config, file, encrypted }) =>
       dictsAt(config, `${kind}s`).map((entry) => ({
         name: nameAt(entry, 'name') ?? '',
@@ -106,7 +106,7 @@ export function selectContext(option: Value | undefined, wanted: string | undefi
         folder: file === undefined ? place.cwd : dirname(file),
       })),
     );
-  const pick = (kind: string, name: string | undefined): Entry => {
+  const pick = (kind: string, name: string | undefined): KubeconfigEntry => {
     const all = entries(kind);
     const found = all.find((entry) => entry.name === name);
     if (found) return found;
@@ -132,7 +132,7 @@ export function selectContext(option: Value | undefined, wanted: string | undefi
 }
 
 /** PEM text that a kubeconfig gives either inline, as `NAME-data`, or as a path. */
-export function readPem(entry: Entry | undefined, name: string): string | undefined {
+export function readPem(entry: KubeconfigEntry | undefined, name: string): string | undefined {
   const data = textAt(entry?.fields, `${name}-data`);
   if (data) return Buffer.from(data, 'base64').toString();
   const path = textAt(entry?.fields, name);

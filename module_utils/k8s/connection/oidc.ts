@@ -8,14 +8,14 @@ import type { RunContext } from '../../module.ts';
 import { parsePythonJson } from '../../python/json.ts';
 import type { Dict } from '../../values.ts';
 import { dictAt, dictsAt, textAt } from '../objects.ts';
-import { type Entry, readPem } from './kubeconfig.ts';
+import { type KubeconfigEntry, readPem } from './kubeconfig.ts';
 import type { Identity, Login } from './settings.ts';
 
 /** The provider's settings with the newest tokens, as a refresh token may be good only once. */
 const refreshed = new WeakMap<Login, Dict>();
 
 /** The library's own refresh cannot reach any issuer, and would leave out the client's secret. */
-async function refresh(config: Dict, user: Entry, context: RunContext): Promise<object> {
+async function refresh(config: Dict, user: KubeconfigEntry, context: RunContext): Promise<object> {
   const setting = (name: string): string => textAt(config, name) ?? '';
   const ca = readPem({ ...user, fields: config }, 'idp-certificate-authority');
   const issuer = `${setting('idp-issuer-url').replace(/\/$/, '')}/.well-known/openid-configuration`;

@@ -8,7 +8,7 @@ import type { RunContext } from '../../module.ts';
 import { type Dict, isDict } from '../../values.ts';
 import { dictAt, textAt, textsAt } from '../objects.ts';
 import type { AuthParams } from '../spec.ts';
-import { type Entry, kubeconfigPaths, readPem, type Selection, selectContext } from './kubeconfig.ts';
+import { type KubeconfigEntry, kubeconfigPaths, readPem, type Selection, selectContext } from './kubeconfig.ts';
 import { basicAuthorization, chooseProxy, type ProxySettings } from './proxy.ts';
 
 /** What proves who we are. */
@@ -20,7 +20,7 @@ export interface Identity {
 
 /** A user whose credentials expire, and are fetched by a program, a provider or from a file. */
 export interface Login {
-  readonly user: Entry;
+  readonly user: KubeconfigEntry;
   readonly cluster: Dict;
   readonly env: RunContext['env'];
   readonly persist: boolean;
@@ -46,7 +46,7 @@ const SERVICE_ACCOUNT = '/var/run/secrets/kubernetes.io/serviceaccount';
 function inCluster(env: RunContext['env']): Selection | undefined {
   const { KUBERNETES_SERVICE_HOST: host, KUBERNETES_SERVICE_PORT: port } = env;
   if (!host || !port || !existsSync(`${SERVICE_ACCOUNT}/token`)) return undefined;
-  const entry = (fields: Dict): Entry => ({ name: '', fields, folder: SERVICE_ACCOUNT });
+  const entry = (fields: Dict): KubeconfigEntry => ({ name: '', fields, folder: SERVICE_ACCOUNT });
   const server = `https://${isIPv6(host) ? `[${host}]` : host}:${port}`;
   return {
     context: entry({}),

@@ -6,7 +6,7 @@ import { PERMISSION_BITS } from '../../builtin/modes.ts';
 import { listTree } from '../../builtin/paths.ts';
 import { RunbookError } from '../../errors.ts';
 
-export type Entry = {
+export type CopiedEntry = {
   /** Below the copied file or folder, which is itself ''. */
   readonly path: string;
   readonly mode: number;
@@ -21,9 +21,9 @@ export type Entry = {
 const BLOCK_BYTES = 512;
 
 /** A file or a folder with all that is in it, parents first. Links inside stay links. */
-export function readEntries(source: string, warn: (message: string) => void): Entry[] {
+export function readEntries(source: string, warn: (message: string) => void): CopiedEntry[] {
   const root = realpathSync(source);
-  return [root, ...(lstatSync(root).isDirectory() ? listTree(root) : [])].flatMap((file): Entry[] => {
+  return [root, ...(lstatSync(root).isDirectory() ? listTree(root) : [])].flatMap((file): CopiedEntry[] => {
     const stats = lstatSync(file);
     const common = { path: relative(root, file), mode: stats.mode & PERMISSION_BITS, uid: stats.uid, gid: stats.gid };
     if (stats.isDirectory()) return [{ ...common, type: 'Directory' }];
@@ -48,7 +48,9 @@ async function* bytesOf(content: Content, size: number): AsyncGenerator<Buffer> 
 }
 
 /** Built by hand because its size must be known before its first byte is sent. */
-export async function packEntries(entries: readonly Entry[]): Promise<{ size: number; bytes: AsyncIterable<Buffer> }> {
+export async function packEntries(
+  entries: readonly CopiedEntry[],
+): Promise<{ size: number; bytes: AsyncIterable<Buffer> }> {
   const { Header, Pax } = await import('tar');
   const parts = entries.map((entry) => {
     const fields = { size: 0, mtime: new Date(0), ...entry };

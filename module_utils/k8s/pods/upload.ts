@@ -2,14 +2,14 @@
 import { posix } from 'node:path';
 import { checksumOf } from '../../builtin/content.ts';
 import { ModuleError, RunbookError } from '../../errors.ts';
-import { type Entry, packEntries, readEntries } from './archive.ts';
+import { type CopiedEntry, packEntries, readEntries } from './archive.ts';
 import type { Container } from './exec.ts';
 import { inspectRemote, operand, runScript } from './shell.ts';
 
 /** Entries whose paths are relative to a folder in the container. */
 interface Placement {
   readonly folder: string;
-  readonly entries: readonly Entry[];
+  readonly entries: readonly CopiedEntry[];
   /** Whether modes and owners are copied too. */
   readonly preserve: boolean;
 }
@@ -21,20 +21,20 @@ function quote(text: string): string {
   return `'${text.replaceAll("'", "'\\''")}'`;
 }
 
-function placeAs(path: string, entries: readonly Entry[], preserve: boolean): Placement {
+function placeAs(path: string, entries: readonly CopiedEntry[], preserve: boolean): Placement {
   const renamed = entries.map((entry) => ({ ...entry, path: posix.join(posix.basename(path), entry.path) }));
   return { folder: posix.dirname(path), entries: renamed, preserve };
 }
 
 /** Shell tests that all hold only if the container already has these entries. */
-function testsFor(entries: readonly Entry[], preserve: boolean): string[] {
-  const at = (entry: Entry): string => quote(operand(entry.path));
+function testsFor(entries: readonly CopiedEntry[], preserve: boolean): string[] {
+  const at = (entry: CopiedEntry): string => quote(operand(entry.path));
   const tests = entries.map((entry) => {
     if (entry.type === 'Directory') return `[ -d ${at(entry)} ]`;
     if (entry.type === 'File') return `[ -f ${at(entry)} ]`;
     return `[ "$(readlink ${at(entry)})" = ${quote(entry.linkpath)} ]`;
   });
-  const prints = <T extends Entry>(
+  const prints = <T extends CopiedEntry>(
     command: string,
     subjects: T[],
     filter: string,
@@ -81,7 +81,7 @@ export async function uploadContent(container: Container, text: string, remotePa
     throw new ModuleError('When content is specified, remote path should not be an existing directory');
   }
   const content = Buffer.from(text);
-  const file: Entry = { type: 'File', path: '', content, size: content.length, mode: 0o600, uid: 0, gid: 0 };
+  const file: CopiedEntry = { type: 'File', path: '', content, size: content.length, mode: 0o600, uid: 0, gid: 0 };
   return place(container, placeAs(remotePath, [file], false));
 }
 

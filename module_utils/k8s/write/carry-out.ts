@@ -14,7 +14,7 @@ import { expectReactions } from '../read-after-write/reads.ts';
 import type { WaitItem, WaitOutcome } from '../wait/wait.ts';
 import type { Plan, Write } from './steps.ts';
 
-export interface Outcome {
+export interface WriteResult {
   plan: Plan;
   changed: boolean;
   /** The reply to the write, or the live object where there was none. */
@@ -57,14 +57,14 @@ function remember(client: KubeClient, target: Target, write: Write, object: Dict
   else if (!client.context.checkMode || write.action === 'delete') objects.delete(pathOf(target));
 }
 
-function waitItem({ plan, object }: Outcome, target: Target): WaitItem | undefined {
+function waitItem({ plan, object }: WriteResult, target: Target): WaitItem | undefined {
   if (!plan.goal || !target.name) return undefined;
   if (plan.subject?.intent === 'absent') return { target, goal: plan.goal };
   return { target, goal: plan.write ? afterWrite(plan.goal, plan.live) : plan.goal, current: object };
 }
 
 /** Resolves once the write is done. The outcome is filled in as it goes, so it is true even if this throws. */
-export async function carryOut({ client, context, waits, hiddenFields }: Setting, outcome: Outcome): Promise<void> {
+export async function carryOut({ client, context, waits, hiddenFields }: Setting, outcome: WriteResult): Promise<void> {
   const { subject, live, write } = outcome.plan;
   const warn = (text: string): void => {
     outcome.warnings.push(text);

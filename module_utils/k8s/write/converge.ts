@@ -10,7 +10,7 @@ import { refusalOf } from '../failure.ts';
 import { describeTarget, type Target } from '../target.ts';
 import { prolongReaction } from '../read-after-write/reads.ts';
 import { type WaitOptions, type WaitOutcome, waitForAll } from '../wait/wait.ts';
-import { carryOut, type Outcome, type Setting } from './carry-out.ts';
+import { carryOut, type WriteResult, type Setting } from './carry-out.ts';
 import { Overtaken, type Plan, type Step, type Turn } from './steps.ts';
 
 export interface ConvergeOptions {
@@ -22,9 +22,9 @@ export interface ConvergeOptions {
 
 export interface Convergence {
   /** One for each step that had its turn, in order. */
-  readonly outcomes: readonly Outcome[];
+  readonly outcomes: readonly WriteResult[];
   /** The first outcome whose error fails the task. */
-  readonly failed: Outcome | undefined;
+  readonly failed: WriteResult | undefined;
 }
 
 const PLANNED_AHEAD = 16;
@@ -45,7 +45,7 @@ function attempt(step: Step, turn: Turn): Promise<Attempt> {
 }
 
 class Run {
-  readonly outcomes: Outcome[] = [];
+  readonly outcomes: WriteResult[] = [];
   private readonly setting: Setting;
   private readonly steps: readonly Step[];
   private readonly options: ConvergeOptions;
@@ -64,7 +64,7 @@ class Run {
   }
 
   /** Going on past a lost server or refused credentials would only repeat the error. */
-  isFatal({ error }: Outcome): boolean {
+  isFatal({ error }: WriteResult): boolean {
     if (error === undefined) return false;
     const general =
       !(error instanceof RunbookError) || error instanceof ConnectionError || refusalOf(error)?.status === 401;
@@ -77,7 +77,7 @@ class Run {
       const planned = await this.planOf(index, step);
       if (planned.plan?.write) await this.makeRoomFor(step);
       if (this.stopped) break;
-      const outcome: Outcome = { plan: {}, changed: false, warnings: [] };
+      const outcome: WriteResult = { plan: {}, changed: false, warnings: [] };
       this.outcomes.push(outcome);
       const finishing = this.finish(step, planned, outcome);
       if (planned.plan?.write?.sure) {
@@ -116,7 +116,7 @@ class Run {
     await Promise.all(closing.filter((each) => each !== undefined));
   }
 
-  private record(outcome: Outcome, target: Target, waited: WaitOutcome | undefined): void {
+  private record(outcome: WriteResult, target: Target, waited: WaitOutcome | undefined): void {
     if (!waited) return;
     outcome.waited = waited;
     if (outcome.changed && waited.state === 'ready') prolongReaction(this.setting.client, target);
@@ -156,7 +156,7 @@ class Run {
   }
 
   /** Never rejects: an error goes into the outcome. */
-  private async finish(step: Step, first: Attempt, outcome: Outcome): Promise<void> {
+  private async finish(step: Step, first: Attempt, outcome: WriteResult): Promise<void> {
     const { context } = this.setting;
     for (let planned = first, replans = 0; ; replans++) {
       try {

@@ -3,18 +3,18 @@ import { errorMessage, ModuleError, RunbookError } from '../../errors.ts';
 import type { ModuleContext, ModuleResult } from '../../module.ts';
 import type { Diff } from '../../resources.ts';
 import { hideFields } from '../hidden-fields.ts';
-import { maskedSides, type Outcome } from './carry-out.ts';
+import { maskedSides, type WriteResult } from './carry-out.ts';
 import { differingParts } from './compare.ts';
 import type { Convergence, ConvergeOptions } from './converge.ts';
 
 /** Only the parts that differ, and `{}` for an object that did not change. */
-export function diffOf({ plan, changed, object }: Outcome, hiddenFields?: readonly string[]): Diff {
+export function diffOf({ plan, changed, object }: WriteResult, hiddenFields?: readonly string[]): Diff {
   if (!changed) return {};
   const { before, after } = maskedSides(plan.live, object, hiddenFields);
   return differingParts(before, after);
 }
 
-export function durationOf({ waited }: Outcome): number {
+export function durationOf({ waited }: WriteResult): number {
   return Math.floor(waited?.seconds ?? 0);
 }
 
@@ -30,7 +30,7 @@ export function failWith(error: unknown, result: ModuleResult, context: ModuleCo
 }
 
 /** The result of one definition of `k8s` or `k8s_service`. */
-export function documentResult(outcome: Outcome, context: ModuleContext, options: ConvergeOptions): ModuleResult {
+export function documentResult(outcome: WriteResult, context: ModuleContext, options: ConvergeOptions): ModuleResult {
   const { plan, changed, object, error } = outcome;
   const details =
     error === undefined ? undefined : { ...(error instanceof ModuleError && error.result), msg: errorMessage(error) };
