@@ -7,17 +7,20 @@ import { tempFolder } from '../support/folders.ts';
 import { listen, routes } from '../support/http-server.ts';
 import { type OracleSettings, unexplained } from './differences.ts';
 import { normalise } from './normalise.ts';
-import { runAnsible, runRunbook } from './run.ts';
+import { type AnsibleCore, type Run, runAnsible, runRunbook } from './run.ts';
 
 export interface ComparisonOptions {
   /** Each side then gets this cluster, a new namespace in it, and Helm 3, the newest that kubernetes.core accepts. */
   kubeconfig?: string;
+  core?: AnsibleCore;
 }
 
 export function settingsOf(playbook: string): OracleSettings {
   const file = playbook.replace(/\.yaml$/, '.oracle.yml');
   return existsSync(file) ? (load(readFileSync(file, 'utf8')) as OracleSettings) : {};
 }
+
+export type ListedPlaybook = ReturnType<typeof listPlaybooks>[number];
 
 /** Each tests/ansible/AREA/NAME.yaml. */
 export function listPlaybooks() {
@@ -30,7 +33,13 @@ export function listPlaybooks() {
   );
 }
 
-async function playSide(run: typeof runAnsible, playbook: string, httpUrl: string, { kubeconfig }: ComparisonOptions) {
+/** Plays a playbook under one program, in a new folder, and takes out what must differ between two runs. */
+export async function playSide(
+  run: typeof runAnsible,
+  playbook: string,
+  httpUrl: string,
+  { kubeconfig, core }: ComparisonOptions,
+): Promise<Run> {
   const settings = settingsOf(playbook);
   const cluster = kubeconfig ? await connect(kubeconfig) : undefined;
   const namespace = (await cluster?.namespace('oracle')) ?? `oracle-${randomBytes(4).toString('hex')}`;
@@ -40,6 +49,7 @@ async function playSide(run: typeof runAnsible, playbook: string, httpUrl: strin
   try {
     const result = await run(playbook, {
       cwd: names.scratch,
+      core,
       args: ['-e', JSON.stringify({ ...names, http_url: httpUrl }), ...(settings.args ?? []).map(beside)],
       env: { ...(kubeconfig && { ...(await isolatedEnv('helm3')), KUBECONFIG: kubeconfig }), ...settings.env },
     });
@@ -49,19 +59,27 @@ async function playSide(run: typeof runAnsible, playbook: string, httpUrl: strin
   }
 }
 
-/** Plays a playbook under Ansible and then under runbook, and lists each difference that it does not declare. */
-export async function comparePlaybook(playbook: string, options: ComparisonOptions = {}): Promise<string[]> {
-  const settings = settingsOf(playbook);
+/** Each difference between the two runs that the playbook does not declare. */
+export function compareRuns(ansible: Run, runbook: Run, settings: OracleSettings): string[] {
+  const exits = Object.entries({ Ansible: ansible, runbook })
+    .filter(([, { code }]) => code !== (settings.exit_code ?? 0))
+    .map(([name, { code, errors }]) => `${name} exited with ${code}:\n${errors.slice(-2000)}`);
+  const idle = ansible.records.length === 0 ? ['Ansible ran no task, so nothing was compared'] : [];
+  return [...exits, ...idle, ...unexplained(ansible.records, runbook.records, settings)];
+}
+
+/** Plays a playbook under Ansible and then under runbook. */
+export async function playBoth(playbook: string, options: ComparisonOptions = {}) {
   const server = await listen(routes(join(dirname(playbook), 'files')));
   try {
     const ansible = await playSide(runAnsible, playbook, server.url, options);
-    const runbook = await playSide(runRunbook, playbook, server.url, options);
-    const exits = Object.entries({ Ansible: ansible, runbook })
-      .filter(([, { code }]) => code !== (settings.exit_code ?? 0))
-      .map(([name, { code, errors }]) => `${name} exited with ${code}:\n${errors.slice(-2000)}`);
-    const idle = ansible.records.length === 0 ? ['Ansible ran no task, so nothing was compared'] : [];
-    return [...exits, ...idle, ...unexplained(ansible.records, runbook.records, settings)];
+    return { ansible, runbook: await playSide(runRunbook, playbook, server.url, options) };
   } finally {
     server.close();
   }
+}
+
+export async function comparePlaybook(playbook: string, options: ComparisonOptions = {}): Promise<string[]> {
+  const { ansible, runbook } = await playBoth(playbook, options);
+  return compareRuns(ansible, runbook, settingsOf(playbook));
 }

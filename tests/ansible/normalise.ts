@@ -1,3 +1,5 @@
+import { join } from 'node:path';
+import { packageRoot } from '../../module_utils/package-root.ts';
 import type { TaskRecord } from './run.ts';
 
 /** Bookkeeping of one side, and notices whose wording is each program's own. */
@@ -57,4 +59,10 @@ export function normalise(records: TaskRecord[], names: Record<string, string>):
       result: normaliseResult(record, names, !record.isItem && all[index - 1]?.isItem === true),
     }))
     .filter(({ module, status }) => !steering.test(module) || status === 'failed');
+}
+
+/** Also takes out what differs between two machines: where the project is, and who runs it. */
+export function normaliseMachine(records: TaskRecord[]): TaskRecord[] {
+  const text = JSON.stringify(records).replaceAll(join(packageRoot, 'tests'), '<tests>');
+  return JSON.parse(text, (key, value) => (/^(uid|gid|owner|group)$/.test(key) ? `<${typeOf(value)}>` : value));
 }

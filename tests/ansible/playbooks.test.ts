@@ -3,7 +3,8 @@ import { parseArgs } from 'node:util';
 import { assert } from 'chai';
 import { testCluster } from '../support/cluster.ts';
 import { toolFolder } from '../support/tools.ts';
-import { comparePlaybook, listPlaybooks } from './compare.ts';
+import { compareRuns, type ListedPlaybook, listPlaybooks, playBoth } from './compare.ts';
+import { isRecorded, staleParts } from './recordings.ts';
 
 const SUITE = 'the same results as Ansible';
 const clusterAreas = ['kubernetes', 'helm'];
@@ -18,8 +19,11 @@ describe(SUITE, function () {
   this.timeout(600_000);
   const comparisons = new Map<string, Promise<string[]>>();
 
-  async function compare({ area, path }: (typeof playbooks)[number]) {
-    return comparePlaybook(path, clusterAreas.includes(area) ? { kubeconfig: (await testCluster()).kubeconfig } : {});
+  async function compare(playbook: ListedPlaybook) {
+    const options = clusterAreas.includes(playbook.area) ? { kubeconfig: (await testCluster()).kubeconfig } : {};
+    const { ansible, runbook } = await playBoth(playbook.path, options);
+    const stale = isRecorded(playbook) ? staleParts(playbook, ansible) : [];
+    return [...compareRuns(ansible, runbook, playbook.settings), ...stale];
   }
 
   before(async () => {

@@ -1,8 +1,18 @@
 import { join } from 'node:path';
+import { Command } from 'commander';
+import { addPlayFlags, type PlayFlags, playSettings } from '../../cli/play-flags.ts';
 import { runProcess } from '../../module_utils/process.ts';
 import { runbook } from '../support/command.ts';
 import { tempFolder } from '../support/folders.ts';
-import { toolPath } from '../support/tools.ts';
+import { play } from '../support/play.ts';
+import { type ToolName, toolPath } from '../support/tools.ts';
+
+/** The releases of ansible-core that playbooks are recorded under, each with the tool that holds it. */
+export const ANSIBLE_CORES = { '2.20.3': 'ansible' } satisfies Record<string, ToolName>;
+export type AnsibleCore = keyof typeof ANSIBLE_CORES;
+
+/** The release that runbook follows. */
+export const REFERENCE_CORE: AnsibleCore = '2.20.3';
 
 /** The end of one task, or of one item of its loop, on one host. */
 export interface TaskRecord {
@@ -18,11 +28,14 @@ export interface RunOptions {
   args?: string[];
   env?: Record<string, string>;
   cwd?: string;
+  core?: AnsibleCore;
 }
 
 export interface Run {
   code: number | null;
   records: TaskRecord[];
+  /** The counts of each host. */
+  recap: Record<string, Record<string, number>>;
   /** What the program said beyond its results, to explain an unexpected exit. */
   errors: string;
 }
@@ -33,16 +46,20 @@ const quickSettings = {
   ANSIBLE_INTERNAL_POLL_INTERVAL: '0.002',
 };
 
-export async function runAnsible(playbook: string, { args = [], env, cwd }: RunOptions = {}): Promise<Run> {
+export async function runAnsible(
+  playbook: string,
+  { args = [], env, cwd, core = REFERENCE_CORE }: RunOptions = {},
+): Promise<Run> {
+  const tool = ANSIBLE_CORES[core];
   const home = tempFolder();
-  const { code, stdout, stderr } = await runProcess(await toolPath('ansible'), [playbook, ...args], {
+  const { code, stdout, stderr } = await runProcess(await toolPath(tool), [playbook, ...args], {
     cwd: cwd ?? home,
     env: {
       PATH: process.env.PATH,
       HOME: home,
       LC_ALL: 'C.UTF-8',
       ...quickSettings,
-      ANSIBLE_PYTHON_INTERPRETER: await toolPath('ansible', 'python'),
+      ANSIBLE_PYTHON_INTERPRETER: await toolPath(tool, 'python'),
       ANSIBLE_CALLBACK_PLUGINS: join(import.meta.dirname, 'callback'),
       ANSIBLE_STDOUT_CALLBACK: 'record',
       ANSIBLE_REMOTE_TEMP: join(home, 'remote'),
@@ -51,8 +68,12 @@ export async function runAnsible(playbook: string, { args = [], env, cwd }: RunO
       ...env,
     },
   });
-  const lines = stdout.split('\n').filter((line) => line.startsWith('RECORD '));
-  return { code, records: lines.map((line) => JSON.parse(line.slice('RECORD '.length))), errors: stderr };
+  const printed = (label: string) =>
+    stdout
+      .split('\n')
+      .filter((line) => line.startsWith(label))
+      .map((line) => JSON.parse(line.slice(label.length)));
+  return { code, records: printed('RECORD '), recap: printed('RECAP ')[0] ?? {}, errors: stderr };
 }
 
 export async function runRunbook(playbook: string, { args = [], env, cwd }: RunOptions = {}): Promise<Run> {
@@ -64,6 +85,23 @@ export async function runRunbook(playbook: string, { args = [], env, cwd }: RunO
     .split('\n')
     .filter(Boolean)
     .map((line) => JSON.parse(line));
+  return runFromEvents(code, events, stderr);
+}
+
+/** Needs no build, and reads the flags as `runbook play` does. */
+export async function runInProcess(playbook: string, { args = [], env, cwd }: RunOptions = {}): Promise<Run> {
+  const flags = addPlayFlags(new Command().exitOverride().option('--check').option('--diff'))
+    .parse([playbook, ...args], { from: 'user' })
+    .opts<PlayFlags>();
+  const { code, events } = await play(playbook, {
+    ...playSettings([], flags),
+    cwd,
+    env: { LC_ALL: 'C.UTF-8', ...env },
+  });
+  return runFromEvents(code, events);
+}
+
+function runFromEvents(code: number | null, events: any[], stderr = ''): Run {
   const records = events
     .filter(({ type }) => type === 'task_complete')
     .map(({ task, item, status, result }) => ({
@@ -75,5 +113,5 @@ export async function runRunbook(playbook: string, { args = [], env, cwd }: RunO
       result,
     }));
   const errors = events.filter((event) => event['@level'] === 'error').map((event) => event['@message']);
-  return { code, records, errors: [...errors, stderr].join('\n') };
+  return { code, records, recap: events.at(-1)?.hosts ?? {}, errors: [...errors, stderr].join('\n') };
 }

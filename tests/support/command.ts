@@ -2,6 +2,7 @@ import { execFileSync, spawn } from 'node:child_process';
 import { join } from 'node:path';
 import { packageRoot } from '../../module_utils/package-root.ts';
 import { tempFolder } from './folders.ts';
+import { refuseInUnitTests } from './suite.ts';
 
 export interface CommandOptions {
   cwd?: string;
@@ -21,6 +22,7 @@ let built = process.env.RUNBOOK_TEST_BUILT === '1';
 
 /** The path of the command, built from the source as it is now. */
 export function builtCommand(): string {
+  refuseInUnitTests('the built command');
   if (!built) execFileSync(process.execPath, [join(packageRoot, 'scripts/build.mjs')], { stdio: 'inherit' });
   built = true;
   return join(packageRoot, 'bin/runbook.cjs');

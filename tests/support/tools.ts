@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { etcd, helm, kubernetesServer, type Tool } from '../../sandbox/tools/catalog.ts';
 import { installTool } from '../../sandbox/tools/install.ts';
+import { refuseInUnitTests } from './suite.ts';
 
 /** The pinned programs of the tests and benchmarks, all from conda-forge. */
 const tools = {
@@ -25,6 +26,7 @@ export type ToolName = keyof typeof tools;
 
 /** The folder that holds a tool's programs, installed into runbook's cache on first use. */
 export function toolFolder(name: ToolName): Promise<string> {
+  refuseInUnitTests(name);
   return installTool(tools[name], { env: process.env, progress: (message) => console.error(message) });
 }
 

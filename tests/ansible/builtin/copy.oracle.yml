@@ -1,3 +1,4 @@
+recorded: true
 varies:
   - {task: Structured content with a backup, paths: [backup_file]}
 differences:

@@ -1,9 +1,11 @@
-"""Prints one JSON line for each finished task and loop item, for tests/ansible/run.ts to read."""
+"""Prints one JSON line for each finished task and loop item, and one for the recap, for tests/ansible/run.ts to read."""
 
 import json
 from collections.abc import Iterable, Mapping
 
 from ansible.plugins.callback import CallbackBase
+
+PARTS = ("task", "host", "result")
 
 
 def plain(value):
@@ -16,13 +18,15 @@ def plain(value):
 
 def recorder(status, is_item):
     def record(self, result, ignore_errors=False):
+        # ansible-core 2.19 made these three public.
+        task, host, values = (getattr(result, name if hasattr(result, name) else "_" + name) for name in PARTS)
         line = {
-            "name": result.task.get_name(),
-            "module": result.task.action.split(".")[-1],
-            "host": result.host.get_name(),
+            "name": task.get_name(),
+            "module": task.action.split(".")[-1],
+            "host": host.get_name(),
             "isItem": is_item,
             "status": "changed" if status == "ok" and result.is_changed() else status,
-            "result": result.result,
+            "result": values,
         }
         print("RECORD " + json.dumps(line, default=plain), flush=True)
 
@@ -41,3 +45,9 @@ class CallbackModule(CallbackBase):
     v2_runner_item_on_ok = recorder("ok", True)
     v2_runner_item_on_failed = recorder("failed", True)
     v2_runner_item_on_skipped = recorder("skipped", True)
+
+    def v2_playbook_on_stats(self, stats) -> None:
+        recap = {host: stats.summarize(host) for host in stats.processed}
+        for counts in recap.values():
+            counts["failed"] = counts.pop("failures")
+        print("RECAP " + json.dumps(recap), flush=True)
