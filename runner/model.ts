@@ -1,6 +1,6 @@
 /** What a run keeps while it goes, from the whole run down to one task on one host. */
 import type { Project } from '../loader/load.ts';
-import type { Play, Task } from '../loader/playbook.ts';
+import type { Play, Step, Task } from '../loader/playbook.ts';
 import type { RunContext } from '../module_utils/module.ts';
 import type { Source, SourceDict } from '../templating/index.ts';
 import type { HostStats, TaskRef } from '../events/types.ts';
@@ -61,6 +61,8 @@ export interface Run {
 export interface Handler {
   readonly task: Task;
   readonly frame: Frame;
+  /** The `block` that holds it, or the first of the handlers that are listed with it between two blocks. */
+  readonly group: Step;
   /** For each host, the names of the tasks that notified it. */
   readonly notified: Map<Host, Set<string>>;
 }
