@@ -18,7 +18,7 @@ function suiteOf(file) {
 }
 
 const [suites, ...flags] = process.argv.slice(2);
-const files = readdirSync(`${root}tests`, { recursive: true })
+const files = readdirSync(`${root}tests`, { recursive: true, encoding: 'utf8' })
   .filter((file) => file.endsWith('.test.ts') && suites.split(',').includes(suiteOf(file)))
   .map((file) => `tests/${file}`)
   .sort();

@@ -14,7 +14,7 @@ export interface OracleSettings {
   exit_code?: number;
   /** The playbook changes the whole cluster, as a drain does, so nothing runs beside it. */
   alone?: boolean;
-  /** Its results do not depend on the machine, so they are recorded. All of language/ and templating/ are. */
+  /** Its results do not depend on the machine, so they are recorded. All of language/, precedence/ and templating/ are. */
   recorded?: boolean;
   /** Random on both sides, so only the type is compared. */
   varies?: Declaration[];

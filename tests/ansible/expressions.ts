@@ -45,7 +45,7 @@ function underRunbook(template: string) {
 export async function differencesFrom(renderings: Rendering[]): Promise<string[]> {
   const differences = [];
   for (const [template, expected] of renderings) {
-    const actual = await underRunbook(template);
+    const actual = (await underRunbook(template)) as string | undefined;
     if (actual !== (expected ?? undefined))
       differences.push(`${template}\n  Ansible: ${expected}\n  runbook: ${actual}`);
   }

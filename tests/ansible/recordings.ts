@@ -10,7 +10,7 @@ import { type AnsibleCore, REFERENCE_CORE, type Run, runAnsible, runInProcess } 
 
 export const STALE = 'The recording is stale. Run `npm run record`';
 
-const RECORDED_AREAS = ['language', 'templating'];
+const RECORDED_AREAS = ['language', 'precedence', 'templating'];
 const RECORDED_EXPRESSIONS = 1000;
 
 // New files get their mode from it, on both sides.

@@ -1,0 +1,2 @@
+args: [-i, inventory/five.ini, -f, "1"]
+exit_code: 2

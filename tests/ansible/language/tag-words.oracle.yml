@@ -1,0 +1,1 @@
+args: [--skip-tags, tagged]

@@ -1,0 +1,2 @@
+- {name: sets the flag, set_fact: {"{{ flag }}": true}}
+- {name: after the flag, debug: {}}

@@ -1,0 +1,6 @@
+{to_playbook_group_vars: playbook_group_vars, to_inventory_host: playbook_group_vars,
+ to_inventory_host_vars: playbook_group_vars, to_playbook_host_vars: playbook_group_vars,
+ to_play_vars: playbook_group_vars, to_vars_files: playbook_group_vars, to_later_vars_files: playbook_group_vars,
+ to_role_vars: playbook_group_vars, to_block_vars: playbook_group_vars, to_task_vars: playbook_group_vars,
+ to_include_vars: playbook_group_vars, to_set_fact: playbook_group_vars, to_role_params: playbook_group_vars,
+ to_include_params: playbook_group_vars, to_extra_vars: playbook_group_vars}

@@ -1,0 +1,9 @@
+{to_inventory_group_vars_all: inventory_group_vars_all, to_playbook_group_vars_all: inventory_group_vars_all,
+ to_inventory_group_vars: inventory_group_vars_all, to_playbook_group_vars: inventory_group_vars_all,
+ to_inventory_host: inventory_group_vars_all, to_inventory_host_vars: inventory_group_vars_all,
+ to_playbook_host_vars: inventory_group_vars_all, to_play_vars: inventory_group_vars_all,
+ to_vars_files: inventory_group_vars_all, to_later_vars_files: inventory_group_vars_all,
+ to_role_vars: inventory_group_vars_all, to_block_vars: inventory_group_vars_all,
+ to_task_vars: inventory_group_vars_all, to_include_vars: inventory_group_vars_all,
+ to_set_fact: inventory_group_vars_all, to_role_params: inventory_group_vars_all,
+ to_include_params: inventory_group_vars_all, to_extra_vars: inventory_group_vars_all}
