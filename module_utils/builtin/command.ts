@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { errorMessage, ModuleError, RunbookError } from '../errors.ts';
 import { isFolder } from '../files.ts';
-import { awaitAftermath } from '../k8s/read-after-write/commands.ts';
+import { waitBeforeCommand } from '../k8s/read-after-write/commands.ts';
 import type { ModuleContext, ModuleResult } from '../module.ts';
 import { runProcess } from '../process.ts';
 import { textToBytes } from '../python/bytes.ts';
@@ -46,7 +46,7 @@ async function execute(
 ): Promise<ModuleResult> {
   const [program = '', ...args] = words;
   const input = params.stdin ? textToBytes(params.stdin + (params.stdin_add_newline ? '\n' : '')) : undefined;
-  await awaitAftermath(context);
+  await waitBeforeCommand(context);
   const started = context.clock.now();
   return context.stream(async (line) => {
     const options = { env: context.env, cwd, input, signal: context.signal, onLine: (text: string) => line(text) };

@@ -38,7 +38,7 @@ async function shownDiff(
 }
 
 /** Applies the chart's CRDs or warns of them, and gives the diffs of those that it changed. */
-async function settleCrds(request: Request, files: ChartFiles, context: ModuleContext): Promise<Diff[]> {
+async function handleCrds(request: Request, files: ChartFiles, context: ModuleContext): Promise<Diff[]> {
   const { site, params, current } = request;
   if (params.skip_crds && !params.upgrade_crds) return [];
   const crds = parseCrds(crdFiles(files, expectedValues(request)));
@@ -84,7 +84,7 @@ export async function ensurePresent(request: Request, context: ModuleContext): P
     context.checkMode || !release ? previewStatus(current, expectedValues(request)) : statusOf(release);
   const verdict = await judge(request);
   if (verdict.deploy) {
-    const crdDiffs = await settleCrds(request, verdict.chart.files, context);
+    const crdDiffs = await handleCrds(request, verdict.chart.files, context);
     const { release, diff, ...output } = await deploy(request, verdict.chart, verdict.reason, context);
     if (context.checkMode && params.create_namespace) await previewNamespace(site);
     const newest = release ?? current;
@@ -100,7 +100,7 @@ export async function ensurePresent(request: Request, context: ModuleContext): P
   }
   const { release, chart, worthNoting } = verdict;
   const checksCrds = params.upgrade_crds || params.drift !== 'ignore';
-  const crdDiffs = checksCrds ? await settleCrds(request, chart?.files ?? storedFiles(release), context) : [];
+  const crdDiffs = checksCrds ? await handleCrds(request, chart?.files ?? storedFiles(release), context) : [];
   if (chart && worthNoting) await noteFingerprint(site, release, chart.fingerprint);
   const { diff, ...found } = await inspectRelease(request, release, context);
   return {

@@ -28,7 +28,7 @@ export interface SiteParams extends ConnectionParams {
 
 const OVERRIDES = ['CONTEXT', 'APISERVER', 'TOKEN', 'CAFILE', 'INSECURE_SKIP_TLS_VERIFY'];
 /** How long the reads that follow an interrupt may take. */
-const SETTLE_MS = 5000;
+const LAST_READ_MS = 5000;
 /** How long helm gets to add its own words to a failure to connect. */
 const SECOND_OPINION_MS = 5000;
 
@@ -144,6 +144,6 @@ export function withSite<T>(params: SiteParams, context: RunContext, use: (site:
 /** The same site for a last read after an interrupt. */
 export function uninterrupted(site: Site): Site {
   const { session, context } = site.client;
-  const patient = Object.create(context, { signal: { value: AbortSignal.timeout(SETTLE_MS) } }) as RunContext;
+  const patient = Object.create(context, { signal: { value: AbortSignal.timeout(LAST_READ_MS) } }) as RunContext;
   return { ...site, client: new KubeClient(session, patient) };
 }

@@ -5,7 +5,7 @@ import type { KubeClient, Selectors } from './client.ts';
 import { isApiError } from './errors.ts';
 import { isPreviewOnly } from './preview-store.ts';
 import type { Collection } from './target.ts';
-import { settle } from './read-after-write/reads.ts';
+import { waitBeforeRead } from './read-after-write/reads.ts';
 
 /** With a name, the selectors play no part. */
 export interface Search extends Collection, Selectors {
@@ -31,7 +31,7 @@ async function read(client: KubeClient, { resource, namespace, name, ...selector
 
 export async function findObjects(client: KubeClient, search: Search): Promise<Dict[]> {
   if (isPreviewOnly(client, search.resource)) return [];
-  await settle(client, search);
+  await waitBeforeRead(client, search);
   const objects = await read(client, search);
   for (const object of objects) learnSecret(object, client.context, 'read');
   return objects;

@@ -21,7 +21,7 @@ const spec = joinSpecs(binarySpec, {
 });
 
 /** Whether Helm's file already says what the task wants. What a credential helper holds cannot be seen. */
-function isSettled(params: Params<typeof spec>, host: string, context: RunContext): boolean {
+function isUpToDate(params: Params<typeof spec>, host: string, context: RunContext): boolean {
   const path = configPath('HELM_REGISTRY_CONFIG', 'registry/config.json', context);
   const config = isFile(path) ? parseAsText(readText(path), path) : null;
   if (valueAt(config, 'credsStore') || valueAt(config, 'credHelpers', host)) return false;
@@ -57,7 +57,7 @@ export default defineModule({
       oneAtATime(context, async () => {
         // Helm 4 refuses a scheme or a path here.
         const host = params.host.replace(/^\w+:\/\//, '').replace(/\/.*/, '');
-        const changed = !isSettled(params, host, context);
+        const changed = !isUpToDate(params, host, context);
         const invocation =
           params.state === 'present' ? login(params, host) : { verb: 'registry logout', operands: [host] };
         if (context.checkMode) return { changed, command: helm.describe(invocation) };

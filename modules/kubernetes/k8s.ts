@@ -5,7 +5,7 @@ import { failingAs, READ_FAILED } from '../../module_utils/k8s/failure.ts';
 import { nameOf, namespaceOf, textAt, withMetadata } from '../../module_utils/k8s/objects.ts';
 import { labelFilter } from '../../module_utils/k8s/selectors.ts';
 import { authSpec, nameSpec, resourceSpec, waitSpec } from '../../module_utils/k8s/spec.ts';
-import { settle } from '../../module_utils/k8s/read-after-write/reads.ts';
+import { waitBeforeRead } from '../../module_utils/k8s/read-after-write/reads.ts';
 import { type ApplyOptions, applyDefinitions } from '../../module_utils/k8s/write/apply.ts';
 import { addressOf } from '../../module_utils/k8s/write/documents.ts';
 import { defineModule, type ModuleContext, type ModuleResult } from '../../module_utils/module.ts';
@@ -71,7 +71,7 @@ async function validate(
 /** The live objects that a delete with no name means. */
 async function selectLive(client: KubeClient, definition: Dict, params: K8sParams): Promise<Dict[]> {
   const [kind = '', apiVersion = 'v1'] = [textAt(definition, 'kind'), textAt(definition, 'apiVersion')];
-  // Left as it is, the definition is planned like a named one, which knows what a kind that is not served means.
+  // Left as it is, the definition is treated like a named one, which knows what a kind that is not served means.
   const resource = await failingAs(READ_FAILED, () => client.find(kind, apiVersion));
   if (!resource) return [definition];
   const collection = { resource, namespace: namespaceOf(definition) };
@@ -79,7 +79,7 @@ async function selectLive(client: KubeClient, definition: Dict, params: K8sParam
     client.context.warn(`delete_all deleted no ${resource.kind}: no namespace is given`);
     return [];
   }
-  await settle(client, collection);
+  await waitBeforeRead(client, collection);
   const options = { labelSelector: params.label_selectors?.join(','), metadataOnly: true };
   return (await failingAs(READ_FAILED, () => client.list(collection, options))).items.map(addressOf);
 }

@@ -1,10 +1,10 @@
 import { errorMessage, ModuleError, RunbookError } from '../../module_utils/errors.ts';
 import { connect } from '../../module_utils/k8s/client.ts';
-import { type DrainPlan, planDrain, removePods } from '../../module_utils/k8s/pods/drain.ts';
+import { type PodSelection, selectPods, removePods } from '../../module_utils/k8s/pods/drain.ts';
 import { type Edited, editSpec } from '../../module_utils/k8s/pods/edit.ts';
 import { authSpec } from '../../module_utils/k8s/spec.ts';
 import { NODES, PODS } from '../../module_utils/k8s/target.ts';
-import { settle } from '../../module_utils/k8s/read-after-write/reads.ts';
+import { waitBeforeRead } from '../../module_utils/k8s/read-after-write/reads.ts';
 import { defineModule } from '../../module_utils/module.ts';
 import { joinSpecs } from '../../module_utils/spec/types.ts';
 
@@ -43,15 +43,15 @@ export default defineModule({
     const live = await context.refresh(client.ref(target), () => client.get(target));
     if (!live) throw new ModuleError(`Node ${name} not found.`);
 
-    const plan = async (): Promise<DrainPlan> => {
-      await Promise.all([settle(client, { resource: PODS }), settle(client, { resource: BUDGETS })]);
+    const select = async (): Promise<PodSelection> => {
+      await Promise.all([waitBeforeRead(client, { resource: PODS }), waitBeforeRead(client, { resource: BUDGETS })]);
       const selectors = { fieldSelector: `spec.nodeName=${name}`, labelSelector: params.pod_selectors?.join(',') };
-      const planned = planDrain((await client.list({ resource: PODS }, selectors)).items, options);
-      if (planned.refusals.length > 0) throw new ModuleError(`Pod deletion errors: ${planned.refusals.join(' ')}`);
-      return planned;
+      const selection = selectPods((await client.list({ resource: PODS }, selectors)).items, options);
+      if (selection.refusals.length > 0) throw new ModuleError(`Pod deletion errors: ${selection.refusals.join(' ')}`);
+      return selection;
     };
     // A drain that would be refused leaves the node as it is.
-    const first = state === 'drain' ? await plan() : undefined;
+    const first = state === 'drain' ? await select() : undefined;
 
     const mark = state === 'uncordon' ? 'schedulable' : 'unschedulable';
     const spec = (): { unschedulable: true | null } => ({ unschedulable: state === 'uncordon' ? null : true });
@@ -63,7 +63,7 @@ export default defineModule({
     let changed = cordon.changed;
     try {
       // Pods may have arrived until the node was cordoned.
-      const { pods, warnings } = cordon.changed ? await plan() : first;
+      const { pods, warnings } = cordon.changed ? await select() : first;
       for (const warning of warnings) context.warn(warning);
       const { removed, timedOut, failure } = await removePods(client, context, pods, options);
       changed ||= removed > 0;

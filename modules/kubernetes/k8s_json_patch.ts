@@ -7,10 +7,10 @@ import { textAt, versionOf } from '../../module_utils/k8s/objects.ts';
 import { authSpec, waitSpec } from '../../module_utils/k8s/spec.ts';
 import { pathOf, type Target } from '../../module_utils/k8s/target.ts';
 import { goalOf } from '../../module_utils/k8s/wait/goals.ts';
-import { settled } from '../../module_utils/k8s/read-after-write/reads.ts';
+import { rereadIfChanging } from '../../module_utils/k8s/read-after-write/reads.ts';
 import { converge } from '../../module_utils/k8s/write/converge.ts';
-import { planEdit, planPreviewedEdit } from '../../module_utils/k8s/write/edit.ts';
-import type { Plan } from '../../module_utils/k8s/write/steps.ts';
+import { decideEdit, decidePreviewedEdit } from '../../module_utils/k8s/write/edit.ts';
+import type { Decision } from '../../module_utils/k8s/write/steps.ts';
 import { diffOf, durationOf, failWith } from '../../module_utils/k8s/write/results.ts';
 import { defineModule, type ModuleContext } from '../../module_utils/module.ts';
 import { learnSecret } from '../../module_utils/redaction.ts';
@@ -46,15 +46,15 @@ function blame(operations: readonly Dict[], index: number): string {
   return `Operation ${index + 1} (${textAt(operation, 'op')} ${textAt(operation, 'path')}) does not apply to the object.`;
 }
 
-async function planPatch(
+async function decidePatch(
   client: KubeClient,
   target: Target,
   operations: Dict[],
   context: ModuleContext,
-): Promise<Plan> {
+): Promise<Decision> {
   const live = await failingAs(`${target.resource.kind} ${target.name}: ${READ_FAILED}`, async () => {
     const found = await context.refresh(client.ref(target), async () =>
-      settled(client, target, await client.get(target)),
+      rereadIfChanging(client, target, await client.get(target)),
     );
     if (!found && !previewedObject(client, target)) throw notFound(target);
     return found;
@@ -63,11 +63,16 @@ async function planPatch(
     const previewed = previewedObject(client, target) ?? {};
     const predicted = await applyLocally(previewed, operations);
     // The server's defaults are missing from the preview, so an operation that fails here may well apply for real.
-    return planPreviewedEdit(client, pathOf(target), previewed, typeof predicted === 'number' ? undefined : predicted);
+    return decidePreviewedEdit(
+      client,
+      pathOf(target),
+      previewed,
+      typeof predicted === 'number' ? undefined : predicted,
+    );
   }
   // Pinned, so that an `add` to a list is never made twice when an answer is lost.
   const pin = (object: Dict): Dict => ({ op: 'replace', path: '/metadata/resourceVersion', value: versionOf(object) });
-  return planEdit(client, target, live, {
+  return decideEdit(client, target, live, {
     lead: PATCH_FAILED,
     send: (object, options) => client.patch(target, 'json', [pin(object), ...operations], options),
   }).catch(async (error: unknown) => {
@@ -93,14 +98,14 @@ export default defineModule({
     if (/^secrets?$/i.test(params.kind)) learnPatchedSecrets(params.patch, context);
     const client = connect(params, context);
     const target = { resource: await resolveKind(client, params.kind, params.api_version), namespace, name };
-    const plan = async (): Promise<Plan> => ({
-      ...(await planPatch(client, target, params.patch, context)),
+    const decide = async (): Promise<Decision> => ({
+      ...(await decidePatch(client, target, params.patch, context)),
       subject: { target, intent: 'patched' },
       goal: goalOf(params),
     });
     const timing = { timeoutSeconds: params.wait_timeout, pollSeconds: params.wait_sleep };
     const wait = params.wait ? { ...timing, timedOut: () => 'Resource update timed out' } : undefined;
-    const { outcomes, failed } = await converge(client, context, [{ kind: params.kind, identity: name, plan }], {
+    const { outcomes, failed } = await converge(client, context, [{ kind: params.kind, identity: name, decide }], {
       wait,
       hiddenFields,
     });

@@ -6,7 +6,7 @@ import { dictsAt, isLeaving, textAt } from '../../module_utils/k8s/objects.ts';
 import { podSelectorOf } from '../../module_utils/k8s/selectors.ts';
 import { authSpec, nameSpec } from '../../module_utils/k8s/spec.ts';
 import { describeTarget, PODS, pathOf, type Target, targetOf } from '../../module_utils/k8s/target.ts';
-import { settle } from '../../module_utils/k8s/read-after-write/reads.ts';
+import { waitBeforeRead } from '../../module_utils/k8s/read-after-write/reads.ts';
 import { defineModule } from '../../module_utils/module.ts';
 import { joinSpecs, type Params } from '../../module_utils/spec/types.ts';
 
@@ -28,7 +28,7 @@ async function firstPod(
   namespace: string | undefined,
   labelSelector: string,
 ): Promise<Target | undefined> {
-  await settle(client, { resource: PODS, namespace });
+  await waitBeforeRead(client, { resource: PODS, namespace });
   const { items } = await client.list({ resource: PODS, namespace }, { labelSelector });
   const pod = items.find((item) => !isLeaving(item)) ?? items[0];
   if (!pod && dependsOnPreview(client, { resource: PODS, namespace })) return undefined;

@@ -9,8 +9,8 @@ import { pathOf, type Target, targetOf } from '../../module_utils/k8s/target.ts'
 import { untilUsable } from '../../module_utils/k8s/wait/goals.ts';
 import type { WriteResult } from '../../module_utils/k8s/write/carry-out.ts';
 import { converge } from '../../module_utils/k8s/write/converge.ts';
-import { planPreviewedEdit } from '../../module_utils/k8s/write/edit.ts';
-import type { Plan } from '../../module_utils/k8s/write/steps.ts';
+import { decidePreviewedEdit } from '../../module_utils/k8s/write/edit.ts';
+import type { Decision } from '../../module_utils/k8s/write/steps.ts';
 import { diffOf, durationOf, failWith } from '../../module_utils/k8s/write/results.ts';
 import { mergePatch } from '../../module_utils/k8s/write/three-way.ts';
 import { defineModule, type ModuleContext, type ModuleResult } from '../../module_utils/module.ts';
@@ -78,12 +78,12 @@ function unmetPrecondition(params: ScaleParams, target: Target, live: Dict, coun
   return differs ? `current replicas ${expected} does not match with actual ${count} for ${label(target)}` : undefined;
 }
 
-async function planScale(
+async function decideScale(
   client: KubeClient,
   target: Target,
   params: ScaleParams,
   context: ModuleContext,
-): Promise<Plan> {
+): Promise<Decision> {
   const live = await failingAs(READ_FAILED, async () => {
     const found = await context.refresh(client.ref(target), () => client.get(target));
     if (!found && !previewedObject(client, target)) throw notFound(target);
@@ -94,7 +94,7 @@ async function planScale(
   const isJob = groupKindOf(object) === 'Job.batch';
   const patch = { spec: { [isJob ? 'parallelism' : 'replicas']: params.replicas } };
   const predicted = mergePatch(object, patch);
-  if (!live) return { ...planPreviewedEdit(client, pathOf(target), object, predicted), subject };
+  if (!live) return { ...decidePreviewedEdit(client, pathOf(target), object, predicted), subject };
 
   const count = await countOf(client, target, live, isJob ? 'parallelism' : 'replicas');
   const unmet = unmetPrecondition(params, target, live, count);
@@ -110,7 +110,7 @@ async function planScale(
 }
 
 function resultOf(outcome: WriteResult, params: ScaleParams, context: ModuleContext): ModuleResult {
-  const untouched = outcome.plan.report?.skipped || !outcome.object;
+  const untouched = outcome.decision.report?.skipped || !outcome.object;
   return {
     changed: outcome.changed,
     result: untouched ? {} : outcome.object,
@@ -132,7 +132,7 @@ export default defineModule({
     const steps = targets.map((target) => ({
       kind: target.resource.kind,
       identity: label(target),
-      plan: () => planScale(client, target, params, context),
+      decide: () => decideScale(client, target, params, context),
     }));
     const timing = { timeoutSeconds: params.wait_timeout, pollSeconds: params.wait_sleep };
     const { outcomes, failed } = await converge(client, context, steps, {
@@ -144,11 +144,11 @@ export default defineModule({
     );
     const result =
       steps.length <= 1
-        ? resultOf(outcomes[0] ?? { plan: {}, changed: false, warnings: [] }, params, context)
+        ? resultOf(outcomes[0] ?? { decision: {}, changed: false, warnings: [] }, params, context)
         : {
             changed: outcomes.some(({ changed }) => changed),
             results: outcomes.map((each) =>
-              each.plan.report?.skipped ? { changed: false } : resultOf(each, params, context),
+              each.decision.report?.skipped ? { changed: false } : resultOf(each, params, context),
             ),
             errors: errors.length > 0 ? errors : undefined,
           };

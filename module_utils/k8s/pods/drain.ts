@@ -19,7 +19,7 @@ export interface DrainOptions {
   readonly wait_sleep: number;
 }
 
-export interface DrainPlan {
+export interface PodSelection {
   readonly pods: readonly Dict[];
   readonly refusals: readonly string[];
   readonly warnings: readonly string[];
@@ -37,7 +37,7 @@ function podName(pod: Dict): string {
   return `${namespaceOf(pod)}/${nameOf(pod)}`;
 }
 
-export function planDrain(onNode: readonly Dict[], options: DrainOptions): DrainPlan {
+export function selectPods(onNode: readonly Dict[], options: DrainOptions): PodSelection {
   const pods = onNode.filter((pod) => !isMirror(pod) && !isDaemon(pod));
   const working = pods.filter((pod) => !isFinished(pod) && !isLeaving(pod));
   const guards = [

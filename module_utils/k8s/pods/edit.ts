@@ -33,7 +33,7 @@ function fieldsToChange(live: Dict, edit: Edit): Dict {
   return Object.fromEntries(differing);
 }
 
-/** The write names the version that it was planned from, so it never undoes what someone else has just done. */
+/** The write names the version that it was made from, so it never undoes what someone else has just done. */
 async function write(client: KubeClient, edit: Edit): Promise<Dict> {
   const { target } = edit;
   let live = edit.live;

@@ -26,7 +26,7 @@ export interface Written {
 
 type Test = (object: Dict) => boolean;
 
-const UNSETTLED = waiting('the cluster has not reacted yet');
+const NO_REACTION = waiting('the cluster has not reacted yet');
 const ENDPOINTS = { apiVersion: 'v1', kind: 'Endpoints', plural: 'endpoints', namespaced: true };
 const MADE_BY_WORKLOADS = ['Pod', 'ReplicaSet', 'ControllerRevision', 'PersistentVolumeClaim'];
 
@@ -59,11 +59,11 @@ const hasStatus: Readonly<Record<string, Test>> = {
 
 /** An object that has gone will not react any more. */
 export function untilReacted(isDone: Test): Goal {
-  return (object) => (!object || (!isStatusStale(object) && isDone(object)) ? READY : UNSETTLED);
+  return (object) => (!object || (!isStatusStale(object) && isDone(object)) ? READY : NO_REACTION);
 }
 
 function appears(target: Target, ...alsoShownBy: string[]): Reaction {
-  return { target, goal: (object) => (object ? READY : UNSETTLED), shownBy: [target.resource.kind, ...alsoShownBy] };
+  return { target, goal: (object) => (object ? READY : NO_REACTION), shownBy: [target.resource.kind, ...alsoShownBy] };
 }
 
 function selectedBy(workload: Dict): Test {

@@ -1,6 +1,6 @@
 /**
- * Playbooks lean on the second that Ansible takes between tasks: they list a Deployment's pods, or read a token, right
- * after the write. So a read that would overtake the cluster's first reaction to a write of this run is held back.
+ * Some playbooks work only because Ansible is slow: they list a Deployment's pods, or read a token, right after the
+ * write. So a read that would overtake the cluster's first reaction to a write of this run waits briefly.
  */
 import type { Dict } from '../../values.ts';
 import { KubeClient } from '../client.ts';
@@ -13,7 +13,7 @@ import { completionOf, type Reaction, reactionsTo, untilReacted, type Written } 
 import { type WaitItem, waitFor, waitForAll } from '../wait/wait.ts';
 
 /** Counted from the write. A reaction that takes longer is one that a playbook has to wait for by itself. */
-const SETTLE_MS = 2_000;
+const REACTION_MS = 2_000;
 /** Counted from the end of a task's own wait, which Ansible notices only at its next poll. */
 const AFTER_WAIT_MS = 5_000;
 /** An API server learns of a role or a binding from a watch of its own, and nothing shows when it has. */
@@ -30,7 +30,7 @@ export function expectReactions({ session, context }: KubeClient, written: Writt
     Object.assign(session.access, { changedBy: session, until: now + ACCESS_MS });
   }
   for (const reaction of reactionsTo(written)) {
-    session.reactions.set(pathOf(reaction.target), { ...reaction, until: now + SETTLE_MS });
+    session.reactions.set(pathOf(reaction.target), { ...reaction, until: now + REACTION_MS });
     context
       .shared(waitsAfterWrites)
       .set(session.reactions, (later) => awaitReactions(new KubeClient(session, later), () => true, true));
@@ -80,14 +80,18 @@ async function awaitReactions(
 }
 
 /** Call before reporting on a collection, or on an object of it. */
-export function settle(client: KubeClient, { resource, namespace }: Collection): Promise<void> {
+export function waitBeforeRead(client: KubeClient, { resource, namespace }: Collection): Promise<void> {
   const shows = ({ target, shownBy }: Expected): boolean =>
     shownBy.includes(resource.kind) && (!namespace || !resource.namespaced || target.namespace === namespace);
   return awaitReactions(client, shows, resource.kind === PODS.kind);
 }
 
 /** Call on what was read for a write. An object that is about to come or go is read again once it has. */
-export async function settled(client: KubeClient, target: Target, live: Dict | undefined): Promise<Dict | undefined> {
+export async function rereadIfChanging(
+  client: KubeClient,
+  target: Target,
+  live: Dict | undefined,
+): Promise<Dict | undefined> {
   const expected = (!live || isLeaving(live)) && client.session.reactions.get(pathOf(target));
   if (!expected || expected.goal(live).state === 'ready') return live;
   await awaitReactions(client, (each) => each === expected, false);
@@ -100,6 +104,8 @@ export async function completed(client: KubeClient, target: Target, created: Dic
   if (!isComplete) return created;
   const awaited = { target, goal: untilReacted(isComplete), current: created };
   // The object exists, whatever becomes of this wait, and the task has to say so.
-  const outcome = await waitFor(client, awaited, { timeoutSeconds: SETTLE_MS / 1000, pollSeconds: 0 }).catch(() => {});
+  const outcome = await waitFor(client, awaited, { timeoutSeconds: REACTION_MS / 1000, pollSeconds: 0 }).catch(
+    () => {},
+  );
   return outcome?.object ?? created;
 }

@@ -102,7 +102,7 @@ function job(object: Dict): Readiness {
   return waiting(`${count(object, 'succeeded')} of ${numberAt(object, 'spec', 'completions') ?? 1} pods completed`);
 }
 
-function claim(object: Dict): Readiness {
+function volumeClaim(object: Dict): Readiness {
   const phase = textAt(object, 'status', 'phase') ?? 'Pending';
   return phase === 'Bound' ? READY : waiting(`the claim is ${phase}`);
 }
@@ -140,7 +140,7 @@ const workloads: Readonly<Record<string, (object: Dict) => Readiness>> = {
 const others: Readonly<Record<string, (object: Dict) => Readiness>> = {
   Pod: pod,
   'Job.batch': job,
-  PersistentVolumeClaim: claim,
+  PersistentVolumeClaim: volumeClaim,
   'CustomResourceDefinition.apiextensions.k8s.io': definition,
   'ClusterOperator.config.openshift.io': clusterOperator,
 };

@@ -1,4 +1,4 @@
-/** Takes one plan through the gate. A change stays open, after its write, until its wait is over. */
+/** Takes one decision through the gate. A change stays open, after its write, until its wait is over. */
 import { ModuleError } from '../../errors.ts';
 import type { ModuleContext } from '../../module.ts';
 import { maskSecretDiff } from '../../redaction.ts';
@@ -12,10 +12,10 @@ import { pathOf, type Target } from '../target.ts';
 import { afterWrite } from '../wait/goals.ts';
 import { expectReactions } from '../read-after-write/reads.ts';
 import type { WaitItem, WaitOutcome } from '../wait/wait.ts';
-import type { Plan, Write } from './steps.ts';
+import type { Decision, Write } from './steps.ts';
 
 export interface WriteResult {
-  plan: Plan;
+  decision: Decision;
   changed: boolean;
   /** The reply to the write, or the live object where there was none. */
   object?: Dict | undefined;
@@ -57,20 +57,20 @@ function remember(client: KubeClient, target: Target, write: Write, object: Dict
   else if (!client.context.checkMode || write.action === 'delete') objects.delete(pathOf(target));
 }
 
-function waitItem({ plan, object }: WriteResult, target: Target): WaitItem | undefined {
-  if (!plan.goal || !target.name) return undefined;
-  if (plan.subject?.intent === 'absent') return { target, goal: plan.goal };
-  return { target, goal: plan.write ? afterWrite(plan.goal, plan.live) : plan.goal, current: object };
+function waitItem({ decision, object }: WriteResult, target: Target): WaitItem | undefined {
+  if (!decision.goal || !target.name) return undefined;
+  if (decision.subject?.intent === 'absent') return { target, goal: decision.goal };
+  return { target, goal: decision.write ? afterWrite(decision.goal, decision.live) : decision.goal, current: object };
 }
 
 /** Resolves once the write is done. The outcome is filled in as it goes, so it is true even if this throws. */
 export async function carryOut({ client, context, waits, hiddenFields }: Setting, outcome: WriteResult): Promise<void> {
-  const { subject, live, write } = outcome.plan;
+  const { subject, live, write } = outcome.decision;
   const warn = (text: string): void => {
     outcome.warnings.push(text);
     context.warn(text);
   };
-  outcome.plan.warnings?.forEach(warn);
+  outcome.decision.warnings?.forEach(warn);
   outcome.object = live;
   if (!subject) return;
   const resource = { ...client.ref(subject.target), ...(subject.generated && { generated: true }) };

@@ -1,5 +1,5 @@
 /**
- * Runs a task's steps with the results of a serial run, faster: steps are planned ahead of their turn, and a write
+ * Runs a task's steps with the results of a serial run, faster: steps are decided ahead of their turn, and a write
  * starts beside its neighbours' when they are of its kind and sure to succeed. All are written, then awaited together.
  */
 import { ModuleError, RunbookError } from '../../errors.ts';
@@ -11,7 +11,7 @@ import { describeTarget, type Target } from '../target.ts';
 import { prolongReaction } from '../read-after-write/reads.ts';
 import { type WaitOptions, type WaitOutcome, waitForAll } from '../wait/wait.ts';
 import { carryOut, type WriteResult, type Setting } from './carry-out.ts';
-import { Overtaken, type Plan, type Step, type Turn } from './steps.ts';
+import { Overtaken, type Decision, type Step, type Turn } from './steps.ts';
 
 export interface ConvergeOptions {
   readonly continueOnError?: boolean | undefined;
@@ -27,19 +27,20 @@ export interface Convergence {
   readonly failed: WriteResult | undefined;
 }
 
-const PLANNED_AHEAD = 16;
+const DECIDED_AHEAD = 16;
 const WRITES_AT_ONCE = 8;
 /** In a shorter task, the dry runs that allow writes to overlap would cost more than they save. */
 const OVERLAP_FROM = 8;
-/** Times that one step is planned again because its object came or went. */
-const REPLANS = 3;
+/** Times that one step is decided again because its object came or went. */
+const RETRIES = 3;
 
 type Attempt =
-  { readonly plan: Plan; readonly error?: undefined } | { readonly plan?: undefined; readonly error: unknown };
+  | { readonly decision: Decision; readonly error?: undefined }
+  | { readonly decision?: undefined; readonly error: unknown };
 
 function attempt(step: Step, turn: Turn): Promise<Attempt> {
-  return step.plan(turn).then(
-    (plan) => ({ plan }),
+  return step.decide(turn).then(
+    (decision) => ({ decision }),
     (error: unknown) => ({ error }),
   );
 }
@@ -53,7 +54,7 @@ class Run {
   private readonly named = new Set<string>();
   private readonly writing = new Set<Promise<void>>();
   private writingKind = '';
-  private plannedUpTo = 0;
+  private decidedUpTo = 0;
   private written = false;
   private stopped = false;
 
@@ -74,13 +75,13 @@ class Run {
   async writeAll(): Promise<void> {
     const { context } = this.setting;
     for (const [index, step] of this.steps.entries()) {
-      const planned = await this.planOf(index, step);
-      if (planned.plan?.write) await this.makeRoomFor(step);
+      const decided = await this.decisionFor(index, step);
+      if (decided.decision?.write) await this.makeRoomFor(step);
       if (this.stopped) break;
-      const outcome: WriteResult = { plan: {}, changed: false, warnings: [] };
+      const outcome: WriteResult = { decision: {}, changed: false, warnings: [] };
       this.outcomes.push(outcome);
-      const finishing = this.finish(step, planned, outcome);
-      if (planned.plan?.write?.sure) {
+      const finishing = this.finish(step, decided, outcome);
+      if (decided.decision?.write?.sure) {
         this.writing.add(finishing);
         void finishing.then(() => this.writing.delete(finishing));
       } else {
@@ -120,7 +121,7 @@ class Run {
     if (!waited) return;
     outcome.waited = waited;
     if (outcome.changed && waited.state === 'ready') prolongReaction(this.setting.client, target);
-    if (outcome.plan.subject?.intent !== 'absent' || waited.state !== 'ready')
+    if (outcome.decision.subject?.intent !== 'absent' || waited.state !== 'ready')
       outcome.object = waited.object ?? outcome.object;
     if (waited.state === 'failed')
       outcome.error = new ModuleError(`${describeTarget(target)} failed: ${waited.reason}`);
@@ -128,18 +129,18 @@ class Run {
       outcome.error = new ModuleError(`${this.options.wait?.timedOut(target)}: ${waited.reason}`);
   }
 
-  private async planOf(index: number, step: Step): Promise<Attempt> {
-    for (; this.plannedUpTo < Math.min(index + PLANNED_AHEAD, this.steps.length); this.plannedUpTo++)
-      this.planEarly(this.plannedUpTo);
+  private async decisionFor(index: number, step: Step): Promise<Attempt> {
+    for (; this.decidedUpTo < Math.min(index + DECIDED_AHEAD, this.steps.length); this.decidedUpTo++)
+      this.decideEarly(this.decidedUpTo);
     const early = await this.early.get(index);
     this.early.delete(index);
-    if (early?.plan && !(early.plan.provisional && this.written)) return early;
+    if (early?.decision && !(early.decision.provisional && this.written)) return early;
     if (early && !this.written) return early;
     await Promise.all(this.writing);
-    return this.stopped ? { plan: {} } : attempt(step, { early: false, overlap: false });
+    return this.stopped ? { decision: {} } : attempt(step, { early: false, overlap: false });
   }
 
-  private planEarly(index: number): void {
+  private decideEarly(index: number): void {
     const step = this.steps[index];
     if (!step) return;
     const repeated = this.named.has(step.identity);
@@ -158,15 +159,15 @@ class Run {
   /** Never rejects: an error goes into the outcome. */
   private async finish(step: Step, first: Attempt, outcome: WriteResult): Promise<void> {
     const { context } = this.setting;
-    for (let planned = first, replans = 0; ; replans++) {
+    for (let decided = first, retries = 0; ; retries++) {
       try {
         context.signal.throwIfAborted();
-        if (!planned.plan) throw planned.error;
-        outcome.plan = planned.plan;
+        if (!decided.decision) throw decided.error;
+        outcome.decision = decided.decision;
         return await carryOut(this.setting, outcome);
       } catch (error) {
-        if (error instanceof Overtaken && replans < REPLANS) {
-          planned = await attempt(step, { early: false, overlap: false });
+        if (error instanceof Overtaken && retries < RETRIES) {
+          decided = await attempt(step, { early: false, overlap: false });
           continue;
         }
         outcome.error =

@@ -10,7 +10,7 @@ import { requireNamespace, targetOf } from '../target.ts';
 import { completed } from '../read-after-write/reads.ts';
 import { APPLY_FAILED, applyOnServer, type ServerSide, type Wanted } from './methods.ts';
 import type { DryRun } from './plain-data.ts';
-import { Overtaken, type Plan } from './steps.ts';
+import { Overtaken, type Decision } from './steps.ts';
 import { mergePatch, recordApplied } from './three-way.ts';
 import { foldStringData } from './unchanged.ts';
 
@@ -57,7 +57,7 @@ export function sendCreation(
 }
 
 /** `checkCreate` finds out whether the create is sure to succeed. Check mode always has a dry run. */
-export async function planCreate(wanted: Wanted, how: CreateOptions, checkCreate?: DryRun): Promise<Plan> {
+export async function decideCreate(wanted: Wanted, how: CreateOptions, checkCreate?: DryRun): Promise<Decision> {
   const { client, target } = wanted;
   const lead = how.apply ? APPLY_FAILED : 'Failed to create object';
   const body = creationBody(wanted, how);

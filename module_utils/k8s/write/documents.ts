@@ -1,4 +1,4 @@
-/** Plans one definition of a `k8s` task. */
+/** Decides what to write for one definition of a `k8s` task. */
 import { compactJson } from '../../json.ts';
 import type { ModuleContext } from '../../module.ts';
 import { learnSecret } from '../../redaction.ts';
@@ -23,9 +23,9 @@ import {
 } from '../objects.ts';
 import { describeTarget, targetOf } from '../target.ts';
 import type { Goal } from '../wait/goals.ts';
-import { settled } from '../read-after-write/reads.ts';
-import { type CreateOptions, planCreate } from './create.ts';
-import { type Edit, planEdit } from './edit.ts';
+import { rereadIfChanging } from '../read-after-write/reads.ts';
+import { type CreateOptions, decideCreate } from './create.ts';
+import { type Edit, decideEdit } from './edit.ts';
 import {
   clientSideApplyEdit,
   type MergeType,
@@ -35,11 +35,11 @@ import {
   type Wanted,
 } from './methods.ts';
 import { createDryRun, type DryRun } from './plain-data.ts';
-import type { Plan, Step, Turn } from './steps.ts';
-import { planPreviewedPatch, previewCreate } from './preview.ts';
+import type { Decision, Step, Turn } from './steps.ts';
+import { decidePreviewedPatch, previewCreate } from './preview.ts';
 import { Reader } from './reader.ts';
-import { planRecreate } from './recreate.ts';
-import { planDelete } from './remove.ts';
+import { decideRecreate } from './recreate.ts';
+import { decideDelete } from './remove.ts';
 
 export interface DocumentOptions extends Omit<CreateOptions, 'owner'> {
   readonly state: 'present' | 'patched' | 'absent';
@@ -69,7 +69,7 @@ function normalise(definition: Dict, { apiVersion, kind }: ApiResource): Dict {
   return aggregated ? without(object, 'rules') : object;
 }
 
-function filtered(definition: Dict, context: ModuleContext): Plan {
+function filtered(definition: Dict, context: ModuleContext): Decision {
   context.incomplete('filtered');
   const what = `kind=${textAt(definition, 'kind')},name=${nameOf(definition)},namespace=${namespaceOf(definition) ?? 'None'}`;
   return { report: { msg: `resource '${what}' filtered by label_selectors.` } };
@@ -88,7 +88,7 @@ async function read(
   if (unaddressed || isPreviewOnly(client, target.resource)) return undefined;
   try {
     return await task.context.refresh(client.ref(target), async () =>
-      settled(client, target, await (turn.early ? task.reader.early(given, target) : client.get(target))),
+      rereadIfChanging(client, target, await (turn.early ? task.reader.early(given, target) : client.get(target))),
     );
   } catch (error) {
     const { kind, apiVersion } = target.resource;
@@ -110,20 +110,20 @@ function chooseEdit(wanted: Wanted, { apply, serverSide, force, mergeTypes }: Do
   return force ? ['replace', replaceEdit(wanted)] : ['update', patchEdit(wanted, mergeTypes)];
 }
 
-async function planUpdate({ options }: Task, wanted: Wanted, live: Dict): Promise<Plan> {
+async function decideUpdate({ options }: Task, wanted: Wanted, live: Dict): Promise<Decision> {
   const [method, edit] = chooseEdit(wanted, options);
   try {
-    return { ...(await planEdit(wanted.client, wanted.target, live, edit)), report: { method } };
+    return { ...(await decideEdit(wanted.client, wanted.target, live, edit)), report: { method } };
   } catch (error) {
     if (!options.recreate || options.state !== 'present') throw error;
     const how = { ...options, ...options.recreate, owner: undefined };
-    return { ...(await planRecreate(wanted, live, error, how)), report: { method: 'recreate' } };
+    return { ...(await decideRecreate(wanted, live, error, how)), report: { method: 'recreate' } };
   }
 }
 
-function planMissingPatch(wanted: Wanted): Plan {
+function decideMissingPatch(wanted: Wanted): Decision {
   const { target } = wanted;
-  const previewed = planPreviewedPatch(wanted);
+  const previewed = decidePreviewedPatch(wanted);
   if (previewed) return previewed;
   const what = `resource 'kind=${target.resource.kind},name=${target.name}'`;
   return {
@@ -132,20 +132,20 @@ function planMissingPatch(wanted: Wanted): Plan {
   };
 }
 
-async function planAbsent(
+async function decideAbsent(
   task: Task,
   { client, target, definition }: Wanted,
   live: Dict | undefined,
   turn: Turn,
-): Promise<Plan> {
+): Promise<Decision> {
   const { selected, deleteOptions = {} } = task.options;
   const report = { method: 'delete' };
   if (target.name && target.resource.namespaced && !target.namespace) {
     return { report, warnings: [`${target.resource.kind} ${target.name} was not looked for: no namespace is given`] };
   }
   if (live && selected && !selected(live)) return filtered(definition, task.context);
-  const plan = live && (await planDelete(client, target, live, deleteOptions, turn.overlap));
-  return { ...plan, report, subject: target.name ? { target, intent: 'absent' } : undefined };
+  const decision = live && (await decideDelete(client, target, live, deleteOptions, turn.overlap));
+  return { ...decision, report, subject: target.name ? { target, intent: 'absent' } : undefined };
 }
 
 /** Once a CRD is gone, so are its objects. A misspelt built-in kind, or a version no longer served, is still an error. */
@@ -156,7 +156,7 @@ async function isUndefinedKind(client: KubeClient, kind: string, apiVersion: str
   return !versions.some(({ stale, resources }) => stale || resources.some((resource) => resource.kind === kind));
 }
 
-async function planDocument(task: Task, given: Dict, turn: Turn): Promise<Plan> {
+async function decideDocument(task: Task, given: Dict, turn: Turn): Promise<Decision> {
   const { client, context, options } = task;
   const { state } = options;
   const [kind = '', apiVersion = 'v1'] = [textAt(given, 'kind'), textAt(given, 'apiVersion')];
@@ -180,22 +180,26 @@ async function planDocument(task: Task, given: Dict, turn: Turn): Promise<Plan> 
   const wanted = { client, target, definition };
   const found = await read(task, given, wanted, turn);
   const live = found === UNREADABLE ? undefined : found;
-  if (state === 'absent') return planAbsent(task, wanted, live, turn);
-  if (!live && state === 'patched') return { ...planMissingPatch(wanted), subject: { target, intent: state } };
+  if (state === 'absent') return decideAbsent(task, wanted, live, turn);
+  if (!live && state === 'patched') return { ...decideMissingPatch(wanted), subject: { target, intent: state } };
 
   if (textAt(live, 'metadata', 'deletionTimestamp')) context.warn(`${describeTarget(target)} is being deleted`);
   const overlap = async (): Promise<boolean> => turn.overlap && !context.checkMode && !(await competes(task, wanted));
   const how = { ...options, unreadable: found === UNREADABLE };
-  let plan: Plan;
-  if (live && !isPreviewedGone(client, target)) plan = await planUpdate(task, wanted, live);
-  else if (context.checkMode) plan = await previewCreate(wanted, { ...how, owner: undefined }, live);
+  let decision: Decision;
+  if (live && !isPreviewedGone(client, target)) decision = await decideUpdate(task, wanted, live);
+  else if (context.checkMode) decision = await previewCreate(wanted, { ...how, owner: undefined }, live);
   else
-    plan = await planCreate(wanted, { ...how, owner: context.owner }, (await overlap()) ? task.checkCreate : undefined);
+    decision = await decideCreate(
+      wanted,
+      { ...how, owner: context.owner },
+      (await overlap()) ? task.checkCreate : undefined,
+    );
   const prefix = target.name ? undefined : textAt(definition, 'metadata', 'generateName');
   return {
     report: { method: options.apply ? 'apply' : 'create' },
-    ...plan,
-    write: plan.write && { ...plan.write, sure: plan.write.sure && (await overlap()) },
+    ...decision,
+    write: decision.write && { ...decision.write, sure: decision.write.sure && (await overlap()) },
     subject: { target: prefix ? { ...target, name: prefix } : target, intent: state, generated: Boolean(prefix) },
     goal: options.goal,
   };
@@ -222,7 +226,7 @@ export function documentSteps(
   return definitions.map((definition) => ({
     kind: groupKindOf(definition),
     identity: identityOf(definition),
-    plan: (turn) => planDocument(task, definition, turn),
+    decide: (turn) => decideDocument(task, definition, turn),
   }));
 }
 

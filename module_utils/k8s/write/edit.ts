@@ -8,7 +8,7 @@ import { failingAs, failure } from '../failure.ts';
 import { versionOf, without } from '../objects.ts';
 import type { Target } from '../target.ts';
 import { contentOf, sameObject, showsChange } from './compare.ts';
-import { Overtaken, type Plan } from './steps.ts';
+import { Overtaken, type Decision } from './steps.ts';
 
 export interface Edit {
   /** Leads its failures, such as "Failed to patch object". */
@@ -64,10 +64,10 @@ async function forecast(client: KubeClient, target: Target, first: Dict, edit: E
   }
 }
 
-async function commit(client: KubeClient, target: Target, planned: Forecast, edit: Edit): Promise<Dict | undefined> {
+async function commit(client: KubeClient, target: Target, expected: Forecast, edit: Edit): Promise<Dict | undefined> {
   const { clock, signal } = client.context;
-  const { predicted } = planned;
-  for (let live = planned.live, tries = 1; ; tries++) {
+  const { predicted } = expected;
+  for (let live = expected.live, tries = 1; ; tries++) {
     try {
       const written = await edit.send(live, predicted ? { onWarning: () => {} } : {});
       return predicted || versionOf(written) !== versionOf(live) ? written : undefined;
@@ -75,32 +75,32 @@ async function commit(client: KubeClient, target: Target, planned: Forecast, edi
       if (!isApiError(error, 404) && !isRace(error)) throw error;
       live = await reread(client, target, error);
       const ours = isApiError(error) && error.maybeApplied && predicted;
-      if (ours && showsChange(contentOf(live), contentOf(planned.live), contentOf(predicted))) return live;
+      if (ours && showsChange(contentOf(live), contentOf(expected.live), contentOf(predicted))) return live;
       if (!isRace(error) || edit.exact || tries >= MAX_TRIES) throw error;
       if (tries > 1) await clock.sleep(pauseBefore(tries), signal);
     }
   }
 }
 
-export async function planEdit(client: KubeClient, target: Target, live: Dict, edit: Edit): Promise<Plan> {
-  const planned = await forecast(client, target, live, edit).catch((error: unknown) => {
+export async function decideEdit(client: KubeClient, target: Target, live: Dict, edit: Edit): Promise<Decision> {
+  const expected = await forecast(client, target, live, edit).catch((error: unknown) => {
     throw failure(edit.lead, error);
   });
-  const { predicted, warnings } = planned;
-  if (!planned.changes) return { live: planned.live, warnings };
+  const { predicted, warnings } = expected;
+  if (!expected.changes) return { live: expected.live, warnings };
   const run = (): Promise<Dict | undefined> =>
     client.context.checkMode
       ? Promise.resolve(predicted)
-      : failingAs(edit.lead, () => commit(client, target, planned, edit));
+      : failingAs(edit.lead, () => commit(client, target, expected, edit));
   return {
-    live: planned.live,
-    warnings: [...warnings, ...((predicted && edit.cautions?.(planned.live, predicted)) ?? [])],
+    live: expected.live,
+    warnings: [...warnings, ...((predicted && edit.cautions?.(expected.live, predicted)) ?? [])],
     write: { action: 'update', predicted, sure: predicted !== undefined, run },
   };
 }
 
 /** The change to an object that check mode would have created earlier, which the server cannot check. */
-export function planPreviewedEdit(client: KubeClient, path: string, live: Dict, after: Dict | undefined): Plan {
+export function decidePreviewedEdit(client: KubeClient, path: string, live: Dict, after: Dict | undefined): Decision {
   if (after && sameObject(live, after)) return { live };
   const predicted = after ?? live;
   const run = (): Promise<Dict> => {

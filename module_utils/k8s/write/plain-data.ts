@@ -1,6 +1,6 @@
 /**
  * A dry run costs the server almost as much as the create. A plain ConfigMap can be refused only for its content, which
- * is checked here, for its namespace or user, which one dry run settles, or by admission rules, which can be listed.
+ * is checked here, for its namespace or user, which one dry run decides, or by admission rules, which can be listed.
  */
 import { RunbookError } from '../../errors.ts';
 import { compactJson } from '../../json.ts';

@@ -10,7 +10,7 @@ import { untilGone } from '../wait/goals.ts';
 import { waitFor } from '../wait/wait.ts';
 import { type CreateOptions, creationBody, sendCreation } from './create.ts';
 import type { Wanted } from './methods.ts';
-import type { Plan } from './steps.ts';
+import type { Decision } from './steps.ts';
 import { deleteObject } from './remove.ts';
 import { foldStringData } from './unchanged.ts';
 
@@ -26,12 +26,12 @@ export async function checkCreatable({ client, target }: Wanted, body: Dict, lea
 }
 
 /** Takes the failure of an update, and throws it again unless it is about immutable fields alone. */
-export async function planRecreate(
+export async function decideRecreate(
   wanted: Wanted,
   live: Dict,
   error: unknown,
   how: CreateOptions & { readonly timeoutSeconds: number },
-): Promise<Plan> {
+): Promise<Decision> {
   const { client, target } = wanted;
   const fields = immutableFields(refusalOf(error));
   if (fields.length === 0) throw error;

@@ -5,7 +5,7 @@ import { failure } from '../failure.ts';
 import { textAt, uidOf } from '../objects.ts';
 import type { Target } from '../target.ts';
 import { untilGone } from '../wait/goals.ts';
-import type { Plan } from './steps.ts';
+import type { Decision } from './steps.ts';
 
 /** Deletes this very object, and never one that has taken its name since. Gives `undefined` if it was already gone. */
 export async function deleteObject(
@@ -25,13 +25,13 @@ export async function deleteObject(
 }
 
 /** With `verify`, a dry run finds out whether the delete is sure to succeed. */
-export async function planDelete(
+export async function decideDelete(
   client: KubeClient,
   target: Target,
   live: Dict,
   options: Dict,
   verify: boolean,
-): Promise<Plan> {
+): Promise<Decision> {
   const goal = untilGone(uidOf(live));
   // Deleting again changes nothing, unless it shortens the grace period or changes what happens to dependents.
   const underWay = textAt(live, 'metadata', 'deletionTimestamp') && Object.keys(options).length === 0;

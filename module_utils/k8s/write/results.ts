@@ -8,9 +8,9 @@ import { differingParts } from './compare.ts';
 import type { Convergence, ConvergeOptions } from './converge.ts';
 
 /** Only the parts that differ, and `{}` for an object that did not change. */
-export function diffOf({ plan, changed, object }: WriteResult, hiddenFields?: readonly string[]): Diff {
+export function diffOf({ decision, changed, object }: WriteResult, hiddenFields?: readonly string[]): Diff {
   if (!changed) return {};
-  const { before, after } = maskedSides(plan.live, object, hiddenFields);
+  const { before, after } = maskedSides(decision.live, object, hiddenFields);
   return differingParts(before, after);
 }
 
@@ -31,16 +31,16 @@ export function failWith(error: unknown, result: ModuleResult, context: ModuleCo
 
 /** The result of one definition of `k8s` or `k8s_service`. */
 export function documentResult(outcome: WriteResult, context: ModuleContext, options: ConvergeOptions): ModuleResult {
-  const { plan, changed, object, error } = outcome;
+  const { decision, changed, object, error } = outcome;
   const details =
     error === undefined ? undefined : { ...(error instanceof ModuleError && error.result), msg: errorMessage(error) };
   if (details && !outcome.waited && !changed) return { changed, result: {}, error: details };
-  const method = plan.report?.method;
+  const method = decision.report?.method;
   const hasDiff = context.diffMode && method !== undefined && method !== 'create' && method !== 'delete';
   return {
     changed,
     result: hideFields(object ?? {}, options.hiddenFields),
-    ...plan.report,
+    ...decision.report,
     ...(options.wait && !context.checkMode && method !== undefined && { duration: durationOf(outcome) }),
     ...(hasDiff && { diff: diffOf(outcome, options.hiddenFields) }),
     ...(details && { error: details }),

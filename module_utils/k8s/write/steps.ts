@@ -1,4 +1,4 @@
-/** A task's work is a list of steps. Planning a step only reads and dry-runs, so it may run ahead of its turn. */
+/** A task's work is a list of steps. Deciding a step only reads and dry-runs, so it may run ahead of its turn. */
 import type { Action, Intent } from '../../resources.ts';
 import type { Dict } from '../../values.ts';
 import type { Target } from '../target.ts';
@@ -17,7 +17,7 @@ export interface Write {
   run(onWarning: (text: string) => void): Promise<Dict | undefined>;
 }
 
-export interface Plan {
+export interface Decision {
   /** Absent when the step turns out to mean no object. */
   readonly subject?: { readonly target: Target; readonly intent: Intent; readonly generated?: boolean } | undefined;
   readonly live?: Dict | undefined;
@@ -28,7 +28,7 @@ export interface Plan {
   /** Keys for the step's result, such as `method`. */
   readonly report?: Dict | undefined;
   readonly warnings?: readonly string[] | undefined;
-  /** An earlier step's write could overturn this plan. */
+  /** An earlier step's write could overturn this decision. */
   readonly provisional?: boolean | undefined;
 }
 
@@ -42,10 +42,10 @@ export interface Turn {
 export interface Step {
   /** Only neighbours of one kind are written side by side. */
   readonly kind: string;
-  /** Steps that may mean one object share this, and only the first is planned early. */
+  /** Steps that may mean one object share this, and only the first is decided early. */
   readonly identity: string;
-  plan(turn: Turn): Promise<Plan>;
+  decide(turn: Turn): Promise<Decision>;
 }
 
-/** The object came or went between the plan and the write, so the step is planned again. */
+/** The object came or went between the decision and the write, so the step is decided again. */
 export class Overtaken extends Error {}
