@@ -10,17 +10,21 @@ export interface ErrorDetails {
   readonly position?: Position | undefined;
   /** What the user can do about it. */
   readonly hint?: string | undefined;
+  /** It failed for want of something that an earlier task could make: an object, a kind, a release, a chart. */
+  readonly notFound?: boolean | undefined;
 }
 
 /** Any failure that is the input's or the environment's. Every other error is a bug in runbook. */
 export class RunbookError extends Error {
   readonly position: Position | undefined;
   readonly hint: string | undefined;
+  readonly notFound: boolean;
 
   constructor(message: string, details: ErrorDetails = {}) {
     super(message, { cause: details.cause });
     this.position = details.position;
     this.hint = details.hint;
+    this.notFound = details.notFound ?? false;
   }
 }
 
@@ -32,6 +36,12 @@ export class ModuleError extends RunbookError {
     super(message, details);
     this.result = details.result ?? {};
   }
+}
+
+/** Whether an error, or any of its causes, is for want of something. To learn if one object exists, use `client.get`. */
+export function isNotFound(error: unknown): boolean {
+  if (error instanceof RunbookError && error.notFound) return true;
+  return error instanceof Error && isNotFound(error.cause);
 }
 
 export function errorMessage(error: unknown): string {

@@ -74,6 +74,12 @@ export interface Operation {
   waiting(reason: string): void;
 }
 
+/** A change that stays open until one of these is called. A later call of either does nothing more. */
+export interface OpenOperation extends Operation {
+  complete(): Promise<void>;
+  fail(): void;
+}
+
 /** The one way that modules tell of objects and releases. Events and state both hang on it. */
 export interface Gate {
   /** The lineage to put in `OWNER_ANNOTATION` on a create, or `undefined` with state off. */
@@ -84,6 +90,8 @@ export interface Gate {
   refresh<T>(resource: ResourceRef, read: () => Promise<T>): Promise<T>;
   /** Wraps a write and its wait. In check mode `write` runs too, as a dry run, and the change is reported as planned. */
   change<T>(change: Change, write: (operation: Operation) => Promise<T>): Promise<T>;
+  /** As `change`, for a write whose wait comes later, together with others. The caller must end it. */
+  begin(change: Change): Promise<OpenOperation>;
   /** Reports that a resource no longer matches what was deployed. */
   drift(change: Change): void;
   /** Reports that the task left out some of what it would otherwise claim, or hid a failure, so nothing is pruned on its word. */

@@ -1,8 +1,10 @@
+import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { errorMessage, ModuleError } from '../errors.ts';
 import { type Environment, isFile } from '../files.ts';
 import type { RunContext, RunResource } from '../module.ts';
 import { findProgram, runProcess } from '../process.ts';
+import { detachedContext, remember, unlessAborted } from '../shared-fetch.ts';
 import { Scratch } from './scratch.ts';
 
 /** `true` is a bare flag, a list repeats the flag, and `false` or `undefined` leaves it out. */
@@ -44,7 +46,14 @@ const FLAG_SINCE: Readonly<Record<string, number>> = {
 
 const INSTALL_HINT = 'Install Helm 3 or 4 (https://helm.sh/docs/intro/install/) on PATH, or name it in binary_path.';
 
-const versions: RunResource<Map<string, Promise<HelmVersion>>> = { create: () => new Map() };
+/** Helm has no exit code for a missing release, chart, repository, namespace or kind. */
+const MISSING = /not found|failed to find|no matches for kind|no chart (?:name|version) found/i;
+
+const versions: RunResource<{ known: Map<string, Promise<HelmVersion>>; closing: AbortController }> = {
+  lifetime: 'engine',
+  create: () => ({ known: new Map(), closing: new AbortController() }),
+  dispose: ({ closing }) => closing.abort(),
+};
 
 /** The one door to the `helm` binary. Nothing is looked up, started or written until a command needs it. */
 export class Helm {
@@ -68,11 +77,13 @@ export class Helm {
   }
 
   version(): Promise<HelmVersion> {
-    const known = this.#context.shared(versions);
+    const context = this.#context;
+    const { known, closing } = context.shared(versions);
     const program = this.#program();
-    const version = known.get(program) ?? this.#askVersion();
-    known.set(program, version);
-    return version;
+    // The file may be replaced while an engine lives, and a version manager's shim chooses by the folder.
+    const key = [program, statSync(program).ctimeMs, context.cwd].join('\0');
+    const ask = (): Promise<HelmVersion> => new Helm(detachedContext(context, closing.signal), program).#askVersion();
+    return unlessAborted(remember(known, key, ask), context.signal);
   }
 
   /** Runs a command, whatever its exit code. An interrupt reaches helm, which is then waited for. */
@@ -113,7 +124,7 @@ export class Helm {
       this.#binaryPath === undefined
         ? 'Failed to find required executable "helm" on PATH'
         : `Could not run helm at ${this.#binaryPath}: No such file or directory`,
-      { hint: INSTALL_HINT },
+      { hint: INSTALL_HINT, notFound: true },
     );
   }
 
@@ -165,6 +176,7 @@ export function helmFailure(
   return new ModuleError(message + (details.explanation ?? ''), {
     result: { ...outcome, ...details.more },
     hint: details.hint,
+    notFound: MISSING.test(stderr),
   });
 }
 

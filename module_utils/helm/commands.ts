@@ -62,7 +62,8 @@ function postRenderer(
 ): { flags: Flags; env: Environment } {
   const given = params.post_renderer;
   const command = given && (given.includes('/') ? resolve(context.cwd, given) : findProgram(given, context.env));
-  if (command && !isFile(command)) throw new RunbookError(`The post_renderer ${command} was not found`);
+  if (command && !isFile(command))
+    throw new RunbookError(`The post_renderer ${command} was not found`, { notFound: true });
   if (!command || major < 4) return { flags: { 'post-renderer': given || undefined }, env: {} };
   const name = 'runbook-post-renderer';
   // Helm splits a plugin's command at spaces and expands variables in it, so the path travels in the environment.

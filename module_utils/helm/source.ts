@@ -26,6 +26,7 @@ export function locateChart(ref: string, params: SourceParams, insecure: boolean
     if (existsSync(path)) return { type: 'local', ref, path, transport };
     if (!/^[^./][^/]*\/.+$/.test(ref)) {
       throw new RunbookError(`The chart path "${ref}" was not found`, {
+        notFound: true,
         hint: `A relative path starts from ${context.cwd}. For a chart in a repository, write repository/chart or give chart_repo_url.`,
       });
     }

@@ -4,13 +4,14 @@ import { RunbookError } from '../errors.ts';
 import { parseJson } from '../json.ts';
 import type { RunContext } from '../module.ts';
 import type { ClusterRef, ObjectRef } from '../resources.ts';
+import { remember, unlessAborted } from '../shared-fetch.ts';
 import { type Dict, isDict, type Value } from '../values.ts';
 import { USER_AGENT } from './connection/connection.ts';
 import { loadSettings, type Settings } from './connection/settings.ts';
 import { type ApiRequest, type Query, readBody, send } from './connection/transport.ts';
 import type { ChannelListener } from './connection/websocket.ts';
-import { type DiscoveredResource, type GroupVersion, remember } from './discovery.ts';
-import { isApiError, UnknownKindError } from './errors.ts';
+import type { ApiResource, DiscoveredResource, GroupVersion } from './discovery.ts';
+import { isApiError, isNotFoundStatus, UnknownKindError } from './errors.ts';
 import { dictAt, dictsAt, groupOf, nameOf, sameJson, textAt, uidOf, valueAt, versionOf } from './objects.ts';
 import { openSession, type Session } from './session.ts';
 import type { AuthParams } from './spec.ts';
@@ -72,7 +73,7 @@ function couldComeFrom(body: Dict, object: Dict): boolean {
   return ours && kept('metadata', 'annotations') && kept('metadata', 'labels') && kept('data');
 }
 
-/** A client for one task. Its sockets, credentials and discovery are shared with the rest of the run. */
+/** A client for one task. Its sockets, credentials and discovery are shared with other tasks and runs. */
 export function connect(params: AuthParams, context: RunContext): KubeClient {
   return new KubeClient(openSession(loadSettings(params, context), context), context);
 }
@@ -91,7 +92,7 @@ export class KubeClient {
     this.cluster = {
       server: this.settings.server,
       settings: this.settings,
-      identify: () => remember(session.facts, 'identity', () => this.identify()),
+      identify: () => this.share(session.facts, 'identity', (detached) => detached.identify()),
     };
   }
 
@@ -99,6 +100,17 @@ export class KubeClient {
   ref({ resource: { apiVersion, kind, namespaced }, namespace, name }: Target): ObjectRef {
     const { cluster } = this;
     return { type: 'object', cluster, apiVersion, kind, namespace: namespaced ? namespace : undefined, name };
+  }
+
+  /** Fetches once for all who use this connection. A caller that is interrupted leaves, and the fetch goes on. */
+  async share<Key, T>(cache: Map<Key, Promise<T>>, key: Key, fetch: (client: KubeClient) => Promise<T>): Promise<T> {
+    const { session, context } = this;
+    const fetching = remember(cache, key, () => fetch(new KubeClient(session, session.connection.detach(context))));
+    try {
+      return await unlessAborted(fetching, context.signal);
+    } finally {
+      session.connection.maskCredentials(context);
+    }
   }
 
   /** The body of a successful reply. Any other is thrown as an `ApiError`. */
@@ -129,8 +141,10 @@ export class KubeClient {
     return openChannels(this.session.connection, this.context, request, listener);
   }
 
-  /** Every API group and version with its kinds. */
+  /** Every API group and version with its kinds, as seen no earlier than this run. */
   groups(): Promise<GroupVersion[]> {
+    if (!this.session.hasListedGroups) this.session.discovery.forgetGroups();
+    this.session.hasListedGroups = true;
     return this.session.discovery.all(this);
   }
 
@@ -172,16 +186,18 @@ export class KubeClient {
     try {
       return await this.json({ path: pathOf(target) });
     } catch (error) {
-      await this.rethrowUnlessMissing(error);
-      if (isApiError(error) && error.body.kind !== 'Status') this.session.discovery.forget(target.resource.apiVersion);
+      await this.rethrowUnlessMissing(error, target.resource);
       return undefined;
     }
   }
 
-  /** Returns only for the API server's own 404. A bare one is true of a removed CRD, but a proxy with no route gives one too. */
-  async rethrowUnlessMissing(error: unknown): Promise<void> {
-    if (!isApiError(error, 404)) throw error;
-    if (error.body.kind !== 'Status') await this.json({ path: '/version' });
+  /**
+   * Returns only for the API server's NotFound, or for a kind that it no longer lists. A removed CRD's address gives a
+   * plain 404, but so does a gateway with no route.
+   */
+  async rethrowUnlessMissing(error: unknown, resource: ApiResource): Promise<void> {
+    if (isNotFoundStatus(error)) return;
+    if (!isApiError(error, 404) || !(await this.session.discovery.isRemoved(this, resource))) throw error;
   }
 
   async list(collection: Collection, options: ListOptions = {}): Promise<Listing> {
@@ -241,7 +257,7 @@ export class KubeClient {
     try {
       return await this.json({ method: 'DELETE', path: pathOf(target), body });
     } catch (error) {
-      await this.rethrowUnlessMissing(error);
+      await this.rethrowUnlessMissing(error, target.resource);
       return isApiError(error) && error.maybeApplied
         ? { apiVersion: 'v1', kind: 'Status', status: 'Success' }
         : undefined;

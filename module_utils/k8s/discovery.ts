@@ -1,7 +1,8 @@
-/** Which kinds a cluster serves. Each group is asked about once a run, and again when a kind is not in it. */
+/** Which kinds a cluster serves. Each group is asked about once, and again when a kind is not in it or seems to have gone. */
 import { type Dict, isDict } from '../values.ts';
 import type { KubeClient } from './client.ts';
-import { ApiError, isApiError } from './errors.ts';
+import { pauseBefore } from './connection/retry.ts';
+import { ApiError, isApiError, isNotFoundStatus } from './errors.ts';
 import { dictsAt, groupOf, textAt, textsAt } from './objects.ts';
 
 export interface ApiResource {
@@ -34,6 +35,10 @@ export function apiPath(apiVersion: string): string {
   return `/${groupOf(apiVersion) ? 'apis' : 'api'}/${apiVersion.split('/').map(encodeURIComponent).join('/')}`;
 }
 
+export function isSameKind(a: ApiResource, b: ApiResource | undefined): boolean {
+  return a.apiVersion === b?.apiVersion && a.plural === b.plural && a.namespaced === b.namespaced;
+}
+
 function describe(apiVersion: string, entry: Dict, subresources: string[]): DiscoveredResource {
   const kind = textAt(entry, 'kind') ?? textAt(entry, 'responseKind', 'kind') ?? '';
   return {
@@ -49,11 +54,35 @@ function describe(apiVersion: string, entry: Dict, subresources: string[]): Disc
   };
 }
 
+/** An API server's lists of kinds follow a CRD's coming or going by a moment. These looks span about 1.5 s. */
+const LOOKS = 6;
+
+function pauseAfter(look: number, { context }: KubeClient): Promise<void> {
+  return context.clock.sleep(pauseBefore(look + 1), context.signal);
+}
+
+async function isUnlisted(client: KubeClient, apiVersion: string): Promise<boolean> {
+  const list = await client.json({ path: '/apis' });
+  const versions = dictsAt(list, 'groups').flatMap((group) => dictsAt(group, 'versions'));
+  return list.kind === 'APIGroupList' && !versions.some(({ groupVersion }) => groupVersion === apiVersion);
+}
+
+/** An unknown group gets a plain 404, as from a gateway with no route, so only the list of groups shows it absent. */
+async function fetchResourceList(client: KubeClient, apiVersion: string, tries?: number): Promise<Dict> {
+  for (let look = 1; ; look++) {
+    try {
+      return await client.json({ path: apiPath(apiVersion), tries });
+    } catch (error) {
+      if (!isApiError(error, 404) || !groupOf(apiVersion)) throw error;
+      if (isNotFoundStatus(error) || (await isUnlisted(client, apiVersion))) return {};
+      if (look === LOOKS) throw error;
+    }
+    await pauseAfter(look, client);
+  }
+}
+
 async function fetchResources(client: KubeClient, apiVersion: string, tries?: number): Promise<DiscoveredResource[]> {
-  const list = await client.json({ path: apiPath(apiVersion), tries }).catch(async (error: unknown) => {
-    await client.rethrowUnlessMissing(error);
-    return {};
-  });
+  const list = await fetchResourceList(client, apiVersion, tries);
   const entries = dictsAt(list, 'resources');
   const names = entries.map((entry) => (textAt(entry, 'name') ?? '').split('/'));
   return entries.flatMap((entry, index) => {
@@ -139,29 +168,36 @@ export class Discovery {
     throw new ApiError(503, `Cannot tell whether the kind ${name} exists: the API ${stale.apiVersion} is unavailable`);
   }
 
+  /** Asks afresh whether a kind is no longer served at the address that it had. */
+  async isRemoved(client: KubeClient, resource: ApiResource): Promise<boolean> {
+    const { apiVersion } = resource;
+    if (!groupOf(apiVersion)) return false;
+    for (let look = 1; ; look++) {
+      this.forget(apiVersion);
+      const served = await this.inVersion(client, apiVersion);
+      if (!served.some((each) => isSameKind(resource, each))) return true;
+      if (look === LOOKS) return false;
+      await pauseAfter(look, client);
+    }
+  }
+
+  forgetGroups(): void {
+    this.groups.clear();
+  }
+
   /** Forgets what could have changed about one API version, or about all. The core group never changes. */
   forget(apiVersion?: string): void {
-    this.groups.clear();
+    this.forgetGroups();
     for (const known of this.resources.keys()) {
       if (known !== 'v1' && (apiVersion === undefined || known === apiVersion)) this.resources.delete(known);
     }
   }
 
   private inVersion(client: KubeClient, apiVersion: string): Promise<DiscoveredResource[]> {
-    return remember(this.resources, apiVersion, () => fetchResources(client, apiVersion));
+    return client.share(this.resources, apiVersion, (detached) => fetchResources(detached, apiVersion));
   }
 
   private inGroups(client: KubeClient): Promise<GroupVersion[]> {
-    return remember(this.groups, 'all', () => fetchGroups(client));
+    return client.share(this.groups, 'all', fetchGroups);
   }
-}
-
-/** Shares one fetch among its callers. A failure is not kept. */
-export function remember<Key, T>(cache: Map<Key, Promise<T>>, key: Key, fetch: () => Promise<T>): Promise<T> {
-  const known = cache.get(key);
-  if (known) return known;
-  const fetching = fetch();
-  cache.set(key, fetching);
-  fetching.catch(() => cache.delete(key));
-  return fetching;
 }

@@ -22,7 +22,10 @@ export class ApiError extends RunbookError {
   constructor(status: number, body: Dict | string, maybeApplied = false) {
     const phrase = STATUS_CODES[status] ?? `HTTP ${status}`;
     const message = (isDict(body) ? textAt(body, 'message') : body.trim().slice(0, 500)) || phrase;
-    super(message, { hint: status === 403 && !message.includes(' cannot ') ? undefined : hints[status] });
+    super(message, {
+      hint: status === 403 && !message.includes(' cannot ') ? undefined : hints[status],
+      notFound: status === 404 && isDict(body) && body.kind === 'Status' && body.reason === 'NotFound',
+    });
     this.status = status;
     this.phrase = phrase;
     this.body = isDict(body) ? body : {};
@@ -47,10 +50,17 @@ export class ApiError extends RunbookError {
 export class ConnectionError extends RunbookError {}
 
 /** The cluster answered, and serves no such kind. An API that is down is an `ApiError` instead. */
-export class UnknownKindError extends RunbookError {}
+export class UnknownKindError extends RunbookError {
+  override readonly notFound = true;
+}
 
 export function isApiError(error: unknown, ...statuses: readonly number[]): error is ApiError {
   return error instanceof ApiError && (statuses.length === 0 || statuses.includes(error.status));
+}
+
+/** The API server's own word that there is no such object. A gateway with no route gives a 404 too. */
+export function isNotFoundStatus(error: unknown): boolean {
+  return error instanceof ApiError && error.notFound;
 }
 
 export function isNameTaken(error: unknown): error is ApiError {

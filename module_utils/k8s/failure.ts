@@ -39,6 +39,8 @@ export function failure(lead: string, error: unknown): unknown {
     cause: error,
     hint: immutable ? `${immutable} cannot change on an existing object. See the k8s option recreate.` : error.hint,
     result: { reason: error.phrase },
+    // Admission refuses an object for want of another, such as a pod's service account, with a 403 or a 500.
+    notFound: error.body.kind === 'Status' && /" not found/.test(error.message),
   });
 }
 
@@ -59,7 +61,7 @@ export function refusalOf(error: unknown): ApiError | undefined {
 /** The server's own answer for an object that a task needs and that does not exist. */
 export function notFound({ resource, name }: Target): ApiError {
   const plural = [resource.plural, groupOf(resource.apiVersion)].filter(Boolean).join('.');
-  return new ApiError(404, { reason: 'NotFound', message: `${plural} "${name}" not found` });
+  return new ApiError(404, { kind: 'Status', reason: 'NotFound', message: `${plural} "${name}" not found` });
 }
 
 export const READ_FAILED = 'Failed to retrieve requested object';

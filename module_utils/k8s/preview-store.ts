@@ -75,7 +75,7 @@ export function previewedKind(client: KubeClient, kind: string, apiVersion: stri
 
 /** Whether a dry run failed only for want of a namespace that would exist by now. */
 export function lacksPreviewedNamespace(client: KubeClient, error: unknown): boolean {
-  if (!client.context.checkMode || !isApiError(error, 404)) return false;
+  if (!client.context.checkMode || !isApiError(error) || !error.notFound) return false;
   const name = textAt(error.body, 'details', 'name') ?? '';
   return textAt(error.body, 'details', 'kind') === 'namespaces' && client.session.preview.namespaces.has(name);
 }

@@ -2,7 +2,6 @@
 import { learnSecret } from '../redaction.ts';
 import type { Dict } from '../values.ts';
 import type { KubeClient, Selectors } from './client.ts';
-import { isApiError } from './errors.ts';
 import { isPreviewOnly } from './preview-store.ts';
 import type { Collection } from './target.ts';
 import { waitBeforeRead } from './read-after-write/reads.ts';
@@ -21,10 +20,7 @@ async function read(client: KubeClient, { resource, namespace, name, ...selector
   try {
     return (await client.list({ resource, namespace }, selectors)).items;
   } catch (error) {
-    if (!isApiError(error, 404)) throw error;
-    // Its CRD may have been deleted since the kind was looked up.
-    client.session.discovery.forget(resource.apiVersion);
-    if (await client.find(resource.kind, resource.apiVersion)) throw error;
+    await client.rethrowUnlessMissing(error, resource);
     return [];
   }
 }

@@ -1,11 +1,10 @@
-/** What a run keeps for each server and user that it talks to. */
+/** What one run keeps for each server and user that it talks to. The connection itself is the pool's. */
 import { setMaxListeners } from 'node:events';
-import { compactJson } from '../json.ts';
 import type { RunContext, RunResource } from '../module.ts';
 import type { Dict } from '../values.ts';
-import { Connection } from './connection/connection.ts';
 import type { Settings } from './connection/settings.ts';
-import { type ApiResource, Discovery } from './discovery.ts';
+import type { ApiResource } from './discovery.ts';
+import { type ConnectionPool, connectionPool, keyOf, type Pooled } from './pool.ts';
 import type { Expected } from './read-after-write/reads.ts';
 
 /** What check mode would have created by now, so that what depends on it can be previewed too. */
@@ -18,10 +17,10 @@ export interface Preview {
   readonly deleted: Set<string>;
 }
 
-export interface Session {
-  readonly connection: Connection;
-  readonly discovery: Discovery;
-  readonly facts: Map<'identity', Promise<string>>;
+export interface Session extends Pooled {
+  readonly pool: ConnectionPool;
+  /** Whether this run has listed the API groups. An earlier run's list may lack a kind. */
+  hasListedGroups: boolean;
   /** When this run last wrote the CRD of each `Kind.group`. */
   readonly definedAt: Map<string, number>;
   readonly preview: Preview;
@@ -33,24 +32,25 @@ export interface Session {
   readonly mergeOnly: Set<string>;
 }
 
-interface Pool {
+interface Sessions {
   readonly sessions: Map<string, Session>;
   /** By server: it does not matter which user made a CRD or a namespace. */
   readonly servers: Map<string, Pick<Session, 'definedAt' | 'preview' | 'reactions' | 'access'>>;
 }
 
-const pool: RunResource<Pool> = {
+const sessionsOfRun: RunResource<Sessions> = {
   create: () => ({ sessions: new Map(), servers: new Map() }),
-  async dispose({ sessions }) {
-    await Promise.all([...sessions.values()].map(({ connection }) => connection.close()));
+  dispose({ sessions }) {
+    for (const [key, { pool }] of sessions) pool.release(key);
   },
 };
 
 export function openSession(settings: Settings, context: RunContext): Session {
-  const { sessions, servers } = context.shared(pool);
+  const pool = context.shared(connectionPool);
+  const { sessions, servers } = context.shared(sessionsOfRun);
   // Requests in flight each listen for the interrupt, and Node would warn of a leak at eleven.
   setMaxListeners(0, context.signal);
-  const key = compactJson(settings as unknown as Dict);
+  const key = keyOf(settings);
   const known = sessions.get(key);
   if (known) return known;
   const server = servers.get(settings.server) ?? {
@@ -59,13 +59,9 @@ export function openSession(settings: Settings, context: RunContext): Session {
     access: { until: 0 },
     preview: { namespaces: new Set(), kinds: [], objects: new Map(), deleted: new Set() },
   };
-  const session = {
-    ...server,
-    connection: new Connection(settings),
-    discovery: new Discovery(),
-    facts: new Map(),
-    mergeOnly: new Set<string>(),
-  };
+  const pooled = pool.acquire(key, settings);
+  pooled.connection.beginRun(context);
+  const session = { ...server, ...pooled, pool, hasListedGroups: false, mergeOnly: new Set<string>() };
   servers.set(settings.server, server);
   sessions.set(key, session);
   return session;

@@ -1,9 +1,10 @@
 /** The `validate` option: definitions against the OpenAPI schemas that the cluster publishes. */
 import { Ajv, type ErrorObject, type ValidateFunction } from 'ajv';
 import { compactJson } from '../json.ts';
+import { remember } from '../shared-fetch.ts';
 import { type Dict, isDict, type Value } from '../values.ts';
 import type { KubeClient } from './client.ts';
-import { type ApiResource, apiPath, remember } from './discovery.ts';
+import { type ApiResource, apiPath } from './discovery.ts';
 import { isApiError } from './errors.ts';
 import { dictAt, dictsAt, nameOf, textAt, without } from './objects.ts';
 
@@ -54,6 +55,7 @@ type Schemas = (resource: ApiResource) => ValidateFunction | undefined;
 
 async function loadSchemas(client: KubeClient, apiVersion: string, strict: boolean): Promise<Schemas> {
   const document = await client.json({ path: `/openapi/v3${apiPath(apiVersion)}` }).catch((error: unknown) => {
+    // A server that publishes no schema gives a plain 404. The task then warns that it validated nothing.
     if (isApiError(error, 404)) return {};
     throw error;
   });

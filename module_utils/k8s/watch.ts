@@ -73,7 +73,7 @@ export async function* watch(
       if (since !== undefined && isApiError(error, 403, 405)) {
         polling = true;
       } else if (since === undefined && isApiError(error, 404)) {
-        await client.rethrowUnlessMissing(error);
+        await client.rethrowUnlessMissing(error, collection.resource);
         yield { type: 'listed', items: [] };
       } else if (!isApiError(error, 404, 410, 500) && !mayPass(error) && !isBrokenLine(error)) {
         throw error;

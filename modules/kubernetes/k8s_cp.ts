@@ -29,7 +29,7 @@ async function findContainer(client: KubeClient, { namespace, pod, container }: 
   const object = await client.get({ resource: PODS, namespace, name: pod });
   if (!object) {
     const message = `Namespace=${namespace} Kind=Pod Name=${pod}: Failed requested object: pods "${pod}" not found`;
-    throw new ModuleError(message, { result: { status: 404, reason: 'Not Found' } });
+    throw new ModuleError(message, { notFound: true, result: { status: 404, reason: 'Not Found' } });
   }
   const regular = dictsAt(object, 'spec', 'containers');
   if (!container && regular.length > 1) {

@@ -41,7 +41,7 @@ export default defineModule({
     const client = connect(params, context);
     const target = { resource: NODES, name };
     const live = await context.refresh(client.ref(target), () => client.get(target));
-    if (!live) throw new ModuleError(`Node ${name} not found.`);
+    if (!live) throw new ModuleError(`Node ${name} not found.`, { notFound: true });
 
     const select = async (): Promise<PodSelection> => {
       await Promise.all([waitBeforeRead(client, { resource: PODS }), waitBeforeRead(client, { resource: BUDGETS })]);

@@ -1,5 +1,6 @@
 import { ModuleError } from '../../module_utils/errors.ts';
 import { connect, type KubeClient } from '../../module_utils/k8s/client.ts';
+import { isSameKind } from '../../module_utils/k8s/discovery.ts';
 import { isApiError } from '../../module_utils/k8s/errors.ts';
 import { failingAs, failure, READ_FAILED } from '../../module_utils/k8s/failure.ts';
 import { dependsOnPreview } from '../../module_utils/k8s/preview-store.ts';
@@ -12,7 +13,7 @@ import { goalOf } from '../../module_utils/k8s/wait/goals.ts';
 import { READY, waiting } from '../../module_utils/k8s/wait/readiness.ts';
 import { type WaitItem, waitForAll } from '../../module_utils/k8s/wait/wait.ts';
 import { watch } from '../../module_utils/k8s/watch.ts';
-import { defineModule, type ModuleContext } from '../../module_utils/module.ts';
+import { defineModule, type ModuleContext, type ModuleResult } from '../../module_utils/module.ts';
 import { joinSpecs, type Params } from '../../module_utils/spec/types.ts';
 import type { Dict } from '../../module_utils/values.ts';
 
@@ -107,6 +108,22 @@ async function awaitReady(
   }
 }
 
+function noApi({ api_version: apiVersion, kind }: InfoParams): ModuleResult {
+  const msg = `Failed to find API for resource with apiVersion "${apiVersion}" and kind "${kind}"`;
+  return { changed: false, resources: [], api_found: false, msg };
+}
+
+async function gather(client: KubeClient, search: Search, params: InfoParams, context: ModuleContext): Promise<Dict[]> {
+  try {
+    return await (params.wait ? awaitReady(client, search, params, context) : findObjects(client, search));
+  } catch (error) {
+    const selects = !search.name && Boolean(search.labelSelector || search.fieldSelector);
+    if (!selects || !isApiError(error, 400) || error.reason !== 'BadRequest') throw failure(READ_FAILED, error);
+    context.warn(`Nothing matches, as the server refuses the selectors: ${error.message}`);
+    return [];
+  }
+}
+
 export default defineModule({
   name: 'k8s_info',
   spec,
@@ -114,33 +131,18 @@ export default defineModule({
   async run(params, context) {
     const { kind, api_version: apiVersion, name, namespace } = params;
     const client = connect(params, context);
-    const resource = await failingAs(READ_FAILED, () => client.find(kind, apiVersion));
-    if (!resource) {
-      const msg = `Failed to find API for resource with apiVersion "${apiVersion}" and kind "${kind}"`;
-      return { changed: false, resources: [], api_found: false, msg };
-    }
     const selectors = {
       labelSelector: params.label_selectors.join(','),
       fieldSelector: params.field_selectors.join(','),
     };
-    const search = { resource, namespace, name, ...selectors };
-    const found = await (params.wait ? awaitReady(client, search, params, context) : findObjects(client, search)).catch(
-      (error: unknown) => {
-        if (
-          !isApiError(error, 400) ||
-          error.reason !== 'BadRequest' ||
-          name ||
-          !(selectors.labelSelector || selectors.fieldSelector)
-        )
-          throw failure(READ_FAILED, error);
-        context.warn(`Nothing matches, as the server refuses the selectors: ${error.message}`);
-        return [];
-      },
-    );
-    return {
-      changed: false,
-      resources: found.map((object) => hideFields(object, params.hidden_fields)),
-      api_found: true,
-    };
+    for (;;) {
+      const resource = await failingAs(READ_FAILED, () => client.find(kind, apiVersion));
+      if (!resource) return noApi(params);
+      const found = await gather(client, { resource, namespace, name, ...selectors }, params, context);
+      // An empty read may have shown that the kind's CRD was removed or replaced since the kind was looked up.
+      if (found.length === 0 && !isSameKind(resource, await client.find(kind, apiVersion))) continue;
+      const resources = found.map((object) => hideFields(object, params.hidden_fields));
+      return { changed: false, resources, api_found: true };
+    }
   },
 });

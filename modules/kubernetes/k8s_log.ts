@@ -32,7 +32,10 @@ async function firstPod(
   const { items } = await client.list({ resource: PODS, namespace }, { labelSelector });
   const pod = items.find((item) => !isLeaving(item)) ?? items[0];
   if (!pod && dependsOnPreview(client, { resource: PODS, namespace })) return undefined;
-  if (!pod) throw new ModuleError(`No pods in namespace ${namespace ?? '(any)'} matched selector ${labelSelector}`);
+  if (!pod)
+    throw new ModuleError(`No pods in namespace ${namespace ?? '(any)'} matched selector ${labelSelector}`, {
+      notFound: true,
+    });
   return targetOf(PODS, pod);
 }
 
@@ -53,7 +56,7 @@ async function findSource(client: KubeClient, params: Params<typeof spec>): Prom
   if (!name) throw new ModuleError('name must be provided for resources that do not support the log subresource');
   const target = { resource, namespace, name };
   const owner = await client.get(target);
-  if (!owner) throw new ModuleError(`${describeTarget(target)} not found.`);
+  if (!owner) throw new ModuleError(`${describeTarget(target)} not found.`, { notFound: true });
   const selector = podSelectorOf(owner);
   if (!selector) {
     throw new ModuleError(`${describeTarget(target)} does not support the log subresource, and has no Pod selector`);
@@ -92,7 +95,7 @@ export default defineModule({
       return { changed: false, log, log_lines: log.split('\n') };
     } catch (cause) {
       if (!isApiError(cause)) throw cause;
-      if (cause.status === 404 && !params.all_containers) {
+      if (cause.notFound && !params.all_containers) {
         throw new ModuleError(`${describeTarget(source)} not found.`, { cause });
       }
       throw new ModuleError(`Unable to retrieve log from Pod due to: ${cause.message}`, { cause, hint: cause.hint });

@@ -90,7 +90,7 @@ export default defineModule({
     const client = connect(params, context);
     const target = { resource: NODES, name: params.name };
     const live = await context.refresh(client.ref(target), () => client.get(target));
-    if (!live) throw new ModuleError(`Node '${params.name}' has not been found.`);
+    if (!live) throw new ModuleError(`Node '${params.name}' has not been found.`, { notFound: true });
     const { changed, object, diff } = await editSpec(client, context, {
       target,
       live,

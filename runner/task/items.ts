@@ -1,6 +1,6 @@
 /** Runs a task on one host: its condition and action, once or for each item of its loop. */
-import type { Loop, Task } from '../../loader/playbook.ts';
-import { RunbookError } from '../../module_utils/errors.ts';
+import type { Loop } from '../../loader/playbook.ts';
+import { isNotFound, RunbookError } from '../../module_utils/errors.ts';
 import { isVariableName } from '../../module_utils/python/names.ts';
 import { pythonStr, pythonType } from '../../module_utils/python/repr.ts';
 import { type Dict, dictFrom, type Value } from '../../module_utils/values.ts';
@@ -16,12 +16,6 @@ import { failure, hasFailed, type Outcome, Refusal, reportEnd, skipped, statusOf
 import { letEventsIn } from '../slots.ts';
 import { missedFile, needsFile, noteUnwritten } from '../plan/unwritten.ts';
 
-/** Whether a collection's module failed for want of something, such as an object, a kind or a chart. */
-function missesSomething({ action }: Task, { result, error }: Outcome): boolean {
-  if (action.type !== 'module' || action.module.collection === 'ansible.builtin') return false;
-  return !(error instanceof TemplateError) && /not found|failed to find/i.test(pythonStr(result.msg ?? ''));
-}
-
 /** In a plan, a failure that comes of reading what only a real write gives is no failure. */
 function unknownIfUnplannable(taskRun: TaskRun, outcome: Outcome): Outcome {
   const { batch, scope, task } = taskRun;
@@ -30,7 +24,7 @@ function unknownIfUnplannable(taskRun: TaskRun, outcome: Outcome): Outcome {
   if (reads.unknown !== undefined) return unknown(`it needs '${reads.unknown}'`);
   const file = missedFile(taskRun, outcome);
   if (file !== undefined) return needsFile(file);
-  if (batch.run.unknown > 0 && missesSomething(task, outcome))
+  if (batch.run.unknown > 0 && isNotFound(outcome.error))
     return unknown(`an earlier task may make what it misses (${pythonStr(outcome.result.msg ?? '')})`);
   const isJudgement = ['assert', 'fail'].includes(moduleName(task)) || outcome.result.failed_when_result === true;
   const fromPrediction = reads.predicted && (isJudgement || outcome.error instanceof TemplateError);

@@ -1,6 +1,6 @@
 import type { Clock, ModuleContext } from '../../module_utils/module.ts';
 import { manifestLineMasker } from '../../module_utils/redaction.ts';
-import type { Change, Gate, Operation, ResourceRef } from '../../module_utils/resources.ts';
+import type { Change, Gate, OpenOperation, ResourceRef } from '../../module_utils/resources.ts';
 import type { Emit, PlannedChange, ResourceAddress, TaskRef } from '../../events/types.ts';
 import type { Ledger } from './ledger.ts';
 
@@ -37,6 +37,8 @@ export function addressOf(resource: ResourceRef, name: string = resource.name): 
  */
 export function createGate(options: GateOptions): TaskGate {
   const { emit, task, ledger, taskKey } = options;
+  const begin: Gate['begin'] = async (change) =>
+    options.checkMode ? preview(change, options) : apply(change, options);
   return {
     owner: ledger?.owner,
     async claim(resource, intent, live) {
@@ -51,7 +53,18 @@ export function createGate(options: GateOptions): TaskGate {
         emit({ type: 'refresh_complete', task, hook });
       }
     },
-    change: (change, write) => (options.checkMode ? preview(change, write, options) : apply(change, write, options)),
+    begin,
+    async change(change, write) {
+      const operation = await begin(change);
+      try {
+        const result = await write(operation);
+        await operation.complete();
+        return result;
+      } catch (error) {
+        operation.fail();
+        throw error;
+      }
+    },
     drift: (change) => emit({ type: 'resource_drift', task, change: describe(change, options) }),
     incomplete(why) {
       if (why === 'failed') ledger?.blockPrune(`task '${task?.name}' hid a failure`);
@@ -72,17 +85,22 @@ function describe(change: Change, { diffMode, noLog }: GateOptions): PlannedChan
   };
 }
 
-async function preview<T>(
-  change: Change,
-  write: (operation: Operation) => Promise<T>,
-  options: GateOptions,
-): Promise<T> {
-  const result = await write({ written: () => Promise.resolve(), waiting: () => undefined });
-  options.emit({ type: 'planned_change', task: options.task, change: describe(change, options) });
-  return result;
+function preview(change: Change, options: GateOptions): OpenOperation {
+  let ended = false;
+  return {
+    written: () => Promise.resolve(),
+    waiting: () => undefined,
+    async complete() {
+      if (!ended) options.emit({ type: 'planned_change', task: options.task, change: describe(change, options) });
+      ended = true;
+    },
+    fail() {
+      ended = true;
+    },
+  };
 }
 
-async function apply<T>(change: Change, write: (operation: Operation) => Promise<T>, options: GateOptions): Promise<T> {
+async function apply(change: Change, options: GateOptions): Promise<OpenOperation> {
   const { emit, clock, task, noLog, taskKey = '' } = options;
   const ledger = options.taskKey === undefined ? undefined : options.ledger;
   await ledger?.beforeChange(taskKey, change);
@@ -94,7 +112,8 @@ async function apply<T>(change: Change, write: (operation: Operation) => Promise
   let ended = false;
   let lastReason: string | undefined;
   const timedHook = () => ({ resource, action, ...id, elapsed_seconds: Math.floor((clock.now() - started) / 1000) });
-  const operation: Operation = {
+  emit({ type: 'apply_start', task, hook: { resource, action, reason } });
+  return {
     async written(live) {
       written = true;
       const generated = live.name !== undefined && live.name !== resource.resource_name;
@@ -107,25 +126,19 @@ async function apply<T>(change: Change, write: (operation: Operation) => Promise
       lastReason = why;
       emit({ type: 'resource_waiting', task, hook: { ...timedHook(), reason: why } });
     },
+    async complete() {
+      if (ended) return;
+      ended = true;
+      emit({ type: 'apply_complete', task, hook: { ...timedHook(), reason, diff: describe(change, options).diff } });
+      await ledger?.afterChange(taskKey, change);
+    },
+    fail() {
+      if (ended) return;
+      ended = true;
+      const diff = written ? describe(change, options).diff : undefined;
+      emit({ type: 'apply_errored', task, hook: { ...timedHook(), reason, written, diff } });
+    },
   };
-
-  emit({ type: 'apply_start', task, hook: { resource, action, reason } });
-  let result: T;
-  try {
-    result = await write(operation);
-  } catch (error) {
-    emit({
-      type: 'apply_errored',
-      task,
-      hook: { ...timedHook(), reason, written, diff: written ? describe(change, options).diff : undefined },
-    });
-    throw error;
-  } finally {
-    ended = true;
-  }
-  emit({ type: 'apply_complete', task, hook: { ...timedHook(), reason, diff: describe(change, options).diff } });
-  await ledger?.afterChange(taskKey, change);
-  return result;
 }
 
 function progressReporter({ emit, clock, task, noLog }: GateOptions): TaskGate['progress'] {

@@ -1,11 +1,16 @@
+import { setMaxListeners } from 'node:events';
 import type { Agent, ClientRequest, RequestOptions } from 'node:http';
 import { errorMessage, RunbookError } from '../../errors.ts';
 import type { RunContext } from '../../module.ts';
+import { detachedContext, unlessAborted } from '../../shared-fetch.ts';
 import type { Lease } from './login.ts';
-import type { Identity, Settings } from './settings.ts';
+import type { Identity, Login, Settings } from './settings.ts';
 
 /** The server also records it as the manager of the fields that we write. */
 export const USER_AGENT = 'runbook';
+
+/** An idle socket is closed before the API server would close it under a request. Node lets a process end with it open. */
+const KEEP_ALIVE = { keepAlive: true, timeout: 60_000 };
 
 /** Everything needed to open one request, or a WebSocket. */
 export interface Route {
@@ -39,10 +44,10 @@ async function createAgent(settings: Settings, identity: Identity): Promise<Pick
   const protocol = secure ? await import('node:https') : await import('node:http');
   const tls = secure ? await tlsOptions(settings, identity) : {};
   const open: Route['open'] = (url, options) => protocol.request(url, { ...options, ...tls });
-  if (!settings.proxy) return { agent: new protocol.Agent({ keepAlive: true, ...tls }), tls, open };
+  if (!settings.proxy) return { agent: new protocol.Agent({ ...KEEP_ALIVE, ...tls }), tls, open };
   const { HttpProxyAgent, HttpsProxyAgent } = await import('hpagent');
   const agent = new (secure ? HttpsProxyAgent : HttpProxyAgent)({
-    keepAlive: true,
+    ...KEEP_ALIVE,
     ...tls,
     proxy: settings.proxy.url,
     proxyRequestOptions: { headers: { ...settings.proxy.headers } },
@@ -56,11 +61,29 @@ export class Connection {
   /** Until the server has answered once, a failure to connect is a wrong address and not a passing fault. */
   answered = false;
   private readonly agents = new Map<string | undefined, ReturnType<typeof createAgent>>();
+  private readonly closing = new AbortController();
   private lease: Lease | undefined;
   private renewal: Promise<Lease> | undefined;
 
   constructor(settings: Settings) {
     this.settings = settings;
+    setMaxListeners(0, this.closing.signal);
+  }
+
+  /** For a fetch that several tasks or runs share: it ends only when the connection is closed. */
+  detach(context: RunContext): RunContext {
+    return detachedContext(context, this.closing.signal);
+  }
+
+  /** A token file may have been rewritten since the last run, as any other credentials may. */
+  beginRun(context: RunContext): void {
+    this.maskCredentials(context);
+    if (this.settings.login?.user.fields.tokenFile) this.lease = undefined;
+  }
+
+  /** Each run has its own secrets, and another run may have fetched the credentials. */
+  maskCredentials(context: RunContext): void {
+    for (const text of this.lease?.secrets ?? []) context.secret(text);
   }
 
   async route(context: RunContext): Promise<Route> {
@@ -83,6 +106,7 @@ export class Connection {
   }
 
   async close(): Promise<void> {
+    this.closing.abort();
     for (const created of await Promise.allSettled(this.agents.values())) {
       if (created.status === 'fulfilled') created.value.agent.destroy();
     }
@@ -91,13 +115,21 @@ export class Connection {
   private async identify(context: RunContext): Promise<Identity> {
     const { login, identity } = this.settings;
     if (!login) return identity;
-    if (this.lease && this.lease.expires > context.clock.now()) return this.lease.identity;
+    const current = this.lease && this.lease.expires > context.clock.now() ? this.lease : undefined;
+    const lease = current ?? (await unlessAborted(this.renew(login, context), context.signal));
+    for (const text of lease.secrets) context.secret(text);
+    return lease.identity;
+  }
+
+  private renew(login: Login, context: RunContext): Promise<Lease> {
     this.renewal ??= import('./login.ts')
-      .then(({ logIn }) => logIn(login, this.settings, context))
+      .then(async ({ logIn }) => {
+        this.lease = await logIn(login, this.settings, this.detach(context));
+        return this.lease;
+      })
       .finally(() => {
         this.renewal = undefined;
       });
-    this.lease = await this.renewal;
-    return this.lease.identity;
+    return this.renewal;
   }
 }

@@ -3,7 +3,7 @@ import { errorMessage, ModuleError } from '../../errors.ts';
 import type { ModuleContext } from '../../module.ts';
 import type { Dict } from '../../values.ts';
 import type { KubeClient } from '../client.ts';
-import { isApiError } from '../errors.ts';
+import { isApiError, isNotFoundStatus } from '../errors.ts';
 import { dictsAt, isLeaving, nameOf, namespaceOf, liveIdentityOf, textAt, uidOf, valueAt } from '../objects.ts';
 import { PODS, pathOf, targetOf } from '../target.ts';
 import { untilGone } from '../wait/goals.ts';
@@ -96,7 +96,7 @@ async function dismiss(client: KubeClient, pod: Dict, options: DrainOptions): Pr
     if (options.disable_eviction) await client.delete(targetOf(PODS, pod), deleteOptions);
     else await evict(client, pod, deleteOptions);
   } catch (cause) {
-    if (isApiError(cause, 404) || (isApiError(cause, 409) && /\bUID\b/.test(cause.message))) return;
+    if (isNotFoundStatus(cause) || (isApiError(cause, 409) && /\bUID\b/.test(cause.message))) return;
     throw new ModuleError(`Failed to delete pod ${podName(pod)} due to: ${errorMessage(cause)}`, { cause });
   }
 }

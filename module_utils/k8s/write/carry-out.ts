@@ -2,7 +2,7 @@
 import { ModuleError } from '../../errors.ts';
 import type { ModuleContext } from '../../module.ts';
 import { maskSecretDiff } from '../../redaction.ts';
-import { type Change, type Diff, type Operation, OWNER_ANNOTATION } from '../../resources.ts';
+import { type Change, type Diff, type OpenOperation, type Operation, OWNER_ANNOTATION } from '../../resources.ts';
 import type { Dict } from '../../values.ts';
 import type { KubeClient } from '../client.ts';
 import { noteDeleted, noteWritten } from '../preview-store.ts';
@@ -24,8 +24,8 @@ export interface WriteResult {
   /** The wait that is still to come. */
   pending?: WaitItem | undefined;
   waited?: WaitOutcome | undefined;
-  /** Ends the change that `pending` holds open, as errored if it is given an error. */
-  close?: ((error?: unknown) => Promise<void>) | undefined;
+  /** Ends the change that `pending` holds open. */
+  close?: ((succeeded: boolean) => Promise<void>) | undefined;
 }
 
 export interface Setting {
@@ -46,7 +46,7 @@ export function maskedSides(
   return { before: show(masked.before), after: show(masked.after) };
 }
 
-function remember(client: KubeClient, target: Target, write: Write, object: Dict): void {
+function notePreview(client: KubeClient, target: Target, write: Write, object: Dict): void {
   const { objects, deleted } = client.session.preview;
   if (write.action === 'delete') noteDeleted(client, object);
   else noteWritten(client, object);
@@ -61,6 +61,19 @@ function waitItem({ decision, object }: WriteResult, target: Target): WaitItem |
   if (!decision.goal || !target.name) return undefined;
   if (decision.subject?.intent === 'absent') return { target, goal: decision.goal };
   return { target, goal: decision.write ? afterWrite(decision.goal, decision.live) : decision.goal, current: object };
+}
+
+/** The change ends as soon as its own object is ready, while the task may still wait for others. */
+function holdOpen(operation: OpenOperation, item: WaitItem, outcome: WriteResult): void {
+  let completing: Promise<void> | undefined;
+  const complete = (): Promise<void> => (completing ??= operation.complete());
+  // `close` reports a failure to record it.
+  outcome.pending = {
+    ...item,
+    onReady: () => void complete().catch(() => {}),
+    onReason: (why) => operation.waiting(why),
+  };
+  outcome.close = async (succeeded) => (succeeded || completing ? complete() : operation.fail());
 }
 
 /** Resolves once the write is done. The outcome is filled in as it goes, so it is true even if this throws. */
@@ -95,29 +108,20 @@ export async function carryOut({ client, context, waits, hiddenFields }: Setting
     const after = action === 'delete' ? undefined : reply;
     const target = subject.generated ? { ...subject.target, name: nameOf(reply) } : subject.target;
     if (context.diffMode) change.diff = maskedSides(live, after, hiddenFields);
-    remember(client, target, write, after ?? live ?? {});
+    notePreview(client, target, write, after ?? live ?? {});
     if (target.name && !context.checkMode) expectReactions(client, { target, action, reply, before: live });
     if (after && action !== 'update' && uidOf(after))
       await operation.written({ ...liveIdentityOf(after), name: target.name });
     return waits ? waitItem(outcome, target) : undefined;
   }
 
-  await new Promise<void>((written, failed) => {
-    const changing = context.change(change, async (operation) => {
-      const item = await send(operation);
-      if (!item || (item.current && item.goal(item.current).state === 'ready')) return;
-      await new Promise<void>((ready, notReady) => {
-        outcome.pending = { ...item, onReady: ready, onReason: (why) => operation.waiting(why) };
-        outcome.close = async (error) => {
-          if (error === undefined) ready();
-          else notReady(error);
-          await changing.catch((thrown: unknown) => {
-            if (thrown !== error) throw thrown;
-          });
-        };
-        written();
-      });
-    });
-    changing.then(written, failed);
-  });
+  const operation = await context.begin(change);
+  try {
+    const item = await send(operation);
+    if (item && !(item.current && item.goal(item.current).state === 'ready')) holdOpen(operation, item, outcome);
+    else await operation.complete();
+  } catch (error) {
+    operation.fail();
+    throw error;
+  }
 }

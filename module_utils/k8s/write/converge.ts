@@ -110,9 +110,7 @@ class Run {
       for (const { outcome } of awaited) outcome.error = error;
     }
     const closing = awaited.map(({ outcome }) =>
-      outcome.close?.(
-        outcome.waited?.state === 'abandoned' ? new RunbookError('another object failed') : outcome.error,
-      ),
+      outcome.close?.(outcome.error === undefined && outcome.waited?.state !== 'abandoned'),
     );
     await Promise.all(closing.filter((each) => each !== undefined));
   }

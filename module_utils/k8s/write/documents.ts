@@ -5,7 +5,7 @@ import { learnSecret } from '../../redaction.ts';
 import { OWNER_ANNOTATION } from '../../resources.ts';
 import type { Dict } from '../../values.ts';
 import type { KubeClient } from '../client.ts';
-import type { ApiResource } from '../discovery.ts';
+import { type ApiResource, isSameKind } from '../discovery.ts';
 import { isApiError, UnknownKindError } from '../errors.ts';
 import { failure, READ_FAILED } from '../failure.ts';
 import { isPreviewedGone, isPreviewOnly, resolveKind } from '../preview-store.ts';
@@ -180,6 +180,10 @@ async function decideDocument(task: Task, given: Dict, turn: Turn): Promise<Deci
   const wanted = { client, target, definition };
   const found = await read(task, given, wanted, turn);
   const live = found === UNREADABLE ? undefined : found;
+  // The read may have shown that the kind's CRD was removed or replaced since the kind was looked up.
+  if (!live && !isPreviewOnly(client, resource) && !isSameKind(resource, await client.find(kind, apiVersion))) {
+    return decideDocument(task, given, turn);
+  }
   if (state === 'absent') return decideAbsent(task, wanted, live, turn);
   if (!live && state === 'patched') return { ...decideMissingPatch(wanted), subject: { target, intent: state } };
 

@@ -6,7 +6,7 @@ import { RunbookError } from '../../errors.ts';
 import { compactJson } from '../../json.ts';
 import { type Dict, isDict, type Value } from '../../values.ts';
 import type { KubeClient } from '../client.ts';
-import { remember } from '../discovery.ts';
+import { remember } from '../../shared-fetch.ts';
 import { dictAt, groupOf, nameOf, namespaceOf, textAt } from '../objects.ts';
 
 const ADMISSION_GROUP = 'admissionregistration.k8s.io';

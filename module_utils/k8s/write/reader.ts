@@ -1,8 +1,9 @@
 /** Reads for a long manifest: where it has many objects of one kind in one namespace, one list serves them all. */
 import { RunbookError } from '../../errors.ts';
+import { remember } from '../../shared-fetch.ts';
 import type { Dict } from '../../values.ts';
 import type { KubeClient } from '../client.ts';
-import { type ApiResource, remember } from '../discovery.ts';
+import type { ApiResource } from '../discovery.ts';
 import { isApiError } from '../errors.ts';
 import { nameOf, namespaceOf, textAt } from '../objects.ts';
 import type { Target } from '../target.ts';
