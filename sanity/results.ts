@@ -14,6 +14,7 @@ export const COMMON_RESULT_KEYS: readonly string[] = [
   'invocation',
   'msg',
   'skipped',
+  'timedout',
   'warnings',
 ];
 

@@ -73,6 +73,17 @@ function couldComeFrom(body: Dict, object: Dict): boolean {
   return ours && kept('metadata', 'annotations') && kept('metadata', 'labels') && kept('data');
 }
 
+async function identify(client: KubeClient): Promise<string> {
+  const system = await client.get({ resource: NAMESPACES, name: 'kube-system' }).catch((error: unknown) => {
+    if (isApiError(error, 403)) return undefined;
+    throw error;
+  });
+  if (system) return uidOf(system);
+  const { createHash } = await import('node:crypto');
+  const digest = createHash('sha256').update(client.settings.ca ?? '');
+  return `${client.settings.server}#${digest.digest('hex').slice(0, 16)}`;
+}
+
 /** A client for one task. Its sockets, credentials and discovery are shared with other tasks and runs. */
 export function connect(params: AuthParams, context: RunContext): KubeClient {
   return new KubeClient(openSession(loadSettings(params, context), context), context);
@@ -92,7 +103,7 @@ export class KubeClient {
     this.cluster = {
       server: this.settings.server,
       settings: this.settings,
-      identify: () => this.share(session.facts, 'identity', (detached) => detached.identify()),
+      identify: () => this.share(session.facts, 'identity', identify),
     };
   }
 
@@ -272,16 +283,5 @@ export class KubeClient {
       pinned: isPinned(request.body),
       query: { ...query, dryRun: dry ? 'All' : undefined },
     });
-  }
-
-  private async identify(): Promise<string> {
-    const system = await this.get({ resource: NAMESPACES, name: 'kube-system' }).catch((error: unknown) => {
-      if (isApiError(error, 403)) return undefined;
-      throw error;
-    });
-    if (system) return uidOf(system);
-    const { createHash } = await import('node:crypto');
-    const digest = createHash('sha256').update(this.settings.ca ?? '');
-    return `${this.settings.server}#${digest.digest('hex').slice(0, 16)}`;
   }
 }
