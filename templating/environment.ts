@@ -25,6 +25,31 @@ export interface Plugins {
   readonly lookups?: ReadonlyMap<string, Lookup> | undefined;
 }
 
+export type PluginKind = 'filter' | 'test';
+
+export interface ExternalContext extends Omit<LookupContext, 'variable' | 'renderFile'> {
+  /** A variable, rendered, or `undefined` if there is none. */
+  variable(name: string): Promise<unknown>;
+}
+
+/**
+ * A plugin that runs elsewhere. A filter or test has its input as the first of `args`, and a lookup its terms.
+ * What goes in and comes out is a `Value` that may also hold tuples, `DateTime` and `TimeDelta`.
+ */
+export type ExternalPlugin = (
+  args: unknown[],
+  keywords: Record<string, unknown>,
+  context: ExternalContext,
+) => Promise<unknown>;
+
+export type FindExternal = (kind: PluginKind | 'lookup', name: string) => ExternalPlugin | undefined;
+
+/** Where plugins come from, apart from the builtins. */
+export type PluginSources = Pick<Environment, 'plugins' | 'external'>;
+
+/** A lookup by its name, an environment variable by its name, or a file or pattern by its absolute path. */
+export type ReadKind = 'lookup' | 'env' | 'file';
+
 /** All that a template can reach. It is cheap to make one for each task or loop item. */
 export interface Environment {
   readonly variables: Variables;
@@ -32,6 +57,10 @@ export interface Environment {
   readonly searchPath: readonly string[];
   readonly context: RunContext;
   readonly plugins?: Plugins | undefined;
+  /** Is asked for a name, as it was written, that neither `plugins` nor a builtin has. */
+  readonly external?: FindExternal | undefined;
+  /** Is told of each read of the outside world before it happens, and of files that turn out not to exist. */
+  readonly onRead?: ((kind: ReadKind, name: string) => void) | undefined;
   /** Is given each lookup's short name, and may throw to keep it from running. */
   readonly beforeLookup?: ((name: string) => void) | undefined;
   /** In a plan, where the `password` lookup saves nothing. */

@@ -26,3 +26,15 @@ export class SyntaxFault extends Fault {
 export function fail(message: string, hint?: string): never {
   throw new Fault(message, { hint });
 }
+
+const providerErrors = new WeakSet<object>();
+
+/** Whether an error came from the provider of the variables, who expects to get it back as it is. */
+export function isProviderError(error: unknown): boolean {
+  return error instanceof Object && providerErrors.has(error);
+}
+
+export function throwProviderError(error: unknown): never {
+  if (error instanceof Object) providerErrors.add(error);
+  throw error;
+}

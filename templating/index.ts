@@ -5,54 +5,72 @@ import type { Environment } from './environment.ts';
 import { fail } from './errors.ts';
 import { isWrapped } from './inspect.ts';
 import { callLoopLookup } from './lookups/call.ts';
+import { applyPlugin, findPlugin } from './plugins.ts';
 import { OMIT } from './python/markers.ts';
 import { toText, truthy, typeName } from './python/protocols.ts';
-import { locate, type Origin } from './runtime/frame.ts';
+import { Evaluation, type Evaluator } from './runtime/evaluation.ts';
+import { locate, type Origin } from './runtime/locate.ts';
 import { renderTemplate, renderTemplateFile, renderText } from './runtime/render.ts';
 import { Scope } from './runtime/scope.ts';
-import { Session } from './runtime/session.ts';
-import { settle, settleForText, toValue } from './runtime/settle.ts';
+import { finalize, finalizeForText, toValue } from './runtime/finalize.ts';
 import { needsRendering, type Source, Template, wasWritten } from './source.ts';
+import { after, type Awaitable, catching, mapInOrder } from './waiting.ts';
 
-export type { Environment, Lookup, LookupContext, Plugins, UserFunction } from './environment.ts';
+export type {
+  Environment,
+  ExternalContext,
+  ExternalPlugin,
+  FindExternal,
+  ReadKind,
+  Lookup,
+  LookupContext,
+  Plugins,
+  UserFunction,
+} from './environment.ts';
 export { TemplateError, UndefinedError } from './errors.ts';
 export { type Inspection, inspect, type Reference } from './inspect.ts';
 export { hasLookup } from './lookups/index.ts';
 export type { Source, SourceDict, TrustOptions, Variables } from './source.ts';
 export { assembled, Deferred, needsRendering, ScopeView, Template, trust, trustText } from './source.ts';
 
-function located<T>(origin: Origin, source: string, attempt: () => T): T {
-  try {
-    return attempt();
-  } catch (error) {
+const evaluator: Evaluator = {
+  renderTemplate,
+  renderFile: renderTemplateFile,
+  applyPlugin,
+  hasPlugin: (kind, name, environment) => findPlugin(kind, name, environment) !== undefined,
+};
+
+function located<T>(origin: Origin, source: string, step: () => Awaitable<T>): Awaitable<T> {
+  return catching(step, (error) => {
     throw locate(error, origin, { line: 1, source });
-  }
+  });
 }
 
-function inSession<T>(
+async function evaluating<T>(
   environment: Environment,
   origin: Origin,
   source: string,
-  attempt: (scope: Scope) => T,
+  step: (scope: Scope) => Awaitable<T>,
 ): Promise<T> {
-  const session = new Session(environment);
-  return session.run(() => located(origin, source, () => attempt(new Scope(session))));
+  return located(origin, source, () => step(new Scope(new Evaluation(environment, evaluator))));
 }
 
 function renderWith<T>(finish: (value: unknown) => T, root: Source, environment: Environment): Promise<T> {
-  return inSession(environment, undefined, '', ({ session }) => {
+  return evaluating(environment, undefined, '', (scope) => {
     const visit = (source: Source): unknown => {
       if (!needsRendering(source)) return source;
-      if (Array.isArray(source)) return source.map(visit).filter((item) => item !== undefined);
+      if (Array.isArray(source))
+        return after(mapInOrder(source, visit), (items) => items.filter((item) => item !== undefined));
       if (isDict(source)) {
-        const entries = dictEntries<Source>(source).map(([key, item]) => [key, visit(item)] as const);
-        return dictFrom(entries.filter(([, item]) => item !== undefined));
+        const entries = mapInOrder(dictEntries<Source>(source), ([key, item]) =>
+          after(visit(item), (value) => [key, value] as const),
+        );
+        return after(entries, (ready) => dictFrom(ready.filter(([, item]) => item !== undefined)));
       }
-      const scope = new Scope(session);
-      if (!(source instanceof Template)) return finish(scope.open(source));
-      return located(source.position, source.text, () => finish(renderTemplate(source, scope)));
+      if (!(source instanceof Template)) return after(scope.inner().open(source), finish);
+      return located(source.position, source.text, () => after(renderTemplate(source, scope.inner()), finish));
     };
-    return visit(root) as T;
+    return visit(root) as Awaitable<T>;
   });
 }
 
@@ -63,7 +81,7 @@ export function render(source: Source, environment: Environment): Promise<Value 
 
 /** As `render`, for a value that will be a variable again (set_fact), so that a datetime stays one. */
 export function renderVariable(source: Source, environment: Environment): Promise<Source | undefined> {
-  return renderWith((value) => (value === OMIT ? undefined : (settle(value) as Source)), source, environment);
+  return renderWith((value) => (value === OMIT ? undefined : (finalize(value) as Source)), source, environment);
 }
 
 /** Evaluates a bare expression, as in `debug: var=`. The caller vouches that an author wrote it. */
@@ -72,13 +90,13 @@ export function evaluate(
   environment: Environment,
   position?: Position,
 ): Promise<Value | undefined> {
-  return inSession(environment, position, expression, (scope) =>
-    toValue(renderText(expression, 'expression', position, scope)),
+  return evaluating(environment, position, expression, (scope) =>
+    after(renderText(expression, 'expression', position, scope), toValue),
   );
 }
 
 function allowsBroken(scope: Scope): boolean {
-  return scope.session.environment.settings?.().ALLOW_BROKEN_CONDITIONALS === true;
+  return scope.evaluation.environment.settings?.().ALLOW_BROKEN_CONDITIONALS === true;
 }
 
 function decide(condition: Source, scope: Scope, position: Position | undefined): unknown {
@@ -88,33 +106,36 @@ function decide(condition: Source, scope: Scope, position: Position | undefined)
   if (typeof text !== 'string') return scope.open(text);
   if (text.trim() === '') return allowsBroken(scope) || fail('Empty conditional expressions are not allowed');
   if (!isWrapped(text)) return renderText(text, 'condition', position, scope);
-  const result = renderText(text, 'template', position, scope);
-  if ((result === null || result === '') && allowsBroken(scope)) return true;
-  if (typeof result !== 'string') return result;
-  if (wasWritten(result)) return renderText(result, 'condition', position, scope);
-  return fail('Encountered untrusted template or expression', 'Write the condition without {{ }} around it.');
+  return after(renderText(text, 'template', position, scope), (result) => {
+    if ((result === null || result === '') && allowsBroken(scope)) return true;
+    if (typeof result !== 'string') return result;
+    if (wasWritten(result)) return renderText(result, 'condition', position, new Scope(scope.evaluation));
+    return fail('Encountered untrusted template or expression', 'Write the condition without {{ }} around it.');
+  });
 }
 
 /** One condition of `when`, `until` or `that`: a boolean, a string that an author wrote, or a Template. */
 export function isTrue(condition: Source, environment: Environment, position?: Position): Promise<boolean> {
   const [text, origin] =
     condition instanceof Template ? [condition.text, condition.position ?? position] : [condition, position];
-  return inSession(environment, origin, typeof text === 'string' ? text : '', (scope) => {
-    const result = decide(condition, scope, origin);
-    if (typeof result === 'boolean') return result;
-    if (allowsBroken(scope)) return truthy(result);
-    return fail(
-      `Conditional result (${toText(truthy(result))}) was derived from value of type '${typeName(result)}'. Conditionals must have a boolean result`,
-      "Compare the value, or add '| bool' or 'is truthy'.",
-    );
-  });
+  return evaluating(environment, origin, typeof text === 'string' ? text : '', (scope) =>
+    after(decide(condition, scope, origin), (result) => {
+      if (typeof result === 'boolean') return result;
+      if (allowsBroken(scope)) return truthy(result);
+      return fail(
+        `Conditional result (${toText(truthy(result))}) was derived from value of type '${typeName(result)}'. Conditionals must have a boolean result`,
+        "Compare the value, or add '| bool' or 'is truthy'.",
+      );
+    }),
+  );
 }
 
 export function renderFile(path: string, environment: Environment, options?: TemplateOptions): Promise<string> {
-  return inSession(environment, undefined, '', (scope) => {
-    const result = renderTemplateFile(path, scope, options);
-    return result === OMIT || result === null ? '' : located(path, '', () => toText(settleForText(result)));
-  });
+  return evaluating(environment, undefined, '', (scope) =>
+    after(renderTemplateFile(path, scope, options), (result) =>
+      result === OMIT || result === null ? '' : located(path, '', () => toText(finalizeForText(result))),
+    ),
+  );
 }
 
 /** The items of `with_NAME: terms`. The task's `action` decides which folder `with_first_found` looks in. */
@@ -126,7 +147,7 @@ export function loopItems(
   action = '',
 ): Promise<Value[]> {
   const folder = action.includes('template') ? 'templates' : action.includes('var') ? 'vars' : 'files';
-  return inSession(environment, position, `with_${lookup}`, (scope) =>
-    callLoopLookup(scope, lookup, scope.open(terms), folder),
+  return evaluating(environment, position, `with_${lookup}`, (scope) =>
+    after(scope.open(terms), (opened) => callLoopLookup(scope, lookup, opened, folder)),
   );
 }

@@ -1,11 +1,11 @@
 import type { Position } from '../module_utils/errors.ts';
 import type { TemplateOptions } from '../module_utils/module.ts';
 import { nearest } from '../module_utils/suggest.ts';
-import type { Plugins } from './environment.ts';
+import type { PluginSources } from './environment.ts';
 import { TemplateError } from './errors.ts';
 import { hasLookup, lookupNames } from './lookups/index.ts';
 import { findPlugin, pluginNames } from './plugins.ts';
-import { locate } from './runtime/frame.ts';
+import { locate } from './runtime/locate.ts';
 import { isGlobal } from './runtime/globals.ts';
 import type { Mention } from './syntax/ast.ts';
 import { parse } from './syntax/parse.ts';
@@ -26,18 +26,17 @@ export interface Inspection {
   readonly references: readonly Reference[];
 }
 
-export interface InspectOptions {
+export interface InspectOptions extends PluginSources {
   readonly position?: Position | undefined;
-  readonly plugins?: Plugins | undefined;
   readonly template?: TemplateOptions | undefined;
 }
 
-function toReference(mention: Mention, plugins: Plugins | undefined): Reference {
+function toReference(mention: Mention, sources: PluginSources): Reference {
   const { kind, name } = mention;
   if (kind === 'variable') return { ...mention, known: isGlobal(name) };
-  if (kind === 'lookup' ? hasLookup(name, plugins) : findPlugin(kind, name, plugins))
+  if (kind === 'lookup' ? hasLookup(name, sources.plugins, sources.external) : findPlugin(kind, name, sources))
     return { ...mention, known: true };
-  const names = kind === 'lookup' ? lookupNames(plugins) : pluginNames(kind, plugins);
+  const names = kind === 'lookup' ? lookupNames(sources.plugins) : pluginNames(kind, sources.plugins);
   return { ...mention, known: false, nearest: nearest(name, names) };
 }
 
@@ -56,7 +55,7 @@ export function inspect(
     const form = kind === 'condition' && isWrapped(text) ? 'template' : kind;
     const { mentions, declared } = parse(text, form, options.template);
     const free = mentions.filter((mention) => mention.kind !== 'variable' || !declared.has(mention.name));
-    return { references: free.map((mention) => toReference(mention, options.plugins)) };
+    return { references: free.map((mention) => toReference(mention, options)) };
   } catch (thrown) {
     const error = locate(thrown, kind === 'file' ? options.position?.file : options.position, {
       line: 1,

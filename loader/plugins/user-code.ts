@@ -2,7 +2,7 @@ import { errorMessage, formatPosition, ModuleError, RunbookError } from '../../m
 import type { ModuleDefinition, ModuleResult } from '../../module_utils/module.ts';
 import { typeNames } from '../../module_utils/spec/convert.ts';
 import type { OptionSpec, Spec } from '../../module_utils/spec/types.ts';
-import { dictEntries, dictFrom, Float, isDict } from '../../module_utils/values.ts';
+import { dictEntries, dictFrom, Float, isDict, type Value } from '../../module_utils/values.ts';
 import type { Lookup, UserFunction } from '../../templating/environment.ts';
 import { fromUser } from '../../templating/plugins.ts';
 import { CodeLoader } from './code.ts';
@@ -103,10 +103,18 @@ export async function openUserCode(): Promise<UserCode> {
     lookup(plugin): Lookup {
       const lookup = exported(plugin);
       if (typeof lookup !== 'function') throw wrongExport(plugin, 'defineLookup');
-      return async (terms, options, context) => {
-        const items = await guarded(plugin, () => lookup(forUser(terms), forUser(options), context));
+      const asList = (items: unknown): Value[] => {
         if (Array.isArray(items)) return items;
         throw new ModuleError(`The lookup in ${plugin.file} must return a list`);
+      };
+      // A synchronous lookup stays so, or another one that reads it through a variable would have to start again.
+      return (terms, options, context) => {
+        try {
+          const items: unknown = lookup(forUser(terms), forUser(options), context);
+          return items instanceof Promise ? guarded(plugin, () => items).then(asList) : asList(items);
+        } catch (cause) {
+          throw blame(cause, plugin);
+        }
       };
     },
   };

@@ -31,7 +31,7 @@ options:
       V(now), V(preserve) or a local time. By default it is V(now) for V(touch), and otherwise V(preserve).
     type: str
   modification_time_format:
-    description: How O(modification_time) is written, using %Y, %m, %d, %H, %M and %S.
+    description: How O(modification_time) is written, as a strptime format.
     type: str
     default: "%Y%m%d%H%M.%S"
   access_time: {description: "Like O(modification_time), for the time of the last read.", type: str}

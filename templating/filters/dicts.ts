@@ -3,7 +3,7 @@ import { tuple } from '../../module_utils/python/objects.ts';
 import { pythonRepr } from '../../module_utils/python/repr.ts';
 import { type Dict, dictEntries, dictFrom, dictGet, dictSet, type Scalar } from '../../module_utils/values.ts';
 import { fail } from '../errors.ts';
-import { orMarker } from '../plugins.ts';
+import { asUndefined } from '../python/markers.ts';
 import { getItem, pathReader } from '../python/access.ts';
 import { contains, equal, sortedBy } from '../python/compare.ts';
 import type { Table } from '../python/functions.ts';
@@ -23,7 +23,7 @@ import {
   truthy,
   typeName,
 } from '../python/protocols.ts';
-import { toData } from '../runtime/settle.ts';
+import { toData } from '../runtime/finalize.ts';
 import { flatten, foldCase } from './sequences.ts';
 
 type MergeLists = (older: unknown[], newer: unknown[]) => unknown[];
@@ -38,9 +38,19 @@ const LIST_MERGES = new Map<unknown, MergeLists>([
   ['prepend_rp', (older, newer) => [...newer, ...without(older, newer)]],
 ]);
 
+/** An undefined item is no error until it is used. */
+function surelyEqual(left: Mapping, right: Mapping): boolean {
+  try {
+    return equal(left, right);
+  } catch (error) {
+    if (asUndefined(error)) return false;
+    throw error;
+  }
+}
+
 function merge(older: Mapping, newer: Mapping, recursive: boolean, mergeLists: MergeLists): Mapping {
   // Equal dicts are not merged, which shows in the order of keys and in lists that would be appended.
-  if (orMarker(() => equal(older, newer)) === true) return dictFrom(dictEntries(newer));
+  if (surelyEqual(older, newer)) return dictFrom(dictEntries(newer));
   const merged = dictFrom(dictEntries(older));
   for (const [key, value] of dictEntries(newer)) {
     const old = dictGet(merged, key);

@@ -97,14 +97,14 @@ export const encodingFilters: Table = {
       rounds: rounds === null ? undefined : asInteger(rounds),
       ident: ident === null ? undefined : toText(ident),
     };
-    return this.session.once('password_hash', () => hashPassword(asText(password), asText(scheme), options));
+    return hashPassword(asText(password), asText(scheme), options);
   },
   'vault(data, secret, salt?, vault_id?)'(value, secret, salt = null, id = 'filter_default') {
-    const fresh = (): Buffer => process.getBuiltinModule('node:crypto').randomBytes(32);
-    const saltBytes = salt === null ? this.session.once('salt', fresh) : Buffer.from(asText(salt));
+    const saltBytes =
+      salt === null ? process.getBuiltinModule('node:crypto').randomBytes(32) : Buffer.from(asText(salt));
     return encryptVault(asText(value), asText(secret), saltBytes, asText(id));
   },
   'unvault(vault, secret, vault_id?)'(value, secret) {
-    return decrypt(asText(value), this.session.environment, asText(secret));
+    return decrypt(asText(value), this.evaluation.environment, asText(secret));
   },
 };

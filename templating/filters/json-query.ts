@@ -1,14 +1,19 @@
 import { errorMessage } from '../../module_utils/errors.ts';
 import { Float, isDict, type Value } from '../../module_utils/values.ts';
 import { fail } from '../errors.ts';
-import { onDemand } from '../runtime/session.ts';
+import { after, type Awaitable } from '../waiting.ts';
 
 interface Library {
   compile(query: string): Node;
   search(data: unknown, query: string): unknown;
 }
 
-const jmespath = onDemand(async () => (await import('jmespath')).default as unknown as Library);
+let jmespath: Library | undefined;
+
+async function loadLibrary(): Promise<Library> {
+  jmespath = (await import('jmespath')).default as unknown as Library;
+  return jmespath;
+}
 
 // The library calls this one method on the objects that it compares and tests for emptiness.
 const BARE = Object.create(null, { hasOwnProperty: { value: hasOwnKey, writable: true } }) as object;
@@ -63,8 +68,11 @@ function toStandard(node: Node): Node {
   return { ...node, children, value: isNode(node.value) ? toStandard(node.value) : node.value };
 }
 
-export function jsonQuery(data: Value, query: string): Value {
-  const library = jmespath();
+export function jsonQuery(data: Value, query: string): Awaitable<Value> {
+  return after(jmespath ?? loadLibrary(), (library) => search(library, data, query));
+}
+
+function search(library: Library, data: Value, query: string): Value {
   const originals = new Map<unknown, Value>();
   const input = forLibrary(data, originals);
   try {

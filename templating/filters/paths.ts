@@ -9,8 +9,15 @@ import { asText, isList, iterate } from '../python/protocols.ts';
 import { strip } from '../python/strings.ts';
 import type { Scope } from '../runtime/scope.ts';
 
-export function absolute(scope: Scope, path: unknown): string {
-  return posix.resolve(scope.session.environment.context.cwd, asText(path));
+function absolute(scope: Scope, path: unknown): string {
+  return posix.resolve(scope.evaluation.environment.context.cwd, asText(path));
+}
+
+/** The absolute path of a file that is about to be looked at. */
+export function pathToRead(scope: Scope, path: unknown): string {
+  const full = absolute(scope, path);
+  scope.evaluation.beforeRead('file', full);
+  return full;
 }
 
 /** Follows links as far as the path exists. */
@@ -62,20 +69,25 @@ export const pathFilters: Table = {
       ),
   'commonpath(paths)': (paths) => commonPath(iterate(paths).map(asText)),
   'realpath(path)'(path) {
-    return realPath(absolute(this, path));
+    return realPath(pathToRead(this, path));
   },
   'relpath(path, start?)'(path, start = '.') {
     return posix.relative(absolute(this, start), absolute(this, path)) || '.';
   },
   'expanduser(path)'(path) {
-    return asText(path).replace(/^~(?=\/|$)/, () => homeFolder(this.session.environment.context.env));
+    return asText(path).replace(/^~(?=\/|$)/, () => {
+      this.evaluation.beforeRead('env', 'HOME');
+      return homeFolder(this.evaluation.environment.context.env);
+    });
   },
   'expandvars(path)'(path) {
+    for (const [, name = ''] of asText(path).matchAll(/\$\{?(\w+)/g)) this.evaluation.beforeRead('env', name);
     // The space keeps a leading ~ as it is.
-    return expandPath(` ${asText(path)}`, this.session.environment.context.env).slice(1);
+    return expandPath(` ${asText(path)}`, this.evaluation.environment.context.env).slice(1);
   },
   'fileglob(pathname)'(pattern) {
-    const { cwd } = this.session.environment.context;
+    const { cwd } = this.evaluation.environment.context;
+    pathToRead(this, pattern);
     return expandGlob(asText(pattern), cwd).filter((path) => isFile(posix.resolve(cwd, path)));
   },
 };

@@ -1,5 +1,4 @@
 import { fail } from '../errors.ts';
-import { applyPlugin } from '../plugins.ts';
 import { namedTuple, pathReader } from '../python/access.ts';
 import { checkItemCount, joinText } from '../python/bounds.ts';
 import { equal, identity, order, sortedBy } from '../python/compare.ts';
@@ -10,7 +9,7 @@ import { asInteger, isNumeric, sum } from '../python/numbers.ts';
 import { operate } from '../python/operators.ts';
 import { asMapping, asText, checkSize, isList, iterate, lengthOf, toText, truthy } from '../python/protocols.ts';
 import { reverseText } from '../python/strings.ts';
-import type { Source } from '../source.ts';
+import { after, filterInOrder, mapInOrder, readEach } from '../waiting.ts';
 
 export function foldCase(value: unknown, caseSensitive: unknown): unknown {
   return typeof value === 'string' && !truthy(caseSensitive) ? value.toLowerCase() : value;
@@ -33,8 +32,10 @@ function selector(keep: boolean, byAttribute: boolean): Table[string] {
     const test = args.shift();
     const options = truthy(keywords) ? asMapping(keywords) : undefined;
     const passes = (value: unknown): unknown =>
-      test === undefined ? value : applyPlugin('test', asText(test), this, [value, ...args], options);
-    return itemsOf(items).filter((item) => truthy(passes(read(item))) === keep);
+      test === undefined
+        ? value
+        : this.evaluation.evaluator.applyPlugin('test', asText(test), this, [value, ...args], options);
+    return filterInOrder(itemsOf(items), (item) => after(passes(read(item)), (result) => truthy(result) === keep));
   };
 }
 
@@ -82,10 +83,10 @@ export const sequenceFilters: Table = {
     iterate(items).length > 0 ? iterate(items).at(-1) : missing('No last item, sequence was empty.'),
   'reverse(value)': (items) => (typeof items === 'string' ? reverseText(items) : iterate(items).toReversed()),
   'join(value, d?, attribute?)': (items, separator = '', attribute = null) =>
-    joinText(iterate(items).map(pathReader(attribute)).map(toText), toText(separator)),
+    joinText(readEach(iterate(items), pathReader(attribute)).map(toText), toText(separator)),
   'sum(iterable, attribute?, start?)'(items, attribute = null, start = 0) {
     if (typeof start === 'string') fail("sum() can't sum strings; use join");
-    const terms = [start, ...iterate(items).map(pathReader(attribute))];
+    const terms = [start, ...readEach(iterate(items), pathReader(attribute))];
     return terms.every(isNumeric) ? sum(terms) : terms.reduce((total, item) => operate('+', total, item));
   },
   'min(value, case_sensitive?, attribute?)': extreme(-1),
@@ -112,15 +113,17 @@ export const sequenceFilters: Table = {
     return groups.map((group) => namedTuple(['grouper', 'list'], [pathReader(attribute, fallback)(group[0]), group]));
   },
   'map(__value, *args, **keywords)'(items, given, keywords) {
-    // Opened like a variable, so that to_yaml sees every item share these, as it does under Ansible.
-    const [name, ...args] = this.open(given as Source) as unknown[];
+    // Copied like a variable, so that to_yaml sees every item share these, as it does under Ansible.
+    const [name, ...args] = this.own(given) as unknown[];
     if (name !== undefined) {
       const options = truthy(keywords) ? asMapping(keywords) : undefined;
-      return itemsOf(items).map((item) => applyPlugin('filter', asText(name), this, [item, ...args], options));
+      return mapInOrder(itemsOf(items), (item) =>
+        this.evaluation.evaluator.applyPlugin('filter', asText(name), this, [item, ...args], options),
+      );
     }
     const { attribute = fail('map requires a filter argument'), default: fallback, ...others } = asMapping(keywords);
     if (truthy(others)) fail(`Unexpected keyword argument '${Object.keys(others)[0]}'`);
-    return itemsOf(items).map(pathReader(attribute, fallback));
+    return readEach(itemsOf(items), pathReader(attribute, fallback));
   },
   'select(__value, *args, **keywords)': selector(true, false),
   'reject(__value, *args, **keywords)': selector(false, false),

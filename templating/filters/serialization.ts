@@ -9,8 +9,8 @@ import { pastLimit } from '../python/bounds.ts';
 import type { Table } from '../python/functions.ts';
 import { asInteger } from '../python/numbers.ts';
 import { asMapping, asText, checkSize, type Mapping, truthy, unpack } from '../python/protocols.ts';
-import { isVariableCopy, type Scope } from '../runtime/scope.ts';
-import { toData, toSerializable } from '../runtime/settle.ts';
+import { isVariableCopy } from '../runtime/scope.ts';
+import { toData, toSerializable } from '../runtime/finalize.ts';
 import { jsonQuery } from './json-query.ts';
 
 const WIDEST_INDENT = 100;
@@ -52,7 +52,7 @@ function toJson(value: unknown, given: Mapping, beforeSorting = withTextKeys): s
   });
 }
 
-function toYaml(scope: Scope, value: unknown, given: Mapping): string {
+function toYaml(value: unknown, given: Mapping): string {
   const options = readOptions(toData(given) as Dict, {
     indent: 2,
     width: 80,
@@ -78,10 +78,7 @@ function toYaml(scope: Scope, value: unknown, given: Mapping): string {
         : fail(`default_style '${style}' is not supported`),
     quoteAsPyYaml: true,
     // Ansible writes an alias for a variable that one template names twice, and not for data that is shared otherwise.
-    alias(collection) {
-      scope.session.isolate();
-      return isVariableCopy(collection);
-    },
+    alias: isVariableCopy,
   });
 }
 
@@ -92,12 +89,9 @@ export const serializationFilters: Table = {
   'tojson(value, indent?)': (value, indent = null) =>
     toJson(value, { indent, sort_keys: true }, (data) => data).replace(/[<>&']/g, unicodeEscape),
   'from_json(a)': (text) => parsePythonJson(asText(text)),
-  'to_yaml(__value, **options)'(value, options) {
-    return toYaml(this, value, asMapping(options));
-  },
-  'to_nice_yaml(__value, indent?, **options)'(value, indent = 4, options) {
-    return toYaml(this, value, { default_flow_style: false, ...asMapping(options), indent });
-  },
+  'to_yaml(__value, **options)': (value, options) => toYaml(value, asMapping(options)),
+  'to_nice_yaml(__value, indent?, **options)': (value, indent = 4, options) =>
+    toYaml(value, { default_flow_style: false, ...asMapping(options), indent }),
   'from_yaml(data)': (text) => (typeof text === 'string' ? parseYaml(text) : text),
   'from_yaml_all(data)'(text) {
     if (typeof text !== 'string') return text ?? [];

@@ -4,14 +4,14 @@ import { errorMessage } from '../../module_utils/errors.ts';
 import { makeInteger } from '../../module_utils/values.ts';
 import { fail } from '../errors.ts';
 import { findAttribute, noAttribute } from '../python/access.ts';
-import { DateTime } from '../python/datetime.ts';
+import { DateTime, strptime } from '../python/datetime.ts';
 import type { Table } from '../python/functions.ts';
 import { NOTHING, Undefined } from '../python/markers.ts';
 import { asInteger, isInteger, isNumeric, parseFloatText } from '../python/numbers.ts';
 import { asText, isIterable, iterate, toText, truthy } from '../python/protocols.ts';
-import { choose, randomBelow, shuffled, steadyGenerator } from '../python/random.ts';
-import { strftime, strptime } from '../python/time-format.ts';
-import { currentTime } from '../runtime/globals.ts';
+import { choose, randomBelow, shuffled, generator } from '../python/random.ts';
+import { strftime } from '../python/time-format.ts';
+import { readEach } from '../waiting.ts';
 
 export function isUndefined(value: unknown): boolean {
   return value instanceof Undefined || value === NOTHING;
@@ -38,13 +38,17 @@ export const valueFilters: Table = {
       ? ['yes', 'on', 'true', '1'].includes(value.toLowerCase())
       : isNumeric(value) && Number(value) === 1,
   'string|safe(value)': toText,
-  'list(value)': (value) => [...iterate(value)],
+  'list(value)': (value) => readEach(iterate(value), (item) => item),
   'type_debug(value)': pythonType,
   'attr(obj, name)': (value, name) => findAttribute(value, asText(name)) ?? noAttribute(value, name),
   'to_datetime(string, format?)': (text, format = '%Y-%m-%d %H:%M:%S') => strptime(asText(text), asText(format)),
   'strftime(string_format, second?, utc?)'(format, second = null, utc = false) {
     const given =
-      second === null ? currentTime(this) : isNumeric(second) ? Number(second) : parseFloatText(toText(second));
+      second === null
+        ? this.evaluation.environment.context.clock.now() / 1000
+        : isNumeric(second)
+          ? Number(second)
+          : parseFloatText(toText(second));
     const seconds = given ?? fail(`Invalid value for epoch value (${toText(second)})`);
     const { wall, microsecond } = DateTime.at(seconds, truthy(utc));
     const offset = (wall.getTime() / 1000 - Math.floor(seconds)) / 60;
@@ -54,7 +58,7 @@ export const valueFilters: Table = {
     return strftime(new DateTime(wall.getTime(), microsecond, offset), zoned);
   },
   'random(end, start?, step?, seed?)'(end, start = null, step = null, seed = null) {
-    const next = steadyGenerator(this, seed);
+    const next = generator(seed);
     if (isInteger(end)) {
       const [from, by] = [BigInt(asInteger(start ?? 0)), BigInt(asInteger(step ?? 1) || 1)];
       const count = (BigInt(end) - from + by - (by > 0n ? 1n : -1n)) / by;
@@ -65,6 +69,6 @@ export const valueFilters: Table = {
     return truthy(end) ? choose(next, iterate(end)) : fail('Cannot choose from an empty sequence');
   },
   'shuffle(mylist, seed?)'(items, seed = null) {
-    return isIterable(items) ? shuffled(steadyGenerator(this, truthy(seed) ? seed : null), iterate(items)) : items;
+    return isIterable(items) ? shuffled(generator(truthy(seed) ? seed : null), iterate(items)) : items;
   },
 };

@@ -2,13 +2,13 @@ import { existsSync, lstatSync, type Stats, statSync } from 'node:fs';
 import { isFile, isFolder, readText } from '../../module_utils/files.ts';
 import { toBoolean } from '../../module_utils/spec/convert.ts';
 import { dictGet } from '../../module_utils/values.ts';
+import type { PluginKind } from '../environment.ts';
 import { fail } from '../errors.ts';
 import { splitUrl } from '../filters/markup.ts';
-import { absolute } from '../filters/paths.ts';
+import { pathToRead } from '../filters/paths.ts';
 import { regexOf } from '../filters/text.ts';
 import { isUndefined } from '../filters/values.ts';
 import { VAULT_HEADER } from '../lookups/search.ts';
-import { findPlugin, type PluginKind } from '../plugins.ts';
 import { comparisons, contains, equal } from '../python/compare.ts';
 import { Callable, Library, type Table } from '../python/functions.ts';
 import { isInteger, isNumeric } from '../python/numbers.ts';
@@ -39,7 +39,7 @@ function isTruthy(value: unknown, convert: unknown): boolean {
 
 function isPlugin(kind: PluginKind): Table[string] {
   return function (name) {
-    return typeof name === 'string' && findPlugin(kind, name, this.session.environment.plugins) !== undefined;
+    return typeof name === 'string' && this.evaluation.evaluator.hasPlugin(kind, name, this.evaluation.environment);
   };
 }
 
@@ -158,7 +158,7 @@ function statsOf(path: string, read: (path: string) => Stats): Stats | undefined
 
 function onPath(test: (path: string) => boolean): Table[string] {
   return function (path) {
-    return path !== '' && test(absolute(this, path));
+    return path !== '' && test(pathToRead(this, path));
   };
 }
 
@@ -178,7 +178,7 @@ const fileTests: Table = {
   'abs|is_abs(path)': (path) => asText(path).startsWith('/'),
   'same_file|is_same_file(path, other)'(...paths) {
     const [first, second] = paths.map(
-      (path) => statsOf(absolute(this, path), statSync) ?? fail(`No such file: ${asText(path)}`),
+      (path) => statsOf(pathToRead(this, path), statSync) ?? fail(`No such file: ${asText(path)}`),
     );
     return first?.dev === second?.dev && first?.ino === second?.ino;
   },

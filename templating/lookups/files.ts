@@ -5,6 +5,8 @@ import { type Dict, isDict, type Value } from '../../module_utils/values.ts';
 import { fail } from '../errors.ts';
 import { asMapping, asText, toText } from '../python/protocols.ts';
 import { strip } from '../python/strings.ts';
+import { toValue } from '../runtime/finalize.ts';
+import { after, mapInOrder } from '../waiting.ts';
 import { type BuiltinContext, type BuiltinLookup, readOptions } from './options.ts';
 import { candidatesIn, readSourceFile } from './search.ts';
 
@@ -17,7 +19,7 @@ function requireFile(term: Value, folder: string, context: BuiltinContext): stri
 }
 
 export function readNamedFile(term: Value, context: BuiltinContext): string {
-  return readSourceFile(requireFile(term, 'files', context), context.scope.session.environment);
+  return readSourceFile(requireFile(term, 'files', context), context.scope.evaluation);
 }
 
 export const file: BuiltinLookup = (terms, given, context) => {
@@ -54,12 +56,14 @@ export const template: BuiltinLookup = (terms, given, context) => {
     },
     context,
   );
-  return terms.map((term) =>
-    context.renderFile(requireFile(term, 'templates', context), {
+  const { scope } = context;
+  return mapInOrder(terms, (term) => {
+    const rendered = scope.evaluation.evaluator.renderFile(requireFile(term, 'templates', context), scope, {
       ...delimiters,
       variables: { template_path: term, ...(asMapping(variables ?? {}) as Dict) },
-    }),
-  );
+    });
+    return after(rendered, (value) => toValue(value) ?? null);
+  });
 };
 
 export const fileglob: BuiltinLookup = (terms, given, context) => {
@@ -68,6 +72,7 @@ export const fileglob: BuiltinLookup = (terms, given, context) => {
     const folders = term.includes('/')
       ? [context.findFile(dirname(term), 'files') ?? []].flat()
       : candidatesIn(context.searchPath, 'files', '');
+    for (const folder of folders) context.scope.evaluation.beforeRead('file', resolve(folder, basename(term)));
     const matches = folders.map((folder) =>
       expandGlob(basename(term), folder)
         .map((name) => resolve(folder, name))

@@ -1,7 +1,11 @@
 import { didYouMean } from '../../module_utils/suggest.ts';
-import type { Plugins } from '../environment.ts';
+import type { Value } from '../../module_utils/values.ts';
+import type { FindExternal, PluginSources, Plugins } from '../environment.ts';
 import { fail } from '../errors.ts';
-import { shortName } from '../plugins.ts';
+import { shortName } from '../plugin-names.ts';
+import { isList } from '../python/protocols.ts';
+import { toData, toExternal } from '../runtime/finalize.ts';
+import { externalContext, fromUserLookup } from './context.ts';
 import * as files from './files.ts';
 import * as lists from './lists.ts';
 import type { BuiltinLookup } from './options.ts';
@@ -54,11 +58,29 @@ export function lookupNames(plugins: Plugins | undefined): string[] {
   return [...builtinLookups().keys(), ...(plugins?.lookups?.keys() ?? [])];
 }
 
-export function hasLookup(name: string, plugins?: Plugins): boolean {
-  return plugins?.lookups?.has(name) === true || builtinLookups().has(shortName(name));
+export function hasLookup(name: string, plugins?: Plugins, external?: FindExternal): boolean {
+  const isOurs = plugins?.lookups?.has(name) === true || builtinLookups().has(shortName(name));
+  return isOurs || external?.('lookup', name) !== undefined;
 }
 
-export function findLookup(name: string, plugins: Plugins | undefined): BuiltinLookup {
-  const lookup = plugins?.lookups?.get(name) ?? builtinLookups().get(shortName(name));
-  return lookup ?? fail(`The lookup plugin '${name}' was not found`, didYouMean(name, lookupNames(plugins)));
+export interface FoundLookup {
+  readonly run: BuiltinLookup;
+  /** Turns its terms or options into the data that it takes. */
+  readonly toArgument: (value: unknown) => unknown;
+}
+
+export function findLookup(name: string, { plugins, external }: PluginSources): FoundLookup {
+  const own = plugins?.lookups?.get(name);
+  const run = own ? fromUserLookup(own) : builtinLookups().get(shortName(name));
+  if (run) return { run, toArgument: toData };
+  const other =
+    external?.('lookup', name) ??
+    fail(`The lookup plugin '${name}' was not found`, didYouMean(name, lookupNames(plugins)));
+  return {
+    async run(terms, options, { scope }) {
+      const items = (await other(terms, options, externalContext(scope))) ?? [];
+      return (isList(items) ? items : [items]) as Value[];
+    },
+    toArgument: toExternal,
+  };
 }

@@ -10,7 +10,7 @@ import { toManifests } from '../../module_utils/manifests.ts';
 import { joinSpecs } from '../../module_utils/spec/types.ts';
 import { validateArguments } from '../../module_utils/spec/validate.ts';
 import type { Dict, Value } from '../../module_utils/values.ts';
-import type { LookupContext } from '../environment.ts';
+import type { BuiltinContext } from './options.ts';
 
 const spec = joinSpecs(authSpec, resourceSpec, {
   cluster_info: { type: 'str', choices: ['version', 'api_groups'] },
@@ -28,7 +28,7 @@ async function clusterInfo(client: KubeClient, what: 'version' | 'api_groups'): 
   return [...new Set((await client.groups()).map(({ apiVersion }) => groupOf(apiVersion)))];
 }
 
-export default async function k8s(_terms: Value[], options: Dict, context: LookupContext): Promise<Value[]> {
+export default async function k8s(_terms: Value[], options: Dict, context: BuiltinContext): Promise<Value[]> {
   // Ansible lets any keyword through, and playbooks in the wild carry some that never did anything.
   const known = new Set(
     Object.entries(spec).flatMap(([name, option]) => [name, ...('aliases' in option ? option.aliases : [])]),

@@ -5,7 +5,7 @@ import { pythonStr } from '../../module_utils/python/repr.ts';
 import type { Spec } from '../../module_utils/spec/types.ts';
 import { validateArguments } from '../../module_utils/spec/validate.ts';
 import { type Dict, isDict, type Value } from '../../module_utils/values.ts';
-import type { LookupContext } from '../environment.ts';
+import type { BuiltinContext } from './options.ts';
 
 const spec = {
   dir: { type: 'str', default: '.' },
@@ -26,7 +26,7 @@ function parseEnvironment(given: Value | undefined): Record<string, string> {
   return Object.fromEntries(pairs.map((pair) => [pair.slice(0, pair.indexOf('=')), pair.slice(pair.indexOf('=') + 1)]));
 }
 
-export default async function kustomize(terms: Value[], options: Dict, context: LookupContext): Promise<Value[]> {
+export default async function kustomize(terms: Value[], options: Dict, context: BuiltinContext): Promise<Value[]> {
   const params = validateArguments({ name: 'kustomize', spec }, options, context);
   if (terms.length > 0) context.warn("The kustomize lookup takes its folder as dir='...', so its terms have no effect");
   const search = {
@@ -47,6 +47,7 @@ export default async function kustomize(terms: Value[], options: Dict, context: 
     '--',
     params.dir,
   ];
+  context.scope.evaluation.beforeRead('file', resolve(context.cwd, params.dir));
   const env = { ...context.env, ...parseEnvironment(params.environment) };
   const { code, stdout, stderr } = await runProcess(program, args, {
     env,

@@ -5,13 +5,13 @@ import { fail } from '../errors.ts';
 import { product, zip } from '../filters/combinatorics.ts';
 import { sublist } from '../filters/dicts.ts';
 import { flatten } from '../filters/sequences.ts';
-import { applyPlugin } from '../plugins.ts';
 import { pastLimit } from '../python/bounds.ts';
 import { percentFormat } from '../python/format.ts';
 import { defined } from '../python/markers.ts';
 import { parseInteger } from '../python/numbers.ts';
 import { asKey, asMapping, asText, iterate, toText, truthy, typeName } from '../python/protocols.ts';
 import { choose, generator } from '../python/random.ts';
+import { after, mapInOrder } from '../waiting.ts';
 import { type BuiltinLookup, readOptions, splitTerm } from './options.ts';
 
 function plain(rearrange: (terms: Value[]) => Value[]): BuiltinLookup {
@@ -115,12 +115,13 @@ export const indexOf: BuiltinLookup = (terms, given, context) => {
     fail_on_missing: failOnMissing,
   } = readOptions({ ...positional, ...given }, defaults);
   const negation = /^(?:!(?!=)|not )\s*/;
-  return iterate(data).flatMap((item, index) => {
+  const { scope } = context;
+  const found = mapInOrder(iterate(data), (item, index) => {
     const subject = key === null ? item : dictGet(asMapping(item), asKey(key));
     if (subject === undefined) return failOnMissing ? fail(`'${toText(key)}' was not found in item ${index}`) : [];
     const args = value === null ? [subject] : [subject, value];
-    return defined(applyPlugin('test', asText(test).replace(negation, ''), context.scope, args)) === negation.test(test)
-      ? []
-      : [index];
+    const result = scope.evaluation.evaluator.applyPlugin('test', asText(test).replace(negation, ''), scope, args);
+    return after(result, (holds) => (defined(holds) === negation.test(test) ? [] : [index]));
   });
+  return after(found, (indexes) => indexes.flat());
 };

@@ -5,7 +5,7 @@ import type { LookupContext } from '../environment.ts';
 import { fail } from '../errors.ts';
 import type { Scope } from '../runtime/scope.ts';
 
-export interface BuiltinContext extends LookupContext {
+export interface BuiltinContext extends Omit<LookupContext, 'variable' | 'renderFile'> {
   readonly scope: Scope;
   /** `files`, `templates` or `vars`, by the task that loops. */
   readonly defaultFolder: string;

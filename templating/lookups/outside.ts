@@ -5,6 +5,7 @@ import { dictEntries, dictGet, type Value } from '../../module_utils/values.ts';
 import { fail } from '../errors.ts';
 import { asMapping, asText, iterate, toText } from '../python/protocols.ts';
 import { splitLines, strip } from '../python/strings.ts';
+import { mapInOrder } from '../waiting.ts';
 import { type BuiltinContext, type BuiltinLookup, readOptions } from './options.ts';
 
 async function outputsOf(commands: readonly Value[], context: BuiltinContext): Promise<string[]> {
@@ -89,6 +90,6 @@ export const url: BuiltinLookup = async (terms, given, context) => {
     caPath: options.ca_path ? resolve(context.cwd, options.ca_path) : undefined,
   };
   const { fetchText } = await import('../../module_utils/http/client.ts');
-  const bodies = await Promise.all(terms.map((term) => fetchText({ ...request, url: asText(term) }, context)));
+  const bodies = await mapInOrder(terms, (term) => fetchText({ ...request, url: asText(term) }, context));
   return options.split_lines ? bodies.flatMap((body) => splitLines(body)) : bodies;
 };

@@ -7,6 +7,7 @@ import { fail } from '../errors.ts';
 import { hashPassword, saltFor } from '../filters/password-hash.ts';
 import { asText, toText } from '../python/protocols.ts';
 import { generator, randomText, shuffled } from '../python/random.ts';
+import { mapInOrder } from '../waiting.ts';
 import { type BuiltinContext, type BuiltinLookup, readOptions, splitTerm } from './options.ts';
 
 const LOWER = 'abcdefghijklmnopqrstuvwxyz';
@@ -62,7 +63,8 @@ function onePassword(term: string, given: Dict, context: BuiltinContext): string
   const { subject, options: inline } = splitTerm(term, Object.keys(PASSWORD_OPTIONS));
   const options = readOptions({ ...given, ...inline }, PASSWORD_OPTIONS);
   const path = resolve(context.searchPath.at(-1) ?? context.cwd, expandPath(subject, context.env));
-  const unsaved = context.scope.session.environment.readOnly ? context.shared(UNSAVED) : undefined;
+  context.scope.evaluation.beforeRead('file', path);
+  const unsaved = context.scope.evaluation.environment.readOnly ? context.shared(UNSAVED) : undefined;
   const stored =
     unsaved?.get(path) ?? (path !== '/dev/null' && existsSync(path) ? readText(path).trimEnd() : undefined);
   const fresh = (): string =>
@@ -84,10 +86,7 @@ function onePassword(term: string, given: Dict, context: BuiltinContext): string
 }
 
 export const password: BuiltinLookup = (terms, given, context) => {
-  const results = terms.map((term) => onePassword(asText(term), given, context));
-  return results.every((result) => typeof result === 'string')
-    ? results
-    : Promise.all(results.map(async (result) => result));
+  return mapInOrder(terms, (term) => onePassword(asText(term), given, context));
 };
 
 export const randomString: BuiltinLookup = (_, given) => {

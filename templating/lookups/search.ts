@@ -2,6 +2,7 @@ import { basename, dirname, resolve } from 'node:path';
 import { isFile, readText } from '../../module_utils/files.ts';
 import type { Environment } from '../environment.ts';
 import { fail } from '../errors.ts';
+import type { Evaluation } from '../runtime/evaluation.ts';
 
 export const VAULT_HEADER = '$ANSIBLE_VAULT;';
 
@@ -14,8 +15,16 @@ export function candidatesIn(folders: readonly string[], subfolder: string, name
   ]);
 }
 
-export function findIn(folders: readonly string[], subfolder: string, name: string): string | undefined {
-  return candidatesIn(folders, subfolder, name).find(isFile);
+export function findIn(
+  folders: readonly string[],
+  subfolder: string,
+  name: string,
+  evaluation: Evaluation,
+): string | undefined {
+  return candidatesIn(folders, subfolder, name).find((path) => {
+    evaluation.beforeRead('file', path);
+    return isFile(path);
+  });
 }
 
 export function decrypt(text: string, environment: Environment, secret?: string): string {
@@ -24,6 +33,7 @@ export function decrypt(text: string, environment: Environment, secret?: string)
 }
 
 /** Reads a file of the project, which may be encrypted. */
-export function readSourceFile(path: string, environment: Environment): string {
-  return decrypt(readText(path), environment);
+export function readSourceFile(path: string, evaluation: Evaluation): string {
+  evaluation.beforeRead('file', path);
+  return decrypt(readText(path), evaluation.environment);
 }

@@ -10,22 +10,33 @@ import {
   type Scalar,
 } from '../../module_utils/values.ts';
 import { fail } from '../errors.ts';
+import { readEach } from '../waiting.ts';
 import { checkItemCount } from './bounds.ts';
 import { equal, sortedBy } from './compare.ts';
 import { Library, type Table } from './functions.ts';
 import { asInteger, type Numeric } from './numbers.ts';
 import { asKey, hasKey, isMapping, iterate, type Mapping, pairsOf, truthy, unpack } from './protocols.ts';
 
-/** Makes each method first ask for private copies of the variables. One that returns nothing gives None. */
+/** Methods that change their list or dict, which syntax/copying.ts must name too. One that returns nothing gives None. */
 function mutating<T>(table: Table<T>): Table<T> {
   const guarded = Object.entries(table).map(([signature, body]): [string, Table<T>[string]] => [
     signature,
     function (...args) {
-      this.session.isolate();
+      if (this.copying !== 'all') fail('a method that changes a list or dict must be named in the template');
       return body.apply(this, args) ?? null;
     },
   ]);
   return Object.fromEntries(guarded);
+}
+
+/** Renders the items that are about to move, so that the list is not left half changed while one of them waits. */
+function renderedFrom(list: unknown[], index: number): unknown[] {
+  readEach(list, (item) => item, index < 0 ? Math.max(list.length + index, 0) : index);
+  return list;
+}
+
+function splice(list: unknown[], index: number, count: number, ...added: unknown[]): unknown[] {
+  return renderedFrom(list, index).splice(index, count, ...added);
 }
 
 function indexIn(list: unknown[], item: unknown, start = 0): number {
@@ -41,10 +52,10 @@ export const listMethods = new Library<unknown[]>(() => [
   },
   mutating<unknown[]>({
     'append(self, item)': (self, item) => void self.push(item),
-    'insert(self, index, item)': (self, index, item) => void self.splice(asInteger(index), 0, item),
-    'remove(self, item)': (self, item) => void self.splice(indexIn(self, item), 1),
-    'clear(self)': (self) => void self.splice(0),
-    'reverse(self)': (self) => void self.reverse(),
+    'insert(self, index, item)': (self, index, item) => void splice(self, asInteger(index), 0, item),
+    'remove(self, item)': (self, item) => void splice(self, indexIn(self, item), 1),
+    'clear(self)': (self) => void (self.length = 0),
+    'reverse(self)': (self) => void renderedFrom(self, 0).reverse(),
     'sort(self, reverse?)': (self, reverse = false) =>
       void Object.assign(
         self,
@@ -57,7 +68,7 @@ export const listMethods = new Library<unknown[]>(() => [
     },
     'pop(self, index?)'(self, index = -1) {
       if (self.at(asInteger(index)) === undefined) fail('pop index out of range');
-      return self.splice(asInteger(index), 1)[0];
+      return splice(self, asInteger(index), 1)[0];
     },
   }),
 ]);
@@ -103,7 +114,7 @@ export const dictMethods = new Library<Mapping>(() => [
       return key === undefined ? fail('popitem(): dictionary is empty') : tuple([key, takeKey(self, key)]);
     },
     'clear(self)'(self) {
-      for (const key of dictKeys(self)) takeKey(self, key);
+      for (const name of Object.keys(self)) delete self[name];
     },
   }),
 ]);

@@ -3,6 +3,7 @@ import { compareText } from '../../module_utils/python/order.ts';
 import { dictGet, dictKeys } from '../../module_utils/values.ts';
 import { fail } from '../errors.ts';
 import type { Comparison } from '../syntax/ast.ts';
+import { readEach } from '../waiting.ts';
 import { DateTime, TimeDelta } from './datetime.ts';
 import { defined } from './markers.ts';
 import { isNumeric, type Numeric } from './numbers.ts';
@@ -80,8 +81,7 @@ export function identity(value: unknown): string {
 
 export function sortedBy<T>(items: readonly T[], key: (item: T) => unknown, reverse: boolean): T[] {
   const direction = reverse ? -1 : 1;
-  return items
-    .map((item) => ({ item, key: key(item) }))
+  return readEach(items, (item) => ({ item, key: key(item) }))
     .sort((left, right) => direction * order(left.key, right.key))
     .map(({ item }) => item);
 }

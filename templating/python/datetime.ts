@@ -1,11 +1,12 @@
 import { PythonObject } from '../../module_utils/python/objects.ts';
+import { parseTime } from '../../module_utils/python/strptime.ts';
 import { makeFloat } from '../../module_utils/values.ts';
 import { fail } from '../errors.ts';
 import { namedTuple } from './access.ts';
 import { Library } from './functions.ts';
 import { asInteger, asNumber, isNumeric } from './numbers.ts';
 import { asMapping, asText } from './protocols.ts';
-import { formatOffset, strftime, strptime } from './time-format.ts';
+import { formatOffset, strftime } from './time-format.ts';
 
 const SECOND = 1_000_000;
 const DAY = 86_400 * SECOND;
@@ -192,4 +193,9 @@ export function dateArithmetic(operator: string, left: unknown, right: unknown):
   if (operator !== '/' || !(isNumeric(right) || right instanceof TimeDelta)) return undefined;
   const quotient = left.microseconds / (Number(right) || fail('division by zero'));
   return right instanceof TimeDelta ? makeFloat(quotient) : new TimeDelta(quotient);
+}
+
+export function strptime(text: string, format: string): DateTime {
+  const { fields, laterDays, offset } = parseTime(text, format, fail);
+  return DateTime.of([...fields], offset).plus(laterDays * DAY);
 }

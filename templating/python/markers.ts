@@ -1,7 +1,8 @@
 import type { RunbookError } from '../../module_utils/errors.ts';
 import { PythonObject } from '../../module_utils/python/objects.ts';
 import { didYouMean } from '../../module_utils/suggest.ts';
-import { UndefinedFault } from '../errors.ts';
+import { isProviderError, UndefinedError, UndefinedFault } from '../errors.ts';
+import { catching } from '../waiting.ts';
 
 /** Stands for something missing. It passes through attributes, filters and tests, and fails when it is used. */
 export class Undefined extends PythonObject {
@@ -26,6 +27,20 @@ export function missing(message: string, name = '', candidates: () => Iterable<s
 export function defined<T>(value: T): T {
   if (value instanceof Undefined) throw value.error();
   return value;
+}
+
+/** Inside a call, the use of something undefined makes the call's value undefined, so that `default` still applies. */
+export function asUndefined(error: unknown): Undefined | undefined {
+  const isUndefined = error instanceof UndefinedFault || error instanceof UndefinedError;
+  return isUndefined && !isProviderError(error) ? new Undefined(() => error) : undefined;
+}
+
+export function orUndefined(step: () => unknown): unknown {
+  return catching(step, (error) => {
+    const marker = asUndefined(error);
+    if (marker) return marker;
+    throw error;
+  });
 }
 
 class Marker extends PythonObject {

@@ -2,8 +2,9 @@
 import { limits } from '../../module_utils/limits.ts';
 import { PythonObject, tuple } from '../../module_utils/python/objects.ts';
 import { pythonStr, pythonType } from '../../module_utils/python/repr.ts';
-import { dictEntries, dictKeys, Float, isDict, propertyName, type Scalar } from '../../module_utils/values.ts';
+import { dictKeys, Float, isDict, propertyName, type Scalar } from '../../module_utils/values.ts';
 import { fail } from '../errors.ts';
+import { readEach } from '../waiting.ts';
 import { checkItemCount, checkTextLength, pastLimit } from './bounds.ts';
 import { callHint } from './functions.ts';
 import { defined, NOTHING } from './markers.ts';
@@ -33,10 +34,10 @@ export function checkSize(root: unknown): void {
     if (typeof value === 'string') characters += value.length;
     if (!isList(value) && !isMapping(value)) return;
     if (depth > limits.nesting) pastLimit('The nesting of a value', limits.nesting);
-    const children = isList(value) ? value : Object.values(value);
+    const children = isList(value) ? value : readEach(Object.keys(value), (name) => value[name]);
     items += children.length;
     checkItemCount(items);
-    for (const child of children) visit(child, depth + 1);
+    readEach(children, (child) => visit(child, depth + 1));
   };
   visit(root, 0);
   checkTextLength(characters);
@@ -84,7 +85,7 @@ export function iterate(value: unknown): readonly unknown[] {
 }
 
 export function pairsOf(dict: Mapping): unknown[][] {
-  return dictEntries(dict).map((pair) => tuple<unknown>(pair));
+  return readEach(dictKeys(dict), (key) => tuple([key, dict[propertyName(key)]]));
 }
 
 export function isScalar(value: unknown): value is Scalar {

@@ -1,6 +1,5 @@
 import { makeInteger } from '../../module_utils/values.ts';
 import { fail } from '../errors.ts';
-import type { Scope } from '../runtime/scope.ts';
 import { checkItemCount } from './bounds.ts';
 import { isInteger } from './numbers.ts';
 import { isScalar, toText } from './protocols.ts';
@@ -57,12 +56,6 @@ function twister(key: readonly number[]): Generator {
 export function generator(seed: unknown = null): Generator {
   if (seed !== null) return twister(seedWords(seed));
   return () => process.getBuiltinModule('node:crypto').randomInt(2 ** 32);
-}
-
-/** A generator that gives the same numbers when the template is run again after a suspension. */
-export function steadyGenerator({ session }: Scope, seed: unknown): Generator {
-  const next = generator(seed);
-  return seed === null ? () => session.once('random', next) : next;
 }
 
 export function randomBelow(next: Generator, limit: number | bigint): number | bigint {

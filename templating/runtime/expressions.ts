@@ -1,86 +1,101 @@
-/** Turns an expression into a closure. */
+/** Turns an expression into a closure, which gives a promise only if it had to wait. */
 import { tuple } from '../../module_utils/python/objects.ts';
 import { dictFrom } from '../../module_utils/values.ts';
+import type { PluginKind } from '../environment.ts';
 import { fail } from '../errors.ts';
-import { applyPlugin, orMarker } from '../plugins.ts';
+import { applyPlugin } from '../plugins.ts';
 import { getAttribute, getItem, getSlice } from '../python/access.ts';
 import { comparisons } from '../python/compare.ts';
 import { Callable } from '../python/functions.ts';
-import { NOTHING, Undefined } from '../python/markers.ts';
+import { NOTHING, orUndefined, Undefined } from '../python/markers.ts';
 import { applySign, operate } from '../python/operators.ts';
 import { asKey, asMapping, iterate, type Mapping, truthy, typeName } from '../python/protocols.ts';
 import { Template } from '../source.ts';
 import type { Arguments, Expression, FilterCall } from '../syntax/ast.ts';
+import { after, type Awaitable, mapInOrder } from '../waiting.ts';
 import type { Evaluate, Frame } from './frame.ts';
+import { resolveName } from './globals.ts';
 
 type Of<Kind> = Extract<Expression, { kind: Kind }>;
 
-interface CompiledArguments {
-  positional(frame: Frame): unknown[];
-  keywords(frame: Frame): Mapping | undefined;
-}
+/** Evaluates a call's arguments from left to right, and hands them to `call`. */
+type WithArguments = (frame: Frame, call: (positional: unknown[], keywords?: Mapping) => unknown) => unknown;
 
-function compileAll(expressions: readonly Expression[]): (frame: Frame) => unknown[] {
+function compileAll(expressions: readonly Expression[]): (frame: Frame) => Awaitable<unknown[]> {
   const items = expressions.map(compileExpression);
-  return (frame) => items.map((item) => item(frame));
+  return (frame) => mapInOrder(items, (item) => item(frame));
 }
 
-function compileArguments(args: Arguments): CompiledArguments {
-  const positional = compileAll(args.positional);
-  const keywords = args.keywords.map(([name, value]) => [name, compileExpression(value)] as const);
-  const spread = args.spread && compileExpression(args.spread);
-  const spreadKeywords = args.spreadKeywords && compileExpression(args.spreadKeywords);
-  return {
-    positional: spread ? (frame) => [...positional(frame), ...iterate(spread(frame))] : positional,
-    keywords(frame) {
-      if (keywords.length === 0 && !spreadKeywords) return undefined;
-      const given = dictFrom(keywords.map(([name, value]) => [name, value(frame)]));
-      return spreadKeywords ? { ...given, ...asMapping(spreadKeywords(frame)) } : given;
-    },
-  };
+function compileUnary(operand: Expression, operation: (value: unknown) => unknown): Evaluate {
+  const evaluate = compileExpression(operand);
+  return (frame) => after(evaluate(frame), operation);
 }
 
-export function compilePlugin(kind: 'filter' | 'test', call: FilterCall): (frame: Frame, input: unknown) => unknown {
-  const args = compileArguments(call.args);
+function compilePair<T>(
+  [left, right]: readonly [Evaluate, Evaluate],
+  operation: (left: unknown, right: unknown) => T,
+): (frame: Frame) => Awaitable<T> {
+  return (frame) => after(left(frame), (first) => after(right(frame), (second) => operation(first, second)));
+}
+
+function compileArguments({ positional, keywords, spread, spreadKeywords }: Arguments): WithArguments {
+  if (keywords.length === 0 && !spread && !spreadKeywords) {
+    if (positional.length === 0) return (_, call) => call([]);
+    const values = compileAll(positional);
+    return (frame, call) => after(values(frame), call);
+  }
+  const values = compileAll([
+    ...positional,
+    spread ?? { kind: 'list', items: [] },
+    ...keywords.map(([, value]) => value),
+    ...(spreadKeywords ? [spreadKeywords] : []),
+  ]);
+  const count = positional.length;
+  return (frame, call) =>
+    after(values(frame), (all) => {
+      const args = [...all.slice(0, count), ...iterate(all[count])];
+      if (keywords.length === 0 && !spreadKeywords) return call(args);
+      const named = dictFrom(keywords.map(([name], index) => [name, all[count + 1 + index]]));
+      return call(args, spreadKeywords ? { ...named, ...asMapping(all.at(-1)) } : named);
+    });
+}
+
+export function compilePlugin(kind: PluginKind, call: FilterCall): (frame: Frame, input: unknown) => unknown {
+  const withArguments = compileArguments(call.args);
   return (frame, input) =>
-    applyPlugin(kind, call.name, frame.scope, [input, ...args.positional(frame)], args.keywords(frame));
+    withArguments(frame, (args, keywords) => applyPlugin(kind, call.name, frame.scope, [input, ...args], keywords));
 }
 
 export function compileCall(call: Pick<Of<'call'>, 'target' | 'args'>): (frame: Frame, caller?: Callable) => unknown {
   const callee = compileExpression(call.target);
-  const args = compileArguments(call.args);
-  return (frame, caller) => {
-    const target = callee(frame);
-    if (target instanceof Undefined) return target;
-    if (!(target instanceof Callable)) return fail(`'${typeName(target)}' object is not callable`);
-    const positional = args.positional(frame);
-    const keywords = args.keywords(frame);
-    return orMarker(() => target.invoke(frame.scope, positional, caller ? { ...keywords, caller } : keywords));
-  };
+  const withArguments = compileArguments(call.args);
+  return (frame, caller) =>
+    after(callee(frame), (target) => {
+      if (target instanceof Undefined) return target;
+      if (!(target instanceof Callable)) return fail(`'${typeName(target)}' object is not callable`);
+      return withArguments(frame, (args, keywords) =>
+        orUndefined(() => target.invoke(frame.scope, args, caller ? { ...keywords, caller } : keywords)),
+      );
+    });
 }
 
 function compileBinary({ operator, ...operands }: Of<'binary'>): Evaluate {
   const left = compileExpression(operands.left);
   const right = compileExpression(operands.right);
-  if (operator !== 'and' && operator !== 'or') return (frame) => operate(operator, left(frame), right(frame));
-  return (frame) => {
-    const first = left(frame);
-    return truthy(first) === (operator === 'or') ? first : right(frame);
-  };
+  if (operator !== 'and' && operator !== 'or')
+    return compilePair([left, right], (first, second) => operate(operator, first, second));
+  return (frame) => after(left(frame), (first) => (truthy(first) === (operator === 'or') ? first : right(frame)));
 }
 
 function compileComparison(node: Of<'compare'>): Evaluate {
   const first = compileExpression(node.first);
   const rest = node.rest.map(([operator, operand]) => [comparisons[operator], compileExpression(operand)] as const);
-  return (frame) => {
-    let left = first(frame);
-    for (const [holds, operand] of rest) {
-      const right = operand(frame);
-      if (!holds(left, right)) return false;
-      left = right;
-    }
-    return true;
+  const compareFrom = (index: number, frame: Frame, left: unknown): unknown => {
+    const link = rest[index];
+    if (!link) return true;
+    return after(link[1](frame), (right) => link[0](left, right) && compareFrom(index + 1, frame, right));
   };
+  return (frame) => after(first(frame), (left) => compareFrom(0, frame, left));
 }
 
 export function compileExpression(node: Expression): Evaluate {
@@ -91,40 +106,41 @@ export function compileExpression(node: Expression): Evaluate {
       return ({ scope, file: { origin } }) =>
         scope.open(new Template(node.text, typeof origin === 'string' ? undefined : origin));
     case 'name':
-      return (frame) => frame.resolve(node.name);
+      return (frame) => resolveName(frame, node.name);
     case 'list':
       return compileAll(node.items);
     case 'tuple': {
       const items = compileAll(node.items);
-      return (frame) => tuple(items(frame));
+      return (frame) => after(items(frame), tuple);
     }
     case 'dict': {
-      const pairs = node.pairs.map(([key, value]) => [compileExpression(key), compileExpression(value)] as const);
-      return (frame) => dictFrom(pairs.map(([key, value]) => [asKey(key(frame)), value(frame)]));
+      const pairs = node.pairs.map(([key, value]) =>
+        compilePair([compileExpression(key), compileExpression(value)], (name, item) => [asKey(name), item] as const),
+      );
+      return (frame) =>
+        after(
+          mapInOrder(pairs, (pair) => pair(frame)),
+          dictFrom,
+        );
     }
-    case 'attribute': {
-      const target = compileExpression(node.target);
-      return (frame) => getAttribute(target(frame), node.name);
-    }
-    case 'item': {
-      const [target, key] = [compileExpression(node.target), compileExpression(node.key)];
-      return (frame) => getItem(target(frame), key(frame));
-    }
-    case 'slice': {
-      const [target, bounds] = [compileExpression(node.target), compileAll(node.bounds)];
-      return (frame) => getSlice(target(frame), bounds(frame));
-    }
+    case 'attribute':
+      return compileUnary(node.target, (target) => getAttribute(target, node.name));
+    case 'item':
+      return compilePair([compileExpression(node.target), compileExpression(node.key)], getItem);
+    case 'slice':
+      return compilePair([compileExpression(node.target), compileAll(node.bounds)], (target, bounds) =>
+        getSlice(target, bounds as unknown[]),
+      );
     case 'call':
       return compileCall(node);
     case 'filter':
     case 'test': {
       const [target, apply] = [compileExpression(node.target), compilePlugin(node.kind, node)];
-      return (frame) => apply(frame, target(frame));
+      return (frame) => after(target(frame), (input) => apply(frame, input));
     }
     case 'unary': {
       const { operator } = node;
-      const operand = compileExpression(node.operand);
-      return operator === 'not' ? (frame) => !truthy(operand(frame)) : (frame) => applySign(operator, operand(frame));
+      return compileUnary(node.operand, (value) => (operator === 'not' ? !truthy(value) : applySign(operator, value)));
     }
     case 'binary':
       return compileBinary(node);
@@ -133,7 +149,7 @@ export function compileExpression(node: Expression): Evaluate {
     case 'choice': {
       const [test, chosen] = [compileExpression(node.test), compileExpression(node.chosen)];
       const otherwise = node.otherwise ? compileExpression(node.otherwise) : () => NOTHING;
-      return (frame) => (truthy(test(frame)) ? chosen(frame) : otherwise(frame));
+      return (frame) => after(test(frame), (holds) => (truthy(holds) ? chosen(frame) : otherwise(frame)));
     }
   }
 }

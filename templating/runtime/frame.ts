@@ -1,72 +1,27 @@
-import { type Position, RunbookError } from '../../module_utils/errors.ts';
-import { isFile, readText } from '../../module_utils/files.ts';
-import { Fault, LimitFault, SyntaxFault, TemplateError, UndefinedError, UndefinedFault } from '../errors.ts';
+import type { TemplateOptions } from '../../module_utils/module.ts';
 import { checkTextLength } from '../python/bounds.ts';
-import { missing, OMIT } from '../python/markers.ts';
+import { defined, OMIT } from '../python/markers.ts';
 import { toText } from '../python/protocols.ts';
-import type { Tag } from '../syntax/ast.ts';
-import { findGlobal } from './globals.ts';
-import { isForeign, type Scope } from './scope.ts';
-import { settleForText } from './settle.ts';
-
-/** Where a template's text is: a string at a position, or a whole file, whose lines count. */
-export type Origin = Position | string | undefined;
-
-const LONGEST_EXCERPT = 160;
-
-function excerpt(source: string): string {
-  const line = source.trim().replace(/\s*\n\s*/g, ' ');
-  return line.length > LONGEST_EXCERPT ? `${line.slice(0, LONGEST_EXCERPT)}...` : line;
-}
-
-const literalBlocks = new WeakMap<Position, boolean>();
-
-/** Only a `|` block has the same lines in its file as in its text. The file is read once, as `default` makes many errors. */
-function positionWithin(start: Position, line: number): Position {
-  const { file, column } = start;
-  if (!literalBlocks.has(start)) {
-    literalBlocks.set(start, isFile(file) && readText(file).split('\n')[start.line - 1]?.[column - 1] === '|');
-  }
-  return literalBlocks.get(start) ? { file, line: start.line + line, column: 1 } : start;
-}
-
-/** Gives a failure its place and its expression, unless it has them already or is not the template's. */
-export function locate(thrown: unknown, origin: Origin, tag: Tag): unknown {
-  // The engine's own bounds, such as its stack, for what no stated limit caught.
-  const error =
-    thrown instanceof RangeError ? new LimitFault(`The template is too large or too deep: ${thrown.message}`) : thrown;
-  if (
-    isForeign(error) ||
-    !(error instanceof Fault || (error instanceof RunbookError && error.constructor === RunbookError))
-  )
-    return error;
-  const isSyntax = error instanceof SyntaxFault;
-  const line = isSyntax ? error.line : tag.line;
-  const position =
-    typeof origin === 'string' ? { file: origin, line, column: 1 } : origin && positionWithin(origin, line);
-  const source = isSyntax ? (tag.source.split('\n')[line - 1] ?? '') : tag.source;
-  const message = `${isSyntax ? 'Syntax error in template: ' : ''}${error.message}`;
-  const Kind = error instanceof UndefinedFault ? UndefinedError : TemplateError;
-  return new Kind(source.trim() === '' ? message : `${message}, in: ${excerpt(source)}`, {
-    position: error.position ?? position,
-    hint: error.hint,
-    cause: error,
-  });
-}
+import type { Body } from '../syntax/ast.ts';
+import type { Copying } from '../syntax/copying.ts';
+import { after, type Awaitable } from '../waiting.ts';
+import { finalizeForText } from './finalize.ts';
+import type { Origin } from './locate.ts';
+import type { Scope } from './scope.ts';
 
 /** What a template has put out so far. */
 export class Output {
   readonly #nodes: unknown[] = [];
   #length = 0;
 
-  write(value: unknown): void {
-    if (value === null) return;
+  readonly write = (value: unknown): undefined => {
+    if (defined(value) === null) return;
     if (this.#nodes.length === 1) this.#nodes[0] = this.#asText(this.#nodes[0]);
     this.#nodes.push(this.#nodes.length === 0 ? value : this.#asText(value));
-  }
+  };
 
   #asText(value: unknown): string {
-    const text = value === OMIT ? '' : toText(typeof value === 'object' ? settleForText(value) : value);
+    const text = value === OMIT ? '' : toText(typeof value === 'object' ? finalizeForText(value) : value);
     this.#length += text.length;
     checkTextLength(this.#length);
     return text;
@@ -78,8 +33,9 @@ export class Output {
   }
 }
 
+/** Gives a value, or a promise of one. */
 export type Evaluate = (frame: Frame) => unknown;
-export type Execute = (frame: Frame, output: Output) => 'break' | 'continue' | void;
+export type Execute = (frame: Frame, output: Output) => Awaitable<'break' | 'continue' | undefined>;
 
 export interface Block {
   readonly execute: Execute;
@@ -90,6 +46,15 @@ export interface Program {
   readonly execute: Execute;
   readonly blocks: ReadonlyMap<string, Block>;
   readonly newline: string;
+  readonly copying: Copying;
+}
+
+/** What a statement needs to compile the statements and files within it. */
+export interface Compiler {
+  /** Collects the template's blocks, at any depth. */
+  readonly blocks: Map<string, Block>;
+  body(body: Body): Execute;
+  file(text: string, path: string, options: TemplateOptions | undefined): Program;
 }
 
 export interface LoadedFile {
@@ -98,7 +63,7 @@ export interface LoadedFile {
 }
 
 /** A template with those that it extends, the child first. */
-export interface Lineage {
+export interface Inheritance {
   readonly files: LoadedFile[];
   /** What the top level has set, which blocks see and an import takes. */
   readonly exports: Map<string, unknown>;
@@ -108,52 +73,43 @@ export interface Lineage {
 export class Frame {
   readonly scope: Scope;
   readonly file: LoadedFile;
-  readonly lineage: Lineage;
+  readonly inheritance: Inheritance;
   readonly outer: Frame | undefined;
   readonly locals: Map<string, unknown>;
 
   constructor(
     scope: Scope,
     file: LoadedFile,
-    lineage: Lineage,
+    inheritance: Inheritance,
     outer: Frame | undefined,
     locals = new Map<string, unknown>(),
   ) {
     this.scope = scope;
     this.file = file;
-    this.lineage = lineage;
+    this.inheritance = inheritance;
     this.outer = outer;
     this.locals = locals;
   }
 
   inner(file = this.file): Frame {
-    return new Frame(this.scope, file, this.lineage, this);
+    return new Frame(this.scope, file, this.inheritance, this);
   }
 
   top(): Frame {
-    return this.locals === this.lineage.exports || !this.outer ? this : this.outer.top();
+    return this.locals === this.inheritance.exports || !this.outer ? this : this.outer.top();
   }
 
-  #local(name: string): unknown {
+  local(name: string): unknown {
     const value = this.locals.get(name);
-    return value === undefined && this.outer ? this.outer.#local(name) : value;
+    return value === undefined && this.outer ? this.outer.local(name) : value;
   }
 
-  #localNames(): string[] {
-    return [...this.locals.keys(), ...(this.outer ? this.outer.#localNames() : [])];
-  }
-
-  resolve(name: string): unknown {
-    let value = this.#local(name);
-    if (value === undefined) value = this.scope.read(name);
-    if (value !== undefined) return value;
-    const candidates = (): string[] => [...this.#localNames(), ...this.scope.variables.names()];
-    return findGlobal(name, this) ?? missing(`'${name}' is undefined`, name, candidates);
+  localNames(): string[] {
+    return [...this.locals.keys(), ...(this.outer ? this.outer.localNames() : [])];
   }
 
   capture(execute: Execute): unknown {
     const output = new Output();
-    execute(this, output);
-    return output.result();
+    return after(execute(this, output), () => output.result());
   }
 }

@@ -1,6 +1,6 @@
 import { limits } from '../../module_utils/limits.ts';
-import { PythonObject, tuple } from '../../module_utils/python/objects.ts';
-import { dictFrom, dictGet } from '../../module_utils/values.ts';
+import { tuple } from '../../module_utils/python/objects.ts';
+import { dictFrom } from '../../module_utils/values.ts';
 import { fail } from '../errors.ts';
 import { callLookup } from '../lookups/call.ts';
 import { pastLimit } from '../python/bounds.ts';
@@ -11,34 +11,10 @@ import { missing, OMIT } from '../python/markers.ts';
 import { asInteger } from '../python/numbers.ts';
 import { asMapping, asText, iterate, type Mapping, toText, truthy } from '../python/protocols.ts';
 import { strftime } from '../python/time-format.ts';
-import { blocksOf } from './composition.ts';
+import { blocksOf } from './blocks.ts';
 import type { Frame } from './frame.ts';
-import type { Scope } from './scope.ts';
-import { asRange } from './settle.ts';
-
-/** A bag of attributes: `namespace()`, an imported template, a cycler. */
-export class Namespace extends PythonObject {
-  readonly typeName = 'Namespace';
-  readonly attributes: Mapping;
-
-  constructor(attributes: Mapping) {
-    super();
-    this.attributes = attributes;
-  }
-
-  override attribute(name: string): unknown {
-    return dictGet(this.attributes, name);
-  }
-
-  repr(): string {
-    return `<Namespace ${toText(this.attributes)}>`;
-  }
-}
-
-/** Seconds since the epoch. */
-export function currentTime({ session }: Scope): number {
-  return session.once('now', () => session.environment.context.clock.now() / 1000);
-}
+import { Namespace } from './namespace.ts';
+import { asRange } from './finalize.ts';
 
 function cycler(items: readonly unknown[]): Namespace {
   if (items.length === 0) fail('at least one item has to be provided');
@@ -67,7 +43,7 @@ const functions = new Library(() => [
       if (length > limits.rangeLength) pastLimit('The length of a range()', limits.rangeLength);
       const items: number[] = [];
       for (let index = 0; index < length; index++) items.push(start + index * step);
-      this.session.step(items.length / 2);
+      this.evaluation.step(items.length / 2);
       return asRange(items);
     },
     'dict(__source?, **keywords)': (source, keywords) => dictFrom(entriesFrom(source, keywords)),
@@ -80,7 +56,7 @@ const functions = new Library(() => [
     'undef(hint?)': (hint = null) =>
       missing(hint === null ? 'Mandatory variable has not been overridden' : toText(hint)),
     'now(utc?, fmt?)'(utc = false, format = null) {
-      const time = DateTime.at(currentTime(this), truthy(utc));
+      const time = DateTime.at(this.evaluation.environment.context.clock.now() / 1000, truthy(utc));
       return truthy(format) ? strftime(time, asText(format)) : time;
     },
     'lookup(__name, *terms, **options)'(name, terms, options) {
@@ -96,10 +72,19 @@ export function isGlobal(name: string): boolean {
   return name === 'omit' || name === 'vars' || functions.find(name) !== undefined;
 }
 
-export function findGlobal(name: string, frame: Frame): unknown {
+function findGlobal(name: string, frame: Frame): unknown {
   if (name === 'omit') return OMIT;
   if (name === 'vars') return frame.scope.asDict();
   if (name === 'self') return blocksOf(frame);
   const invoke = functions.find(name);
   return invoke && new Callable(name, invoke);
+}
+
+/** A local name, or else a variable, or else a global. Gives a promise if the variable has to wait. */
+export function resolveName(frame: Frame, name: string): unknown {
+  let value = frame.local(name);
+  if (value === undefined) value = frame.scope.read(name);
+  if (value !== undefined) return value;
+  const candidates = (): string[] => [...frame.localNames(), ...frame.scope.variables.names()];
+  return findGlobal(name, frame) ?? missing(`'${name}' is undefined`, name, candidates);
 }

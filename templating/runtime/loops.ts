@@ -4,9 +4,10 @@ import { Callable } from '../python/functions.ts';
 import { missing } from '../python/markers.ts';
 import { iterate, truthy } from '../python/protocols.ts';
 import type { ForLoop } from '../syntax/ast.ts';
+import { after, type Awaitable, filterInOrder, firstResult } from '../waiting.ts';
+import { assign } from './assign.ts';
 import { compileExpression } from './expressions.ts';
-import type { Execute, Frame, Output } from './frame.ts';
-import { assign, type Blocks, compileBody } from './statements.ts';
+import type { Compiler, Execute, Frame, Output } from './frame.ts';
 
 /** The `loop` variable. Calling it runs a recursive loop again. */
 class Loop extends Callable {
@@ -62,32 +63,41 @@ class Loop extends Callable {
   }
 }
 
-export function compileLoop(node: ForLoop, blocks: Blocks): Execute {
+const onlyBreak = (jump: string | undefined): 'break' | undefined => (jump === 'break' ? jump : undefined);
+
+export function compileLoop(node: ForLoop, compiler: Compiler): Execute {
   const source = compileExpression(node.items);
   const test = node.test && compileExpression(node.test);
-  const [body, otherwise] = [compileBody(node.body, blocks), compileBody(node.otherwise, blocks)];
+  const [body, otherwise] = [compiler.body(node.body), compiler.body(node.otherwise)];
 
   function run(frame: Frame, output: Output, iterable: unknown, depth: number): ReturnType<Execute> {
-    const { session } = frame.scope;
-    const enter = (item: unknown): Frame => {
-      session.step();
+    const { evaluation } = frame.scope;
+    const withItem = <T>(item: unknown, step: (inner: Frame) => Awaitable<T>): Awaitable<T> => {
+      evaluation.step();
       const inner = frame.inner();
-      assign(inner, node.target, item);
-      return inner;
+      const assigned = assign(inner, node.target, item);
+      return assigned ? assigned.then(() => step(inner)) : step(inner);
     };
-    const items = test ? iterate(iterable).filter((item) => truthy(test(enter(item)))) : iterate(iterable);
-    if (items.length === 0) return otherwise(frame.inner(), output);
-    const loop = new Loop(items, depth, (nested) => {
-      if (!node.recursive) fail("The loop must have the 'recursive' marker to be called recursively");
-      return session.descend(() => frame.capture((_, inner) => run(frame, inner, nested, depth + 1)));
+    const chosen = test
+      ? filterInOrder(iterate(iterable), (item) => withItem(item, (inner) => after(test(inner), truthy)))
+      : iterate(iterable);
+    return after(chosen, (items) => {
+      if (items.length === 0) return otherwise(frame.inner(), output);
+      const loop = new Loop(items, depth, (nested) => {
+        if (!node.recursive) fail("The loop must have the 'recursive' marker to be called recursively");
+        return evaluation.descend(() => frame.capture((_, inner) => run(frame, inner, nested, depth + 1)));
+      });
+      const pass = (inner: Frame): ReturnType<Execute> => {
+        inner.locals.set('loop', loop);
+        return after(body(inner, output), onlyBreak);
+      };
+      const ended = firstResult(items, (index) => {
+        loop.index = index;
+        return withItem(items[index], pass);
+      });
+      return after(ended, () => undefined);
     });
-    for (; loop.index < items.length; loop.index++) {
-      const inner = enter(items[loop.index]);
-      inner.locals.set('loop', loop);
-      if (body(inner, output) === 'break') break;
-    }
-    return undefined;
   }
 
-  return (frame, output) => run(frame, output, source(frame), 0);
+  return (frame, output) => after(source(frame), (iterable) => run(frame, output, iterable, 0));
 }

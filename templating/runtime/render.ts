@@ -6,31 +6,56 @@ import { DateTime } from '../python/datetime.ts';
 import { toText } from '../python/protocols.ts';
 import { strftime } from '../python/time-format.ts';
 import { Deferred, type Template } from '../source.ts';
+import { copyingFor } from '../syntax/copying.ts';
 import { type Form, parse } from '../syntax/parse.ts';
+import { after, type Awaitable } from '../waiting.ts';
 import { runFile } from './composition.ts';
-import { type Block, locate, type Origin, Output, type Program } from './frame.ts';
-import { overlay, Scope } from './scope.ts';
+import { type Compiler, Output, type Program } from './frame.ts';
+import { locate, type Origin } from './locate.ts';
+import { overlay, type Scope } from './scope.ts';
 import { compileBody } from './statements.ts';
 
+/** A program depends on its text alone, so all runs share them. The characters bound what large files take. */
 const CACHED_PROGRAMS = 5000;
+const CACHED_CHARACTERS = 4_000_000;
 const programs = new Map<string, Map<string, Program>>();
+const cached = { programs: 0, characters: 0 };
 
-export function compile(text: string, form: Form, origin: Origin, options?: TemplateOptions): Program {
-  const variant = options ? JSON.stringify(options) : form;
-  const cache = programs.get(variant) ?? new Map<string, Program>();
-  let program = cache.get(text);
+function keep(variant: string, text: string, program: Program): void {
+  if (cached.programs >= CACHED_PROGRAMS || cached.characters >= CACHED_CHARACTERS) {
+    programs.clear();
+    cached.programs = cached.characters = 0;
+  }
+  cached.programs++;
+  cached.characters += text.length;
+  programs.set(variant, (programs.get(variant) ?? new Map<string, Program>()).set(text, program));
+}
+
+function compile(text: string, form: Form, origin: Origin, options?: TemplateOptions): Program {
+  const variant = options ? form + JSON.stringify(options) : form;
+  let program = programs.get(variant)?.get(text);
   if (program) return program;
   try {
-    const { body, newline } = parse(text, form, options);
-    const blocks = new Map<string, Block>();
-    program = { execute: compileBody(body, blocks), blocks, newline };
+    const { body, declared, newline } = parse(text, form, options);
+    const compiler: Compiler = {
+      blocks: new Map(),
+      body: (inner) => compileBody(inner, compiler),
+      file: compileFile,
+    };
+    program = {
+      execute: compiler.body(body),
+      blocks: compiler.blocks,
+      newline,
+      copying: copyingFor(body, declared),
+    };
   } catch (error) {
     throw locate(error, origin, { line: 1, source: text });
   }
-  if (cache.size >= CACHED_PROGRAMS) cache.clear();
-  programs.set(variant, cache.set(text, program));
+  keep(variant, text, program);
   return program;
 }
+
+const compileFile: Compiler['file'] = (text, path, options) => compile(text, 'file', path, options);
 
 function trailingNewlines(text: string): number {
   let count = 0;
@@ -38,14 +63,17 @@ function trailingNewlines(text: string): number {
   return count;
 }
 
+/** `scope` must be a new one. Like the two below, this gives a promise if the template has to wait. */
 export function renderText(text: string, form: Form, origin: Origin, scope: Scope): unknown {
   const program = compile(text, form, origin, scope.options);
   const output = new Output();
-  runFile(scope, { program, origin }, output);
-  const result = output.result();
-  if (typeof result !== 'string' || form === 'expression' || form === 'condition') return result;
-  // Jinja drops a last newline, and Ansible puts it back.
-  return result + program.newline.repeat(Math.max(trailingNewlines(text) - trailingNewlines(result), 0));
+  if (scope.copying === 'none') scope.copying = program.copying;
+  return after(runFile(scope, { program, origin }, output), () => {
+    const result = output.result();
+    if (typeof result !== 'string' || form === 'expression' || form === 'condition') return result;
+    // Jinja drops a last newline, and Ansible puts it back.
+    return result + program.newline.repeat(Math.max(trailingNewlines(text) - trailingNewlines(result), 0));
+  });
 }
 
 export function renderTemplate(template: Template, scope: Scope): unknown {
@@ -57,12 +85,12 @@ export function renderTemplateFile(
   outer: Scope,
   { variables, ...options }: TemplateOptions = {},
 ): unknown {
-  const { session } = outer;
-  const { context } = session.environment;
+  const { evaluation } = outer;
+  const { context } = evaluation.environment;
   const extra: Scope['variables'] = overlay(outer.variables, {
     ansible_managed:
       outer.variables.get('ansible_managed') ??
-      new Deferred(() => managedText(path, new Scope(session, extra, dirname(path), {}))),
+      new Deferred(() => managedText(path, outer.inner(extra, dirname(path), {}))),
     template_path: path,
     template_fullpath: path,
     template_destpath: null,
@@ -72,10 +100,10 @@ export function renderTemplateFile(
     template_run_date: new Deferred(() => DateTime.at(context.clock.now() / 1000, false)),
     ...variables,
   });
-  const text = readSourceFile(path, session.environment);
+  const text = readSourceFile(path, evaluation);
   return text === ''
     ? ''
-    : session.descend(() => renderText(text, 'file', path, new Scope(session, extra, dirname(path), options)));
+    : evaluation.descend(() => renderText(text, 'file', path, outer.inner(extra, dirname(path), options)));
 }
 
 const hostName = (): string => process.getBuiltinModule('node:os').hostname();
@@ -89,12 +117,15 @@ const MANAGED_FIELDS: Readonly<Record<string, string>> = {
   '{uid}': '{{ template_uid }}',
 };
 
-function managedText(path: string, scope: Scope): string {
-  const format = scope.session.environment.settings?.().DEFAULT_MANAGED_STR;
+function managedText(path: string, scope: Scope): Awaitable<string> {
+  const format = scope.evaluation.environment.settings?.().DEFAULT_MANAGED_STR;
   if (typeof format !== 'string') return 'Ansible managed';
   const text = format.replace(/\{\{|\}\}|\{\w+\}/g, (field) => MANAGED_FIELDS[field] ?? field);
   const dated = strftime(DateTime.at(statSync(path).mtimeMs / 1000, false), text);
-  return toText(scope.session.descend(() => renderText(dated, 'template', undefined, scope)));
+  return after(
+    scope.evaluation.descend(() => renderText(dated, 'template', undefined, scope)),
+    toText,
+  );
 }
 
 function ownerOf(path: string): string | number {

@@ -2,7 +2,8 @@
 import type { TemplateOptions } from '../../module_utils/module.ts';
 import { isTuple, tuple } from '../../module_utils/python/objects.ts';
 import { dictGet, dictKeys, isDict, reserveKey } from '../../module_utils/values.ts';
-import { orMarker } from '../plugins.ts';
+import { throwProviderError } from '../errors.ts';
+import { orUndefined } from '../python/markers.ts';
 import type { Mapping } from '../python/protocols.ts';
 import {
   Deferred,
@@ -13,28 +14,22 @@ import {
   Template,
   type Variables,
 } from '../source.ts';
-import { renderTemplate } from './render.ts';
-import { type Session, Suspension } from './session.ts';
+import type { Copying } from '../syntax/copying.ts';
+import { after, readerOf } from '../waiting.ts';
+import type { Evaluation } from './evaluation.ts';
 
 const copies = new WeakSet<object>();
-const foreignErrors = new WeakSet<object>();
 
 /** Whether a list or dict is a template's own copy of a variable, or of a part of one. */
 export function isVariableCopy(container: object): boolean {
   return copies.has(container);
 }
 
-/** Whether an error came from the provider of the variables, who expects to get it back as it is. */
-export function isForeign(error: unknown): boolean {
-  return error instanceof Object && foreignErrors.has(error);
-}
-
 function provided<T>(read: () => T): T {
   try {
     return read();
   } catch (error) {
-    if (error instanceof Object) foreignErrors.add(error);
-    throw error;
+    return throwProviderError(error);
   }
 }
 
@@ -43,7 +38,13 @@ function defineLazily(container: object, key: string | number, produce: () => un
     Object.defineProperty(container, key, { value, writable: true, enumerable, configurable: true });
     return value;
   };
-  Object.defineProperty(container, key, { get: () => set(produce()), set, enumerable, configurable: true });
+  let read: (() => unknown) | undefined;
+  Object.defineProperty(container, key, {
+    get: () => set((read ??= readerOf(produce))()),
+    set,
+    enumerable,
+    configurable: true,
+  });
 }
 
 export function overlay(variables: Variables, extra: Readonly<SourceDict>): Variables {
@@ -55,35 +56,45 @@ export function overlay(variables: Variables, extra: Readonly<SourceDict>): Vari
 
 /** The variables as one template sees them. Each is rendered once in it, and afresh in the next. */
 export class Scope {
-  readonly session: Session;
+  readonly evaluation: Evaluation;
   readonly variables: Variables;
   /** The folder of the template file being rendered, where its includes are also sought. */
   readonly folder: string | undefined;
   /** The delimiters and whitespace rules of that file, which hold for its includes too. */
   readonly options: TemplateOptions | undefined;
+  /** Whether lists and dicts are read as the template's own copies, which it may change. */
+  copying: Copying = 'none';
   readonly #known = new Map<string, unknown>();
 
   constructor(
-    session: Session,
-    variables: Variables = session.environment.variables,
+    evaluation: Evaluation,
+    variables: Variables = evaluation.environment.variables,
     folder?: string,
     options?: TemplateOptions,
   ) {
-    this.session = session;
+    this.evaluation = evaluation;
     this.variables = variables;
     this.folder = folder;
     this.options = options;
   }
 
+  /** The scope of a template that this one renders. */
+  inner(variables = this.variables, folder?: string, options?: TemplateOptions): Scope {
+    const scope = new Scope(this.evaluation, variables, folder, options);
+    if (this.copying !== 'none') scope.copying = 'all';
+    return scope;
+  }
+
+  /** Gives `undefined` if there is no such variable, and a promise if it has to wait. */
   read(name: string): unknown {
-    let value = this.#known.get(name);
-    if (value === undefined) {
-      const source = provided(() => this.variables.get(name));
-      if (source === undefined) return undefined;
-      value = this.open(source);
+    const known = this.#known.get(name);
+    if (known !== undefined) return known;
+    const source = provided(() => this.variables.get(name));
+    if (source === undefined) return undefined;
+    return after(this.open(source), (value) => {
       this.#known.set(name, value);
-    }
-    return value;
+      return value;
+    });
   }
 
   asDict(): Mapping {
@@ -94,27 +105,34 @@ export class Scope {
     return dict;
   }
 
+  /** A variable's value as a template holds it, or a promise of that. */
   open(source: Source): unknown {
     if (typeof source !== 'object' || source === null) return source;
     if (source instanceof Template) return this.#render(source);
-    if (source instanceof ScopeView) return new Scope(this.session, provided(source.variables)).asDict();
+    if (source instanceof ScopeView) return this.inner(provided(source.variables)).asDict();
     if (source instanceof Deferred) {
       const value = provided(() => source.read());
-      if (value instanceof Promise) throw new Suspension(value);
-      return this.open(value);
+      return after(value, (ready) => this.open(ready));
     }
-    if (!this.session.isolated && !needsRendering(source)) return source;
-    return Array.isArray(source) ? this.#copyList(source) : isDict(source) ? this.#copyDict(source) : source;
+    return needsRendering(source) ? this.#copy(source) : this.own(source);
+  }
+
+  /** Data that others may hold too, such as what a lookup gave, in a form that this template may change. */
+  own(data: unknown): unknown {
+    return this.copying === 'all' ? this.#copy(data as Source) : data;
   }
 
   #render(template: Template): unknown {
-    return orMarker(() =>
-      this.session.descend(() => renderTemplate(template, new Scope(this.session, this.variables))),
-    );
+    const { evaluation } = this;
+    return orUndefined(() => evaluation.descend(() => evaluation.evaluator.renderTemplate(template, this.inner())));
   }
 
   #isLazy(item: unknown): boolean {
-    return this.session.isolated ? typeof item === 'object' && item !== null : needsRendering(item);
+    return this.copying === 'all' ? typeof item === 'object' && item !== null : needsRendering(item);
+  }
+
+  #copy(source: Source): unknown {
+    return Array.isArray(source) ? this.#copyList(source) : isDict(source) ? this.#copyDict(source) : source;
   }
 
   #copyList(list: readonly Source[]): unknown[] {

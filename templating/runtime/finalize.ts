@@ -1,5 +1,5 @@
 import { limits } from '../../module_utils/limits.ts';
-import { isTuple, PythonObject } from '../../module_utils/python/objects.ts';
+import { isTuple, PythonObject, tuple } from '../../module_utils/python/objects.ts';
 import { dictEntries, dictFrom, propertyName, type Value } from '../../module_utils/values.ts';
 import { fail } from '../errors.ts';
 import { checkItemCount, pastLimit } from '../python/bounds.ts';
@@ -7,6 +7,7 @@ import { DateTime, TimeDelta } from '../python/datetime.ts';
 import { callHint } from '../python/functions.ts';
 import { defined, NOTHING, OMIT } from '../python/markers.ts';
 import { isList, isMapping } from '../python/protocols.ts';
+import { readEach } from '../waiting.ts';
 
 // More than a template may write, since a value may be a large result that is only passed on.
 const MOST_CHARACTERS = 4 * limits.templateOutputLength;
@@ -26,7 +27,7 @@ export function withoutRange(value: unknown): unknown {
   return isList(value) && ranges.has(value) ? [...value] : value;
 }
 
-function settleWith(root: unknown, convert: Convert, refused?: 'range' | 'omit'): unknown {
+function finalizeWith(root: unknown, convert: Convert, refused?: 'range' | 'omit', keepTuples = false): unknown {
   let count = 0;
   let characters = 0;
 
@@ -40,14 +41,23 @@ function settleWith(root: unknown, convert: Convert, refused?: 'range' | 'omit')
     if (value instanceof PythonObject) return value === NOTHING ? '' : convert(defined(value));
     if (!isList(value) && !isMapping(value)) return value;
     if (depth > limits.nesting) pastLimit('The nesting of a value, which may hold itself,', limits.nesting);
-    const items = isList(value) ? value : Object.values(value);
-    count += items.length;
+    const names = isList(value) ? undefined : Object.keys(value);
+    count += (names ?? (value as unknown[])).length;
     checkItemCount(count);
-    const settled = items.map((item) => visit(item, depth + 1));
-    // Most data is settled already, and a large result is better shared than copied.
-    if (settled.every((item, index) => item !== OMIT && Object.is(item, items[index])) && !isTuple(value)) return value;
-    if (isList(value)) return settled.filter((item) => item !== OMIT);
-    const byName = dictFrom(Object.keys(value).map((name, index) => [name, settled[index]]));
+    let changed = isTuple(value) && !keepTuples;
+    const visitItem = (item: unknown): unknown => {
+      const final = visit(item, depth + 1);
+      changed ||= final === OMIT || !Object.is(final, item);
+      return final;
+    };
+    const items = isList(value) ? readEach(value, visitItem) : readEach(names ?? [], (name) => visitItem(value[name]));
+    // Most data is final already, and a large result is better shared than copied.
+    if (!changed) return value;
+    if (isList(value)) {
+      const kept = items.filter((item) => item !== OMIT);
+      return keepTuples && isTuple(value) ? tuple(kept) : kept;
+    }
+    const byName = dictFrom(Object.keys(value).map((name, index) => [name, items[index]]));
     const entries = dictEntries(value).map(([key]) => [key, byName[propertyName(key)]] as const);
     return dictFrom(entries.filter(([, item]) => item !== OMIT));
   }
@@ -68,28 +78,33 @@ function datesAsText(object: PythonObject): string {
 }
 
 /** Renders what is still lazy, drops what is omitted, and fails on what is undefined. Dates are kept. */
-export function settle(value: unknown): unknown {
-  return settleWith(value, keepDates, 'range');
+export function finalize(value: unknown): unknown {
+  return finalizeWith(value, keepDates, 'range');
 }
 
-/** As `settle`, with dates as text. Gives `undefined` for `omit` itself. */
+/** As `finalize`, with dates as text. Gives `undefined` for `omit` itself. */
 export function toValue(value: unknown): Value | undefined {
-  const settled = settleWith(value, datesAsText, 'range');
-  return settled === OMIT ? undefined : (settled as Value);
+  const final = finalizeWith(value, datesAsText, 'range');
+  return final === OMIT ? undefined : (final as Value);
 }
 
 /** As `toValue`, for what a filter or lookup is given. */
 export function toData(value: unknown): Value {
-  const data = settleWith(value, datesAsText);
+  const data = finalizeWith(value, datesAsText);
   return data === OMIT ? fail('omit cannot be used here') : (data as Value);
+}
+
+/** As `finalize`, for a plugin that runs elsewhere. Tuples are kept too. */
+export function toExternal(value: unknown): unknown {
+  return value === OMIT ? undefined : finalizeWith(value, keepDates, undefined, true);
 }
 
 /** As `toData`, for what is about to become YAML or JSON. */
 export function toSerializable(value: unknown): Value {
-  return settleWith(value, datesAsText, 'omit') as Value;
+  return finalizeWith(value, datesAsText, 'omit') as Value;
 }
 
-/** As `settle`, for a value that is about to become text. */
-export function settleForText(value: unknown): unknown {
-  return settleWith(value, (object) => object);
+/** As `finalize`, for a value that is about to become text. */
+export function finalizeForText(value: unknown): unknown {
+  return finalizeWith(value, (object) => object);
 }

@@ -1,0 +1,68 @@
+import { limits } from '../../module_utils/limits.ts';
+import type { TemplateOptions } from '../../module_utils/module.ts';
+import type { Environment, PluginKind, ReadKind } from '../environment.ts';
+import { LimitFault } from '../errors.ts';
+import { MOST_STEPS, pastLimit } from '../python/bounds.ts';
+import type { Mapping } from '../python/protocols.ts';
+import type { Template } from '../source.ts';
+import type { Awaitable } from '../waiting.ts';
+import type { Scope } from './scope.ts';
+
+/** The way back into the evaluator, for the variables, filters and lookups that it imports. Each may give a promise. */
+export interface Evaluator {
+  renderTemplate(template: Template, scope: Scope): unknown;
+  renderFile(path: string, scope: Scope, options?: TemplateOptions): unknown;
+  applyPlugin(kind: PluginKind, name: string, scope: Scope, args: readonly unknown[], keywords?: Mapping): unknown;
+  hasPlugin(kind: PluginKind, name: string, environment: Environment): boolean;
+}
+
+// A nested rendering costs about this many loop passes.
+const STEPS_PER_CALL = 10;
+
+/** One call of `render`, `isTrue` or the like, with all the variables and files that it renders on the way. */
+export class Evaluation {
+  readonly environment: Environment;
+  readonly evaluator: Evaluator;
+  #steps = 0;
+  #depth = 0;
+
+  constructor(environment: Environment, evaluator: Evaluator) {
+    this.environment = environment;
+    this.evaluator = evaluator;
+  }
+
+  /** Comes before each read of the outside world. */
+  beforeRead(kind: ReadKind, name: string): void {
+    if (kind === 'lookup') this.environment.beforeLookup?.(name);
+    this.environment.onRead?.(kind, name);
+  }
+
+  /** Comes after each wait, so that a task that was stopped meanwhile reads nothing more. */
+  throwIfStopped(): void {
+    this.environment.context.signal.throwIfAborted();
+  }
+
+  step(count = 1): void {
+    this.#steps += count;
+    if (this.#steps > MOST_STEPS) pastLimit('The number of loop passes and calls', MOST_STEPS);
+  }
+
+  /** Enters a variable, a macro or another file. */
+  descend<T>(inner: () => Awaitable<T>): Awaitable<T> {
+    if (this.#depth >= limits.variableDepth) {
+      throw new LimitFault(`Recursive loop detected in template: past the limit of ${limits.variableDepth} levels`, {
+        hint: 'A variable, macro or template file probably refers to itself.',
+      });
+    }
+    this.step(STEPS_PER_CALL);
+    this.#depth++;
+    try {
+      const result = inner();
+      if (!(result instanceof Promise)) return result;
+      this.#depth++;
+      return result.finally(() => this.#depth--);
+    } finally {
+      this.#depth--;
+    }
+  }
+}
