@@ -19,10 +19,15 @@
     - {include_role: {name: habit, allow_duplicates: false}, vars: {given: 2}}
     - {name: flattened, debug: {msg: "{{ item }}"}, with_flattened: [[1, [2]], "{{ names }}"]}
     - {name: cartesian, debug: {msg: "{{ query('community.general.cartesian', [1, 2], names) }}"}}
+    # The modes of the project's own files depend on how it was checked out.
+    - name: copy a tree
+      shell: cp -R {{ playbook_dir | quote }}/roles/habit {{ scratch }}; chmod -R u=rwX,go=rX {{ scratch }}/habit
     - name: filetree
       debug:
         msg: "{{ tree | map(attribute='path') | zip(tree | map(attribute='state'), tree | map(attribute='mode')) | sort }}"
-      vars: {tree: "{{ query('community.general.filetree', 'roles/habit/') }}"}
+      vars: {tree: "{{ query('community.general.filetree', scratch ~ '/habit/') }}"}
+    - name: filetree beside the playbook
+      debug: {msg: "{{ query('community.general.filetree', 'roles/habit/') | map(attribute='path') | sort }}"}
     - {name: config, debug: {msg: "{{ query('config', 'DEFAULT_FORKS', 'NO_SUCH_SETTING', on_missing='skip') }}"}}
     - name: filters of community.general
       debug:
