@@ -28,7 +28,7 @@ export function objects(count: number, namespace: string): { kind: string }[] {
 
 const yaml = (value: unknown): string => dump(value, { noRefs: true });
 
-export function file(text: string): string {
+function file(text: string): string {
   return join(tempFolder({ 'input.yaml': text }), 'input.yaml');
 }
 

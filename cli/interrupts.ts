@@ -3,8 +3,6 @@ import { killRunningProcesses } from '../module_utils/process.ts';
 import { EXIT } from '../engine/exit-codes.ts';
 import { exitAfterOutput, outputLost } from './output.ts';
 
-export const EXIT_INTERRUPTED: number = EXIT.interrupted;
-
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 /** `npm run` and `timeout` pass on a signal that the terminal has already sent us, this many milliseconds later at most. */

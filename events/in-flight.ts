@@ -3,7 +3,7 @@ import type { Emit, EventBody, EventOf } from './types.ts';
 import { stillGoing } from './phrases.ts';
 
 /** Milliseconds between progress events for one task or operation. */
-export const PROGRESS_INTERVAL = 10_000;
+const PROGRESS_INTERVAL = 10_000;
 
 type Start = EventOf<'task_start' | 'action_start' | 'apply_start' | 'refresh_start' | 'provision_start'>;
 

@@ -8,10 +8,10 @@ import type { Dict } from '../module_utils/values.ts';
 import { describeObject, type DeleteSet, stayingInNamespace, stayingInstances } from './contents.ts';
 import { type StateEntry, RELEASE } from './record.ts';
 
-export const KEEP_ANNOTATION = 'runbook.io/keep';
+const KEEP_ANNOTATION = 'runbook.io/keep';
 
 /** Deleting one of these takes data or other objects with it, so each is deleted only when `--allow` names it. */
-export const GUARDED_KINDS = {
+const GUARDED_KINDS = {
   Namespace: 'Namespace',
   CRD,
   PVC: 'PersistentVolumeClaim',

@@ -4,7 +4,7 @@ import { RunbookError } from '../module_utils/errors.ts';
 import { groupOf } from '../module_utils/k8s/objects.ts';
 import { isDict } from '../module_utils/values.ts';
 
-export const FORMAT = 1;
+const FORMAT = 1;
 
 /** The `kind` of a Helm release. No Kubernetes kind is in lower case. */
 export const RELEASE = 'release';

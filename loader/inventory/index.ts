@@ -14,7 +14,7 @@ import { InventorySource } from './source.ts';
 import { YAML_EXTENSIONS } from './vars-files.ts';
 import { readYamlInventory } from './yaml.ts';
 
-export type { Inventory, InventoryOptions } from './inventory.ts';
+export type { Inventory } from './inventory.ts';
 
 const NOT_INVENTORY =
   /^\.|^(?:group_vars|host_vars|vars_plugins)$|(?:~|\.(?:pyc|pyo|swp|bak|rpm|md|txt|rst|orig|cfg|retry))$/;

@@ -146,7 +146,7 @@ export function describeStatus({ status, reason }: HttpResponse): string {
 }
 
 /** The body of a successful reply. Any other status is an `HttpError`. */
-export async function fetchBytes(request: HttpRequest, context: HttpContext): Promise<Buffer> {
+async function fetchBytes(request: HttpRequest, context: HttpContext): Promise<Buffer> {
   const response = await openUrl(request, context);
   if (response.status >= 200 && response.status < 300) return readBody(response);
   response.discard();

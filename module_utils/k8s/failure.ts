@@ -23,7 +23,7 @@ function withoutEchoes(message: string): string {
 }
 
 /** The server's words. Ansible shows the raw Status, so its reason and code are spelt as playbooks look for them. */
-export function explainRefusal(error: ApiError): string {
+function explainRefusal(error: ApiError): string {
   const { message, reason, status: code, phrase } = error;
   return `${withoutEchoes(message)} ${reason ? JSON.stringify({ reason, code }) : `(${code} ${phrase})`}`;
 }

@@ -66,7 +66,7 @@ export function noteDeleted({ session }: KubeClient, object: Dict): void {
 }
 
 /** In check mode, a kind that is not served but would be by now. */
-export function previewedKind(client: KubeClient, kind: string, apiVersion: string): ApiResource | undefined {
+function previewedKind(client: KubeClient, kind: string, apiVersion: string): ApiResource | undefined {
   const name = kind.toLowerCase();
   return (client.context.checkMode ? client.session.preview.kinds : []).find(
     (each) => `/${each.apiVersion}`.endsWith(`/${apiVersion}`) && [each.kind.toLowerCase(), each.plural].includes(name),
@@ -74,7 +74,7 @@ export function previewedKind(client: KubeClient, kind: string, apiVersion: stri
 }
 
 /** Whether a dry run failed only for want of a namespace that would exist by now. */
-export function lacksPreviewedNamespace(client: KubeClient, error: unknown): boolean {
+function lacksPreviewedNamespace(client: KubeClient, error: unknown): boolean {
   if (!client.context.checkMode || !isApiError(error) || !error.notFound) return false;
   const name = textAt(error.body, 'details', 'name') ?? '';
   return textAt(error.body, 'details', 'kind') === 'namespaces' && client.session.preview.namespaces.has(name);

@@ -13,7 +13,7 @@ export { keyPositionOf, positionOf } from './positions.ts';
 export { type SourceDict, type SourceValue, Tagged } from './schema.ts';
 
 /** The `file` of a position in text that came from a variable or an option. */
-export const INLINE_TEXT = '<string>';
+const INLINE_TEXT = '<string>';
 
 export interface YamlOptions {
   /** The file that the text is the whole of. Leave it out for text from a variable or an option. */

@@ -33,7 +33,7 @@ function mapsText(map: Value | undefined, key: RegExp, value: RegExp): boolean {
 }
 
 /** True only for a ConfigMap that is certain to pass validation. */
-export function isPlainData(body: Dict): boolean {
+function isPlainData(body: Dict): boolean {
   const metadata = dictAt(body, 'metadata');
   return (
     body.apiVersion === 'v1' &&

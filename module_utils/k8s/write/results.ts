@@ -30,7 +30,7 @@ export function failWith(error: unknown, result: ModuleResult, context: ModuleCo
 }
 
 /** The result of one definition of `k8s` or `k8s_service`. */
-export function documentResult(outcome: WriteResult, context: ModuleContext, options: ConvergeOptions): ModuleResult {
+function documentResult(outcome: WriteResult, context: ModuleContext, options: ConvergeOptions): ModuleResult {
   const { decision, changed, object, error } = outcome;
   const details =
     error === undefined ? undefined : { ...(error instanceof ModuleError && error.result), msg: errorMessage(error) };

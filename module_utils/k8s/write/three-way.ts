@@ -6,7 +6,7 @@ import { dictAt, sameJson, textAt, withAnnotation, withoutAnnotations } from '..
 import { keyedItems, matcher, type Shape, shapeAt, shapeOf, unmentioned } from './keyed-lists.ts';
 import { foldStringData } from './unchanged.ts';
 
-export const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
+const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 
 /** The server allows 256 KiB for all annotations together; some is left for others to use. */
 const ANNOTATION_BYTES = 240 * 1024;
