@@ -4,6 +4,7 @@ import { delimiter, resolve } from 'node:path';
 import { RunbookError } from './errors.ts';
 import { type Environment, isFile } from './files.ts';
 import { limits } from './limits.ts';
+import { tellWatchdog } from './process-watchdog.ts';
 
 export interface ProcessOptions {
   readonly env: Environment;
@@ -86,7 +87,7 @@ export async function runProcess(
   };
   const output = { stdout: '', stderr: '' };
   try {
-    if (leader !== undefined) runningGroups.add(leader);
+    if (leader !== undefined) tellWatchdog(runningGroups.add(leader));
     options.signal?.addEventListener('abort', stop);
     return await new Promise((settle, reject) => {
       child.on('error', reject);
@@ -125,7 +126,7 @@ export async function runProcess(
       child.stdin.on('error', () => {}).end(options.input);
     });
   } finally {
-    if (leader !== undefined) runningGroups.delete(leader);
+    if (leader !== undefined && runningGroups.delete(leader)) tellWatchdog(runningGroups);
     options.signal?.removeEventListener('abort', stop);
   }
 }

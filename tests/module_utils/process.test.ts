@@ -1,3 +1,5 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { expect } from 'chai';
 import { findProgram, runProcess } from '../../module_utils/process.ts';
 
@@ -30,6 +32,21 @@ describe('running a program', () => {
   it('does not wait for what the program left in the background', async () => {
     const { code, stdout } = await runProcess('sh', ['-c', 'sleep 600 & echo $!'], { env });
     expect([code, process.kill(Number(stdout))]).to.eql([0, true]);
+  });
+
+  it('leaves no program running when its own process group is killed', async () => {
+    const source = JSON.stringify(new URL('../../module_utils/process.ts', import.meta.url));
+    const script = `const { runProcess } = await import(${source});
+      await runProcess('sh', ['-c', 'sleep 600 & echo $!; wait'], { env: process.env, onLine: (pid) => console.log(pid) });`;
+    const parent = spawn(process.execPath, ['--import=tsx/esm', '--input-type=module', '-e', script], {
+      detached: true,
+    });
+    const pid = String(await once(parent.stdout, 'data')).trim();
+    const isRunning = async () =>
+      /^[^Z\s]/.test((await runProcess('ps', ['-o', 'stat=', '-p', pid], { env })).stdout.trim());
+    expect(await isRunning()).to.equal(true);
+    process.kill(-parent.pid!, 'SIGKILL');
+    while (await isRunning());
   });
 
   it('ends a program whose output has no end', async () => {
