@@ -1,21 +1,19 @@
+import { credentialsIn, isDistinctive, isHostSetting, settingsIn } from '../module_utils/credentials.ts';
 import { pythonRepr } from '../module_utils/python/repr.ts';
-import { isDistinctive, MASK, type SecretOrigin } from '../module_utils/redaction.ts';
+import { MASK, type SecretOrigin } from '../module_utils/redaction.ts';
 
 /**
  * Where a text is shown, from the most to the least guarded: results, diffs and errors; what `debug` was asked to
- * print; the names of plays and tasks, and dict keys; the addresses of objects.
+ * print; the names of plays and tasks, dict keys, and runbook's own messages.
  */
-export type Place = 'data' | 'debug' | 'name' | 'address';
+export type Place = 'data' | 'debug' | 'name';
 
-const PLACE_BITS: Readonly<Record<Place, number>> = { data: 1, debug: 2, name: 4, address: 8 };
-const WHOLE_WORD_ONLY = 16;
+const PLACE_BITS: Readonly<Record<Place, number>> = { data: 1, debug: 2, name: 4 };
+const WHOLE_WORD_ONLY = 8;
 
-/**
- * A Secret often holds the name of a Service or namespace, which must not garble addresses. A playbook that reads a
- * generated password and prints it with `debug` means to show it.
- */
+/** A playbook that reads a generated password and prints it with `debug` means to show it. */
 const PLACES_BY_ORIGIN: Readonly<Record<SecretOrigin, number>> = {
-  declared: PLACE_BITS.data | PLACE_BITS.debug | PLACE_BITS.name | PLACE_BITS.address,
+  declared: PLACE_BITS.data | PLACE_BITS.debug | PLACE_BITS.name,
   written: PLACE_BITS.data | PLACE_BITS.debug | PLACE_BITS.name,
   read: PLACE_BITS.data | PLACE_BITS.name,
 };
@@ -25,6 +23,8 @@ const COMMON = /^(?:true|false|yes|no|on|off|null|none|default|\d{0,3})$/i;
 const PREFIX_LENGTH = 4;
 const PREFIX_SLOTS = 2 ** 18;
 const SHORTEST_LINE = 12;
+/** A longer text is data, such as a dump, and no file of settings. */
+const LONGEST_WITH_PARTS = 256 * 1024;
 
 /** The secret texts of a run. Masking takes one pass over the text, however many are known. */
 export class KnownSecrets {
@@ -35,13 +35,24 @@ export class KnownSecrets {
   readonly #usedPrefixes = new Uint8Array(PREFIX_SLOTS);
 
   add(text: string, origin: SecretOrigin = 'declared'): void {
+    if (!this.#addWhole(text, origin) || text.length > LONGEST_WITH_PARTS) return;
+    for (const part of credentialsIn(text)) this.#addWhole(part, origin);
+    // As in a vaulted YAML file, any value in a vaulted env file may be a secret.
+    for (const { name, value } of origin === 'declared' ? settingsIn(text) : []) {
+      if (looksGenerated(value) && !isHostSetting(name, value)) this.#addWhole(value, origin);
+    }
+  }
+
+  /** Tells whether anything was learned. */
+  #addWhole(text: string, origin: SecretOrigin): boolean {
     const secret = text.trim();
     const known = this.#seen.get(text) ?? 0;
     const places = known | PLACES_BY_ORIGIN[origin];
-    if (places === known || COMMON.test(secret)) return;
+    if (places === known || COMMON.test(secret) || namesHost(secret)) return false;
     this.#seen.set(text, places);
     const weak = (places & (PLACE_BITS.data | PLACE_BITS.debug)) | WHOLE_WORD_ONLY;
     for (const form of formsOf(text)) this.#index(form, isDistinctive(secret) ? places : weak);
+    return true;
   }
 
   mask(text: string, place: Place = 'data'): string {
@@ -86,6 +97,16 @@ export class KnownSecrets {
   }
 }
 
+function looksGenerated(text: string): boolean {
+  return text.length >= SHORTEST_LINE && /\d/.test(text) && /[a-z]/i.test(text) && !text.includes('://');
+}
+
+/** Such as `host: shop.example.com`, which a manifest may well repeat. */
+function namesHost(line: string): boolean {
+  const [, name = '', value = ''] = /^([\w.-]+) ?[:=] ?["']?([^\s"']+)["']?$/.exec(line) ?? [];
+  return isHostSetting(name, value);
+}
+
 function prefixHash(text: string, start: number): number {
   let hash = 0;
   for (let offset = 0; offset < PREFIX_LENGTH; offset++) hash = hash * 61 + text.charCodeAt(start + offset);
@@ -114,7 +135,7 @@ function formsOf(text: string): Set<string> {
   if (isDistinctive(secret)) for (const shift of [0, 1, 2]) forms.add(embeddedBase64(bytes, shift));
   // A key or a file is also shown indented, or a line at a time.
   for (const line of secret.split('\n').map((part) => part.trim())) {
-    if (line.length >= SHORTEST_LINE && !line.startsWith('-----')) forms.add(line);
+    if (line.length >= SHORTEST_LINE && !line.startsWith('-----') && !namesHost(line)) forms.add(line);
   }
   return forms;
 }

@@ -1,4 +1,5 @@
 /** From a user's YAML file to data whose templates may be rendered. */
+import { isHostSetting } from '../module_utils/credentials.ts';
 import { type Position, RunbookError } from '../module_utils/errors.ts';
 import { readText } from '../module_utils/files.ts';
 import { pythonStr, pythonType } from '../module_utils/python/repr.ts';
@@ -28,12 +29,16 @@ function maskText(text: string, vault: Vault): void {
     if (part.trim().length >= SHORTEST_SECRET_PART) vault.secret(part.trim());
 }
 
-/** Has every value of a decrypted document masked in output. */
+/** Has every value of a decrypted document masked in output, except the names of hosts. */
 export function maskValues(value: SourceValue, vault: Vault): void {
   const isLongNumber = ['number', 'bigint'].includes(typeof value) && pythonStr(value).length >= SHORTEST_SECRET_PART;
   if (typeof value === 'string' || isLongNumber) maskText(pythonStr(value), vault);
   else if (value instanceof Tagged) maskValues(value.value, vault);
-  else if (Array.isArray(value) || isDict(value)) for (const item of Object.values(value)) maskValues(item, vault);
+  else if (Array.isArray(value) || isDict(value)) {
+    for (const [name, item] of Object.entries(value)) {
+      if (typeof item !== 'string' || !isHostSetting(name, item)) maskValues(item, vault);
+    }
+  }
 }
 
 /** Parses a file, decrypting it if need be. With no vault at all, as for lint, an encrypted file reads as empty. */

@@ -1,3 +1,4 @@
+import { isDistinctive, isHostSetting } from './credentials.ts';
 import { type Dict, dictEntries, dictFrom, dictGet, isDict, type Value } from './values.ts';
 
 export const MASK = '********';
@@ -20,11 +21,6 @@ function isSecret(value: unknown): value is Dict & { kind: 'Secret' } {
   return isDict(value) && value.kind === 'Secret';
 }
 
-/** A text that would not turn up by chance, as `admin`, `postgres` or `5432` would. */
-export function isDistinctive(text: string): boolean {
-  return text.length >= 12 || (text.length >= 6 && !/^[A-Z]?[a-z]+$/.test(text));
-}
-
 /** Makes the values of a Secret known, so that they are masked in any later text. Other objects are ignored. */
 export function learnSecret(object: unknown, sink: SecretSink, origin: SecretOrigin = 'written'): void {
   if (!isSecret(object)) return;
@@ -32,8 +28,10 @@ export function learnSecret(object: unknown, sink: SecretSink, origin: SecretOri
     for (const [key, value] of Object.entries(dictOrEmpty(object[field]))) {
       if (typeof value === 'object' || typeof value === 'boolean') continue;
       const text = String(value);
+      const clear = field === 'data' ? Buffer.from(text, 'base64').toString() : text;
+      if (isHostSetting(key, clear)) continue;
       // A `data` value is learnt as given too: it may be binary, or clear text that the server will quote in refusing it.
-      for (const form of field === 'data' ? [Buffer.from(text, 'base64').toString(), text] : [text]) {
+      for (const form of new Set([clear, text])) {
         if (isDistinctive(form) || /pass|secret|token|key|pin|auth|cred|pw/i.test(key)) sink.secret(form, origin);
       }
     }
@@ -67,12 +65,14 @@ export function maskSecrets(value: Value, maskText: (text: string, isKey: boolea
     }
     if (Array.isArray(node)) return maskManifestLines(node).map(visit);
     if (!isDict(node)) return node;
-    return dictFrom(
+    const masked: Dict = dictFrom(
       dictEntries(maskObject(node)).map(([key, child]) => [
         typeof key === 'string' ? maskText(key, true) : key,
         visit(child),
       ]),
     );
+    if (node.kind && isDict(masked.metadata)) Object.assign(masked.metadata, addressIn(dictOrEmpty(node.metadata)));
+    return masked;
   };
   return visit(value);
 }
@@ -102,6 +102,11 @@ export function manifestLineMasker(pass: (line: string) => void): { add: (line: 
     else pass(line);
   };
   return { add, flush };
+}
+
+/** Whoever may list a kind sees these, so they are no secret. */
+function addressIn({ name, namespace }: Dict): Dict {
+  return { ...(typeof name === 'string' && { name }), ...(typeof namespace === 'string' && { namespace }) };
 }
 
 function maskObject(object: Dict): Dict {

@@ -86,7 +86,8 @@ describe("a Secret's values", () => {
   it('do not garble the names that they repeat', () => {
     const secrets = learning(secret({ stringData: { user: 'postgres', host: 'shop-database' } }));
     expect(secrets.mask('image: postgres:16')).to.equal('image: postgres:16');
-    expect(secrets.mask('Service/shop/shop-database', 'address')).to.equal('Service/shop/shop-database');
+    const service = { kind: 'Service', metadata: { name: 'shop-database' } };
+    expect(maskSecrets(service, (text) => secrets.mask(text))).to.eql(service);
   });
 
   it('can be printed on purpose when they were only read', () => {
