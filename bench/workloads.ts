@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { runProcess } from '../module_utils/process.ts';
 import { startFaultProxy } from '../tests/support/fault-proxy.ts';
+import { asyncFilter } from './async-filter.ts';
 import type { Bench } from './bench.ts';
 import { manifest, objects, playbook, releases, setFactTasks, taskPerObject } from './inputs.ts';
 import { type Command, measure, median, runOnce, type Sample, summarise } from './measure.ts';
@@ -167,6 +168,7 @@ async function growth(bench: Bench): Promise<void> {
 /** In this order, so that the small workloads do not run on a cluster that the large ones have filled. */
 export const workloads: Readonly<Record<string, (bench: Bench) => Promise<void>>> = {
   facts,
+  filter: asyncFilter,
   one: (bench) => tasks(bench, 1, { kubectl: 0.5 }),
   hundred: (bench) => tasks(bench, 100, { ansible: 100 }),
   helm,

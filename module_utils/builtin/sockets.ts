@@ -16,13 +16,15 @@ export interface Probe {
   readonly timeoutMilliseconds: number;
   readonly signal: AbortSignal;
   /** Reads what the server sends until this holds. Without it, connecting is enough. */
-  readonly until?: ((text: string) => boolean) | undefined;
+  readonly until?: ((text: string) => Promise<boolean>) | undefined;
 }
 
 /** Gives what the server sent, or `undefined` when the port is closed or never sent what was awaited. */
 export function probePort({ host, port, timeoutMilliseconds, signal, until }: Probe): Promise<string | undefined> {
-  return new Promise((resolve) => {
+  return new Promise((resolve, reject) => {
     let text = '';
+    // What has arrived is tested to the end before the probe gives up.
+    let testing = Promise.resolve();
     const socket = connect({ host, port });
     const finish = (outcome?: string): void => {
       clearTimeout(timer);
@@ -30,15 +32,25 @@ export function probePort({ host, port, timeoutMilliseconds, signal, until }: Pr
       socket.destroy();
       resolve(outcome);
     };
-    const giveUp = (): void => finish();
+    const giveUp = (): void => void testing.then(() => finish());
     const timer = setTimeout(giveUp, timeoutMilliseconds);
     signal.addEventListener('abort', giveUp);
     socket.on('error', giveUp).on('close', giveUp);
     socket.on('connect', () => !until && finish(''));
     socket.setEncoding('utf8').on('data', (chunk: string) => {
       text += chunk;
-      if (until?.(text)) finish(text);
-      else if (text.length > MAX_GREETING_LENGTH) giveUp();
+      if (!until) return;
+      socket.pause();
+      testing = testing
+        .then(async () => {
+          if (await until(text)) finish(text);
+          else if (text.length > MAX_GREETING_LENGTH) finish();
+          else socket.resume();
+        })
+        .catch((error: unknown) => {
+          reject(error);
+          finish();
+        });
     });
   });
 }

@@ -1,11 +1,15 @@
 import { errorMessage, RunbookError } from '../errors.ts';
 import { limits } from '../limits.ts';
+import { worstCaseSteps } from './regex-cost.ts';
+import { type Found, runSearch } from './regex-run.ts';
 import { CONTROL_ESCAPES, translateRegex } from './regex-syntax.ts';
 
 export interface RegexOptions {
   readonly ignoreCase?: boolean | undefined;
   readonly multiline?: boolean | undefined;
   readonly dotAll?: boolean | undefined;
+  /** Ends a search that takes long. */
+  readonly signal?: AbortSignal | undefined;
 }
 
 export interface RegexMatch {
@@ -18,28 +22,26 @@ export interface RegexMatch {
   group(key: number | string): string | undefined;
 }
 
-/** A pattern with the syntax and the methods of Python's `re`. */
-export interface Regex {
-  search(text: string): RegexMatch | undefined;
-  /** Only at the start of the text. */
-  match(text: string): RegexMatch | undefined;
-  fullMatch(text: string): RegexMatch | undefined;
-  findAll(text: string): RegexMatch[];
-  /** `re.subn`. A `count` of 0 replaces every match. */
-  replace(text: string, replacement: string, count?: number): { text: string; count: number };
-}
+type Awaitable<T> = T | Promise<T>;
 
 const ANCHORS = { anywhere: ['', ''], start: ['^', ''], whole: ['^', '$'] } as const;
+type Anchor = keyof typeof ANCHORS;
+
 const MOST_MATCHES = 500_000;
 const CACHED_PATTERNS = 500;
-const cache = new Map<string, Regex>();
+const cache = new Map<string, Compiled>();
 
-function build(pattern: string, flags: string): Regex {
-  const { groupCount, groupNames } = translateRegex(pattern, flags, true);
+interface Compiled {
+  variant(anchor: Anchor, ascii: boolean): RegExp;
+  readonly toMatch: (found: Found) => RegexMatch;
+  readonly mostSteps: (length: number) => number;
+}
+
+function compile(pattern: string, flags: string): Compiled {
+  const { groupCount, groupNames, source: asciiSource } = translateRegex(pattern, flags, true);
   const variants = new Map<string, RegExp>();
 
-  function variant(text: string, anchor: keyof typeof ANCHORS): RegExp {
-    const ascii = !/[\u0080-\uffff]/.test(text);
+  function variant(anchor: Anchor, ascii: boolean): RegExp {
     let compiled = variants.get(anchor + ascii);
     if (!compiled) {
       const { source, ignoreCase } = translateRegex(pattern, flags, ascii);
@@ -51,38 +53,59 @@ function build(pattern: string, flags: string): Regex {
       }
       variants.set(anchor + ascii, compiled);
     }
-    compiled.lastIndex = 0;
     return compiled;
   }
 
-  function toMatch(found: RegExpExecArray): RegexMatch {
-    const groups = Array.from({ length: groupCount }, (_, index) => found.groups?.[`g${index + 1}`]);
+  function toMatch({ text, start, groups: named }: Found): RegexMatch {
+    const groups = Array.from({ length: groupCount }, (_, index) => named?.[`g${index + 1}`]);
     const group = (key: number | string): string | undefined => {
       const number = typeof key === 'number' || /^\d+$/.test(key) ? Number(key) : groupNames.get(key);
       if (number === undefined || number > groupCount) throw new RunbookError(`invalid group reference ${key}`);
-      return number === 0 ? found[0] : groups[number - 1];
+      return number === 0 ? text : groups[number - 1];
     };
-    return { text: found[0], start: found.index, end: found.index + found[0].length, groups, group };
+    return { text, start, end: start + text.length, groups, group };
   }
 
-  const first = (anchor: keyof typeof ANCHORS) => (text: string) => {
-    const found = variant(text, anchor).exec(text);
-    return found ? toMatch(found) : undefined;
-  };
-  const findAll = (text: string): RegexMatch[] =>
-    Array.from(text.matchAll(variant(text, 'anywhere')), (found, index) => {
-      if (index >= MOST_MATCHES) throw new RunbookError(`The number of matches is past the limit of ${MOST_MATCHES}`);
-      return toMatch(found);
-    });
+  variant('anywhere', true);
+  return { variant, toMatch, mostSteps: worstCaseSteps(asciiSource) };
+}
 
-  variant('', 'anywhere');
-  return {
-    search: first('anywhere'),
-    match: first('start'),
-    fullMatch: first('whole'),
-    findAll,
-    replace(text, replacement, count = 0) {
-      const matches = findAll(text).slice(0, count === 0 ? undefined : Math.max(count, 0));
+/** A pattern with the syntax and the methods of Python's `re`. A method gives a promise only if its search is slow. */
+export class Regex {
+  readonly #compiled: Compiled;
+  readonly #signal: AbortSignal | undefined;
+
+  constructor(compiled: Compiled, signal: AbortSignal | undefined) {
+    this.#compiled = compiled;
+    this.#signal = signal;
+  }
+
+  search(text: string): Awaitable<RegexMatch | undefined> {
+    return this.#first(text, 'anywhere');
+  }
+
+  /** Only at the start of the text. */
+  match(text: string): Awaitable<RegexMatch | undefined> {
+    return this.#first(text, 'start');
+  }
+
+  fullMatch(text: string): Awaitable<RegexMatch | undefined> {
+    return this.#first(text, 'whole');
+  }
+
+  /** Whether each text has a match. This is faster than a search in each. */
+  testEach(texts: readonly string[], anchor: Anchor = 'anywhere'): Awaitable<boolean[]> {
+    return this.#run(texts, anchor, 1, (results) => results.map((found) => found.length > 0));
+  }
+
+  findAll(text: string): Awaitable<RegexMatch[]> {
+    return this.#all(text, 0, (matches) => matches);
+  }
+
+  /** `re.subn`. A `count` of 0 replaces every match. */
+  replace(text: string, replacement: string, count = 0): Awaitable<{ text: string; count: number }> {
+    if (count < 0) return { text, count: 0 };
+    return this.#all(text, count, (matches) => {
       let result = '';
       let copied = 0;
       for (const match of matches) {
@@ -92,21 +115,40 @@ function build(pattern: string, flags: string): Regex {
           throw new RunbookError('The replaced text is past the size limit');
       }
       return { text: result + text.slice(copied), count: matches.length };
-    },
-  };
+    });
+  }
+
+  #first(text: string, anchor: Anchor): Awaitable<RegexMatch | undefined> {
+    return this.#run([text], anchor, 1, ([found = []]) => found[0] && this.#compiled.toMatch(found[0]));
+  }
+
+  #all<T>(text: string, count: number, use: (matches: RegexMatch[]) => T): Awaitable<T> {
+    return this.#run([text], 'anywhere', Math.min(count || Infinity, MOST_MATCHES + 1), ([found = []]) => {
+      if (found.length > MOST_MATCHES)
+        throw new RunbookError(`The number of matches is past the limit of ${MOST_MATCHES}`);
+      return use(found.map(this.#compiled.toMatch));
+    });
+  }
+
+  #run<T>(texts: readonly string[], anchor: Anchor, most: number, use: (results: Found[][]) => T): Awaitable<T> {
+    const ascii = !texts.some((text) => /[\u0080-\uffff]/.test(text));
+    const steps = texts.reduce((sum, text) => sum + this.#compiled.mostSteps(text.length), 0);
+    const results = runSearch({ regexp: this.#compiled.variant(anchor, ascii), texts, most }, steps, this.#signal);
+    return results instanceof Promise ? results.then(use) : use(results);
+  }
 }
 
 /** Throws a `RunbookError` for a pattern that is not valid. */
 export function compileRegex(pattern: string, options: RegexOptions = {}): Regex {
   const flags = `${options.ignoreCase ? 'i' : ''}${options.multiline ? 'm' : ''}${options.dotAll ? 's' : ''}`;
   const key = `${flags}/${pattern}`;
-  let regex = cache.get(key);
-  if (!regex) {
+  let compiled = cache.get(key);
+  if (!compiled) {
     if (cache.size >= CACHED_PATTERNS) cache.clear();
-    regex = build(pattern, flags);
-    cache.set(key, regex);
+    compiled = compile(pattern, flags);
+    cache.set(key, compiled);
   }
-  return regex;
+  return new Regex(compiled, options.signal);
 }
 
 /** `match.expand`: fills in `\1`, `\g<name>` and escapes such as `\n`. */

@@ -28,23 +28,27 @@ const spec = joinSpecs(editSpec, {
 type BlockParams = Params<typeof spec>;
 
 /** The line before which a new block goes. */
-function insertionPoint(lines: readonly string[], { insertafter, insertbefore }: BlockParams): number {
+async function insertionPoint(
+  lines: readonly string[],
+  { insertafter, insertbefore }: BlockParams,
+  signal: AbortSignal,
+): Promise<number> {
   if (insertbefore === 'BOF') return 0;
   const anchor = insertbefore ?? insertafter ?? 'EOF';
   if (anchor === 'EOF') return lines.length;
-  const regex = compileRegex(anchor);
+  const regex = compileRegex(anchor, { signal });
   const step = insertbefore === undefined ? 1 : 0;
   if (!/^\(\?\w*m\w*\)/.test(anchor)) {
-    const index = lines.findLastIndex((line) => regex.search(line));
+    const index = (await regex.testEach(lines)).lastIndexOf(true);
     return index === -1 ? lines.length : index + step;
   }
   // With the multiline flag the pattern may span lines.
   const text = lines.join('');
-  const match = regex.search(text);
+  const match = await regex.search(text);
   return match ? text.slice(0, step ? match.end : match.start).split('\n').length - 1 + step : lines.length;
 }
 
-function withBlock(text: string, wanted: boolean, params: BlockParams): string {
+async function withBlock(text: string, wanted: boolean, params: BlockParams, signal: AbortSignal): Promise<string> {
   const marker = (mark: string): string => endLine(params.marker.split('{mark}').join(mark));
   const [begin, end] = [marker(params.marker_begin), marker(params.marker_end)];
   const lines = splitLines(text);
@@ -52,7 +56,7 @@ function withBlock(text: string, wanted: boolean, params: BlockParams): string {
   const [first, last] = [Math.min(...found), Math.max(...found)];
   const others = first === -1 ? lines : lines.toSpliced(first, last - first + 1);
   if (!wanted) return others.join('');
-  const index = first === -1 ? insertionPoint(others, params) : first;
+  const index = first === -1 ? await insertionPoint(others, params, signal) : first;
   const gap = (asked: boolean, neighbour: string | undefined): string[] =>
     asked && neighbour && neighbour !== '\n' ? ['\n'] : [];
   const block = [begin, endLine(params.block.replaceAll('\r\n', '\n')), end];
@@ -76,7 +80,7 @@ export default defineModule({
     const msg = !file.exists ? 'File created' : wanted ? 'Block inserted' : 'Block removed';
     const { backup, ...outcome } = await saveEdit(
       file,
-      { text: withBlock(file.text, wanted, params), msg },
+      { text: await withBlock(file.text, wanted, params, context.signal), msg },
       params,
       context,
     );

@@ -61,34 +61,44 @@ function threshold(option: 'age' | 'size', text: string | undefined): (amount: n
   return (amount) => (bound >= 0 ? amount >= bound : amount <= -bound);
 }
 
-function holdsText(path: string, { contains, read_whole_file, encoding }: FindParams): boolean {
+async function holdsText(
+  path: string,
+  { contains, read_whole_file, encoding }: FindParams,
+  signal: AbortSignal,
+): Promise<boolean> {
   if (contains === undefined) return true;
   const text = (encoding ? decodeFile(path, encoding) : readBytes(path).toString()).replace(/^\ufeff|\r(?=\n)/g, '');
-  const pattern = compileRegex(contains);
-  return read_whole_file ? pattern.search(text) !== undefined : splitLines(text).some((line) => pattern.match(line));
+  const pattern = compileRegex(contains, { signal });
+  return (await (read_whole_file ? pattern.testEach([text]) : pattern.testEach(splitLines(text), 'start'))).includes(
+    true,
+  );
 }
 
-function createFilter(params: FindParams, now: number): (entry: FoundFile) => boolean {
+function createFilter(params: FindParams, now: number, signal: AbortSignal): (entry: FoundFile) => Promise<boolean> {
   const [oldEnough, largeEnough] = [threshold('age', params.age), threshold('size', params.size)];
   const mode = params.mode === undefined ? undefined : resolveMode(params.mode, 0, false);
-  const matcher = (pattern: string): ((name: string) => boolean) => {
-    const regex = params.use_regex ? compileRegex(pattern) : undefined;
-    return (name) => (regex ? regex.match(name) !== undefined : matchesGlob(name, pattern));
+  const matcher = (given: readonly string[]): ((name: string) => Promise<boolean>) => {
+    if (!params.use_regex) return async (name) => given.some((pattern) => matchesGlob(name, pattern));
+    const regexes = given.map((pattern) => compileRegex(pattern, { signal }));
+    return async (name) => {
+      for (const regex of regexes) if (await regex.match(name)) return true;
+      return false;
+    };
   };
-  const [patterns, excludes] = [params.patterns.map(matcher), (params.excludes ?? []).map(matcher)];
+  const [isIncluded, isExcluded] = [matcher(params.patterns), matcher(params.excludes ?? [])];
   if (params.contains !== undefined) compileRegex(params.contains);
-  return ({ name, path, stats }) => {
+  return async ({ name, path, stats }) => {
     const types = { any: true, directory: stats.isDirectory(), file: stats.isFile(), link: stats.isSymbolicLink() };
     return (
       types[params.file_type] &&
       (params.hidden || !name.startsWith('.')) &&
-      (patterns.length === 0 || patterns.some((matches) => matches(name))) &&
-      !excludes.some((matches) => matches(name)) &&
+      (params.patterns.length === 0 || (await isIncluded(name))) &&
+      !(await isExcluded(name)) &&
       oldEnough((now - stats[`${params.age_stamp}Ms`]) / 1000) &&
       (mode === undefined ||
         (params.exact_mode ? (stats.mode & PERMISSION_BITS) === mode : (stats.mode & mode) !== 0)) &&
       (!stats.isFile() || largeEnough(stats.size)) &&
-      (params.file_type !== 'file' || holdsText(path, params))
+      (params.file_type !== 'file' || (await holdsText(path, params, signal)))
     );
   };
 }
@@ -97,25 +107,26 @@ export default defineModule({
   name: 'find',
   spec,
   checkMode: 'full',
-  run: fileTask((params, context) => {
+  run: fileTask(async (params, context) => {
     if (params.limit !== undefined && params.limit <= 0)
       throw new ModuleError(`limit cannot be ${params.limit} (use None for unlimited)`);
-    const wanted = createFilter(params, context.clock.now());
+    const wanted = createFilter(params, context.clock.now(), context.signal);
     const files: object[] = [];
     const skipped = new Map<string, string>();
     let examined = 0;
 
-    function attempt(shown: string, action: () => void): void {
+    async function attempt(shown: string, action: () => Promise<void>): Promise<void> {
       try {
-        action();
+        await action();
       } catch (error) {
+        context.signal.throwIfAborted();
         skipped.set(shown, errorMessage(error));
         context.warn(`Skipped '${shown}': ${errorMessage(error)}`);
       }
     }
 
     /** `parents` holds the real folders above, so that a link back to one of them is not followed for ever. */
-    function search(shownFolder: string, folder: string, parents: readonly string[]): void {
+    async function search(shownFolder: string, folder: string, parents: readonly string[]): Promise<void> {
       if (!isFolder(folder)) throw new Error(`'${shownFolder}' is not a directory`);
       const real = realpathSync(folder);
       if (parents.includes(real)) return;
@@ -124,10 +135,10 @@ export default defineModule({
         if (files.length === params.limit) return;
         examined++;
         const [shown, path] = [join(shownFolder, name), join(folder, name)];
-        attempt(shown, () => {
+        await attempt(shown, async () => {
           const entry = { name, shown, path, stats: lstatSync(path) };
           if (params.follow ? isFolder(path) : entry.stats.isDirectory()) below.push(entry);
-          if (!wanted(entry)) return;
+          if (!(await wanted(entry))) return;
           const summed = params.get_checksum && entry.stats.isFile();
           files.push({
             ...describeStats(shown, entry.stats),
@@ -136,10 +147,10 @@ export default defineModule({
         });
       }
       if (!params.recurse || parents.length + 1 === params.depth) return;
-      for (const { shown, path } of below) attempt(shown, () => search(shown, path, [...parents, real]));
+      for (const { shown, path } of below) await attempt(shown, () => search(shown, path, [...parents, real]));
     }
 
-    for (const shown of params.paths) attempt(shown, () => search(shown, resolve(context.cwd, shown), []));
+    for (const shown of params.paths) await attempt(shown, () => search(shown, resolve(context.cwd, shown), []));
     const complete = skipped.size === 0 ? 'All paths examined' : 'Not all paths examined, check warnings for details';
     const msg = files.length === params.limit ? 'Limit of matches reached' : complete;
     return { files, matched: files.length, examined, skipped_paths: dictFrom(skipped), msg };

@@ -27,14 +27,17 @@ function filesBelow(folder: string, depth: number): string[] {
   return [...paths.filter((path) => !isFolder(path)), ...deeper];
 }
 
-function chooseFiles(params: Params<typeof spec>, context: ModuleContext): string[] {
+async function chooseFiles(params: Params<typeof spec>, context: ModuleContext): Promise<string[]> {
   if (params.dir === undefined) return [context.findFile(params.file ?? '', 'vars')];
   const folder = context.findFile(params.dir, 'vars');
   if (!isFolder(folder)) throw new ModuleError(`${folder} is not a directory`);
-  const matches = (pattern: string, path: string): boolean => Boolean(compileRegex(pattern).search(basename(path)));
-  return filesBelow(folder, params.depth).filter((path) => {
-    if (params.files_matching !== undefined && !matches(params.files_matching, path)) return false;
-    if (params.ignore_files?.some((pattern) => matches(`${pattern}$`, path))) return false;
+  const paths = filesBelow(folder, params.depth);
+  const names = paths.map((path) => basename(path));
+  const matching = async (pattern: string): Promise<boolean[]> => compileRegex(pattern, context).testEach(names);
+  const wanted = await matching(params.files_matching ?? '');
+  const ignored = await Promise.all((params.ignore_files ?? []).map((pattern) => matching(`${pattern}$`)));
+  return paths.filter((path, index) => {
+    if (!wanted[index] || ignored.some((matches) => matches[index])) return false;
     if (params.extensions.includes(extname(path).slice(1))) return true;
     if (params.ignore_unknown_extensions) return false;
     throw new ModuleError(`${path} does not have a valid extension: ${params.extensions.join(', ')}`, {
@@ -50,9 +53,9 @@ export default defineModule({
   requiredOneOf: [['file', 'dir']],
   freeForm: 'file',
   checkMode: 'full',
-  run(params, context) {
+  async run(params, context) {
     try {
-      const files = chooseFiles(params, context);
+      const files = await chooseFiles(params, context);
       const variables = context.play.includeVariables(files, {
         name: params.name,
         merge: params.hash_behaviour === 'merge',

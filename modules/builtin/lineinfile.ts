@@ -26,30 +26,41 @@ const spec = joinSpecs(editSpec, {
 });
 
 type LineParams = Params<typeof spec>;
-type Test = (line: string) => boolean;
+/** Tells for each line whether it is one of those sought. */
+type Test = (lines: readonly string[]) => boolean[] | Promise<boolean[]>;
 
-function matching(pattern: string): Test {
-  const regex = compileRegex(pattern);
-  return (line) => regex.search(line) !== undefined;
+function matching(pattern: string, signal: AbortSignal): Test {
+  const regex = compileRegex(pattern, { signal });
+  return (lines) => regex.testEach(lines);
 }
 
 function equalTo(wanted: string): Test {
-  return (line) => endLine(line) === endLine(wanted);
+  return (lines) => lines.map((line) => endLine(line) === endLine(wanted));
 }
 
-function selector({ regexp, search_string, line }: LineParams): Test {
-  if (regexp !== undefined) return matching(regexp);
-  if (search_string !== undefined) return (candidate) => candidate.includes(search_string);
+function selector({ regexp, search_string, line }: LineParams, signal: AbortSignal): Test {
+  if (regexp !== undefined) return matching(regexp, signal);
+  if (search_string !== undefined) return (lines) => lines.map((candidate) => candidate.includes(search_string));
   if (line !== undefined) return equalTo(line);
   throw new ModuleError('one of line, search_string, or regexp is required with state=absent');
 }
 
-function ensurePresent(lines: readonly string[], line: string, params: LineParams): { text: string; msg: string } {
-  const find = (test: Test): number => (params.firstmatch ? lines.findIndex(test) : lines.findLastIndex(test));
-  const selected = find(selector(params));
-  const index = selected === -1 ? find(equalTo(line)) : selected;
+async function ensurePresent(
+  lines: readonly string[],
+  line: string,
+  params: LineParams,
+  signal: AbortSignal,
+): Promise<{ text: string; msg: string }> {
+  const find = async (test: Test): Promise<number> => {
+    const matches = await test(lines);
+    return params.firstmatch ? matches.indexOf(true) : matches.lastIndexOf(true);
+  };
+  const selected = await find(selector(params, signal));
+  const index = selected === -1 ? await find(equalTo(line)) : selected;
   if (index !== -1) {
-    const match = params.backrefs ? compileRegex(params.regexp ?? '').search(lines[index] ?? '') : undefined;
+    const match = params.backrefs
+      ? await compileRegex(params.regexp ?? '', { signal }).search(lines[index] ?? '')
+      : undefined;
     return {
       text: lines.with(index, endLine(match ? expandReplacement(match, line) : line)).join(''),
       msg: 'line replaced',
@@ -57,7 +68,7 @@ function ensurePresent(lines: readonly string[], line: string, params: LineParam
   }
   if (params.backrefs) return { text: lines.join(''), msg: '' };
   const anchor = params.insertbefore || params.insertafter || 'EOF';
-  const anchored = anchor === 'EOF' || anchor === 'BOF' ? -1 : find(matching(anchor));
+  const anchored = anchor === 'EOF' || anchor === 'BOF' ? -1 : await find(matching(anchor, signal));
   const position = anchor === 'BOF' ? 0 : anchored === -1 ? lines.length : anchored + (params.insertbefore ? 0 : 1);
   return { text: insertLines(lines, position, [endLine(line)]), msg: 'line added' };
 }
@@ -76,9 +87,9 @@ export default defineModule({
     const file = openForEdit(params, context);
     const lines = splitLines(file.text);
     if (params.state === 'absent') {
-      const unwanted = selector(params);
+      const unwanted = await selector(params, context.signal)(lines);
       if (!file.exists) return { changed: false, msg: 'file not present' };
-      const kept = lines.filter((line) => !unwanted(line));
+      const kept = lines.filter((_, index) => !unwanted[index]);
       const found = lines.length - kept.length;
       const outcome = await saveEdit(file, { text: kept.join(''), msg: `${found} line(s) removed` }, params, context);
       return { ...outcome, found, backup: outcome.backup ?? '' };
@@ -86,7 +97,12 @@ export default defineModule({
     if (params.backrefs && params.regexp === undefined) throw new ModuleError('regexp is required with backrefs=true');
     if (params.line === undefined) throw new ModuleError('line is required with state=present');
     if (!file.exists && !params.create) throw missingFile('Destination', params);
-    const outcome = await saveEdit(file, ensurePresent(lines, params.line, params), params, context);
+    const outcome = await saveEdit(
+      file,
+      await ensurePresent(lines, params.line, params, context.signal),
+      params,
+      context,
+    );
     return { ...outcome, backup: outcome.backup ?? '' };
   }),
 });

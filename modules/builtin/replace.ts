@@ -5,11 +5,16 @@ import { compileRegex } from '../../module_utils/python/regex.ts';
 import { joinSpecs } from '../../module_utils/spec/types.ts';
 
 /** Where the text between `after` and `before` starts and ends. */
-function findSection(text: string, after: string, before: string): readonly [number, number] | undefined {
+async function findSection(
+  text: string,
+  after: string,
+  before: string,
+  signal: AbortSignal,
+): Promise<readonly [number, number] | undefined> {
   if (!after && !before) return [0, text.length];
   // A match does not tell where its groups are, so `rest` measures the distance to the end of the text.
   const pattern = `${after || '\\A'}(?=(?P<rest>.*))(?P<section>.*${after && before ? '?' : ''})${before}`;
-  const match = compileRegex(pattern, { dotAll: true }).search(text);
+  const match = await compileRegex(pattern, { dotAll: true, signal }).search(text);
   const [rest, section] = [match?.group('rest'), match?.group('section')];
   if (rest === undefined || section === undefined) return undefined;
   return [text.length - rest.length, text.length - rest.length + section.length];
@@ -28,13 +33,13 @@ export default defineModule({
     const { after = '', before = '' } = params;
     const file = openForEdit(params, context);
     if (!file.exists) throw missingFile('Path', params);
-    const section = findSection(file.text, after, before);
+    const section = await findSection(file.text, after, before, context.signal);
     if (!section) {
       const pattern = `${after}(?P<subsection>.*${after && before ? '?' : ''})${before}`;
       return { changed: false, rc: 0, msg: `Pattern for before/after params did not match the given file: ${pattern}` };
     }
     const [start, end] = section;
-    const replaced = compileRegex(params.regexp, { multiline: true }).replace(
+    const replaced = await compileRegex(params.regexp, { multiline: true, signal: context.signal }).replace(
       file.text.slice(start, end),
       params.replace,
     );

@@ -55,7 +55,8 @@ function conditionOf(params: WaitParams, { cwd, signal }: ModuleContext): Condit
   const { host, port = 0, path, state } = params;
   const place = path || `${host}:${port}`;
   const gone = state === 'absent' || state === 'stopped';
-  const pattern = params.search_regex && !gone ? compileRegex(params.search_regex, { multiline: true }) : undefined;
+  const pattern =
+    params.search_regex && !gone ? compileRegex(params.search_regex, { multiline: true, signal }) : undefined;
   const read = async (millisecondsLeft: number): Promise<string | undefined> => {
     if (path) {
       const file = resolve(cwd, path);
@@ -73,7 +74,7 @@ function conditionOf(params: WaitParams, { cwd, signal }: ModuleContext): Condit
       port,
       timeoutMilliseconds,
       signal,
-      until: pattern && ((text) => pattern.search(text) !== undefined),
+      until: pattern && (async (text) => (await pattern.search(text)) !== undefined),
     });
   };
   if (state === 'drained') {
@@ -90,7 +91,7 @@ function conditionOf(params: WaitParams, { cwd, signal }: ModuleContext): Condit
     subject: pattern ? `search string ${params.search_regex} in ${place}` : path ? `file ${path}` : place,
     async check(left) {
       const text = await read(left);
-      return text !== undefined && (!pattern || (pattern.search(text) ?? false));
+      return text !== undefined && (!pattern || ((await pattern.search(text)) ?? false));
     },
   };
 }

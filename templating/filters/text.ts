@@ -6,9 +6,20 @@ import type { Table } from '../python/functions.ts';
 import { asInteger } from '../python/numbers.ts';
 import { asMapping, asText, iterate, toText, truthy } from '../python/protocols.ts';
 import { capitalize, replace, split, strip } from '../python/strings.ts';
+import type { Scope } from '../runtime/scope.ts';
+import { after } from '../waiting.ts';
 
-export function regexOf(pattern: unknown, ignoreCase: unknown = false, multiline: unknown = false): Regex {
-  return compileRegex(asText(pattern), { ignoreCase: truthy(ignoreCase), multiline: truthy(multiline) });
+export function regexOf(
+  { evaluation }: Scope,
+  pattern: unknown,
+  ignoreCase: unknown = false,
+  multiline: unknown = false,
+): Regex {
+  return compileRegex(asText(pattern), {
+    ignoreCase: truthy(ignoreCase),
+    multiline: truthy(multiline),
+    signal: evaluation.environment.context.signal,
+  });
 }
 
 function groupKey(reference: string): string {
@@ -25,7 +36,9 @@ export const textFilters: Table = {
   'split(value, sep?, maxsplit?)': (value, separator = null, most = -1) => split(asText(value), separator, most),
   'replace(s, old, new, count?)': (value, old, replacement, count) =>
     replace(toText(value), toText(old), toText(replacement), asInteger(count ?? -1)),
-  'wordcount(s)': (value) => regexOf('\\w+').findAll(toText(value)).length,
+  'wordcount(s)'(value) {
+    return after(regexOf(this, '\\w+').findAll(toText(value)), (words) => words.length);
+  },
   'format(__value, *args, **keywords)'(value, args, keywords) {
     if (truthy(args) && truthy(keywords)) fail("can't handle positional and keyword arguments at the same time");
     return percentFormat(toText(value), truthy(keywords) ? asMapping(keywords) : tuple([...iterate(args)]));
@@ -49,28 +62,32 @@ export const textFilters: Table = {
     count = 0,
     mandatory = 0,
   ) {
-    const result = regexOf(pattern, ignoreCase, multiline).replace(
+    const replaced = regexOf(this, pattern, ignoreCase, multiline).replace(
       toText(value),
       asText(replacement),
       asInteger(count),
     );
-    if (truthy(mandatory) && result.count !== asInteger(mandatory)) {
-      fail(`'${asText(pattern)}' should match ${asInteger(mandatory)} times, but matches ${result.count} times`);
-    }
-    return result.text;
+    return after(replaced, (result) => {
+      if (truthy(mandatory) && result.count !== asInteger(mandatory)) {
+        fail(`'${asText(pattern)}' should match ${asInteger(mandatory)} times, but matches ${result.count} times`);
+      }
+      return result.text;
+    });
   },
-  'regex_findall(value, regex, multiline?, ignorecase?)': (value, pattern, multiline, ignoreCase) =>
-    regexOf(pattern, ignoreCase, multiline)
-      .findAll(toText(value))
-      .map(({ text, groups }) =>
+  'regex_findall(value, regex, multiline?, ignorecase?)'(value, pattern, multiline, ignoreCase) {
+    return after(regexOf(this, pattern, ignoreCase, multiline).findAll(toText(value)), (matches) =>
+      matches.map(({ text, groups }) =>
         groups.length > 1 ? tuple(groups.map((group) => group ?? '')) : groups.length === 1 ? (groups[0] ?? '') : text,
       ),
+    );
+  },
   'regex_search(value, regex, *groups, **flags)'(value, pattern, references, flags) {
     const { ignorecase, multiline, ...others } = asMapping(flags);
     if (truthy(others)) fail(`it has no option '${Object.keys(others)[0]}'`);
     const keys = iterate(references).map(asText).map(groupKey);
-    const match = regexOf(pattern, ignorecase, multiline).search(toText(value));
-    if (!match) return null;
-    return keys.length === 0 ? match.text : keys.map((key) => match.group(key) ?? null);
+    return after(regexOf(this, pattern, ignorecase, multiline).search(toText(value)), (match) => {
+      if (!match) return null;
+      return keys.length === 0 ? match.text : keys.map((key) => match.group(key) ?? null);
+    });
   },
 };

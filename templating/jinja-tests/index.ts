@@ -16,6 +16,7 @@ import { operate } from '../python/operators.ts';
 import { asText, isIterable, isList, isMapping, iterate, toText, truthy, typeName } from '../python/protocols.ts';
 import { isLower, isUpper } from '../python/strings.ts';
 import type { Comparison } from '../syntax/ast.ts';
+import { after } from '../waiting.ts';
 import { compareVersions } from './version.ts';
 
 const VERSION_OPERATORS = new Map<unknown, Comparison>(
@@ -24,12 +25,13 @@ const VERSION_OPERATORS = new Map<unknown, Comparison>(
   ),
 );
 
-function matches(value: unknown, pattern: unknown, ignoreCase: unknown, multiline: unknown, method: unknown): boolean {
-  if (method !== 'search' && method !== 'match' && method !== 'fullmatch')
-    return fail('match_type must be search, match or fullmatch');
-  return (
-    regexOf(pattern, ignoreCase, multiline)[method === 'fullmatch' ? 'fullMatch' : method](toText(value)) !== undefined
-  );
+function regexTest(usualMethod: string): Table[string] {
+  return function (value, pattern = '', ignoreCase, multiline, method = usualMethod) {
+    if (method !== 'search' && method !== 'match' && method !== 'fullmatch')
+      return fail('match_type must be search, match or fullmatch');
+    const regex = regexOf(this, pattern, ignoreCase, multiline);
+    return after(regex[method === 'fullmatch' ? 'fullMatch' : method](toText(value)), (match) => match !== undefined);
+  };
 }
 
 function isTruthy(value: unknown, convert: unknown): boolean {
@@ -91,17 +93,9 @@ const valueTests = (): Table => ({
   'falsy(value, convert_bool?)': (value, convert = false) => !isTruthy(value, convert),
   'filter(value)': isPlugin('filter'),
   'test(value)': isPlugin('test'),
-  'match(value, pattern?, ignorecase?, multiline?)': (value, pattern = '', ignoreCase, multiline) =>
-    matches(value, pattern, ignoreCase, multiline, 'match'),
-  'search(value, pattern?, ignorecase?, multiline?)': (value, pattern = '', ignoreCase, multiline) =>
-    matches(value, pattern, ignoreCase, multiline, 'search'),
-  'regex(value, pattern?, ignorecase?, multiline?, match_type?)': (
-    value,
-    pattern = '',
-    ignoreCase,
-    multiline,
-    method = 'search',
-  ) => matches(value, pattern, ignoreCase, multiline, method),
+  'match(value, pattern?, ignorecase?, multiline?)': regexTest('match'),
+  'search(value, pattern?, ignorecase?, multiline?)': regexTest('search'),
+  'regex(value, pattern?, ignorecase?, multiline?, match_type?)': regexTest('search'),
   'version|version_compare(value, version, operator?, strict?, version_type?)'(
     value,
     version,

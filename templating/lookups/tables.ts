@@ -1,10 +1,11 @@
 /** The lookups that read one value from an INI, properties or CSV file. */
 import { compileRegex, escapeRegex } from '../../module_utils/python/regex.ts';
-import type { Value } from '../../module_utils/values.ts';
+import type { Dict, Value } from '../../module_utils/values.ts';
 import { fail } from '../errors.ts';
 import { asText, toText } from '../python/protocols.ts';
+import { after, type Awaitable, mapInOrder } from '../waiting.ts';
 import { readNamedFile } from './files.ts';
-import { type BuiltinLookup, readOptions, splitTerm } from './options.ts';
+import { type BuiltinContext, type BuiltinLookup, readOptions, splitTerm } from './options.ts';
 
 type Section = Map<string, string | null>;
 
@@ -51,34 +52,41 @@ function parseIni(text: string, fold: (key: string) => string, allowBareKeys: bo
   return sections;
 }
 
-export const ini: BuiltinLookup = (terms, given, context) =>
-  terms.flatMap((term): Value[] => {
-    const { subject, options: inline } = splitTerm(asText(term), Object.keys(INI_OPTIONS));
-    const options = readOptions({ ...given, ...inline }, INI_OPTIONS);
-    requireUtf8(options.encoding);
-    const fold = (key: string): string => (options.case_sensitive ? key : key.toLowerCase());
-    const header = options.type === 'properties' ? `[${options.section}]\n` : '';
-    const sections = parseIni(
-      header + readNamedFile(options.file, context),
-      fold,
-      options.allow_no_value || options.allow_none,
+function iniValues(term: Value, given: Dict, context: BuiltinContext): Awaitable<Value[]> {
+  const { subject, options: inline } = splitTerm(asText(term), Object.keys(INI_OPTIONS));
+  const options = readOptions({ ...given, ...inline }, INI_OPTIONS);
+  requireUtf8(options.encoding);
+  const fold = (key: string): string => (options.case_sensitive ? key : key.toLowerCase());
+  const header = options.type === 'properties' ? `[${options.section}]\n` : '';
+  const sections = parseIni(
+    header + readNamedFile(options.file, context),
+    fold,
+    options.allow_no_value || options.allow_none,
+  );
+  if (!sections.has(options.section)) fail(`No section '${options.section}' in ${options.file}`);
+  const values = new Map([...(sections.get('DEFAULT') ?? []), ...(sections.get(options.section) ?? [])]);
+  const expand = (value: string | null, depth = 0): string | null => {
+    if (!options.interpolation || value === null) return value;
+    return value.replace(/%%|%\(([^)]+)\)s/g, (_, name?: string) => {
+      if (name === undefined) return '%';
+      return (
+        (depth < 10 ? expand(values.get(fold(name)) ?? null, depth + 1) : null) ?? fail(`%(${name})s has no value`)
+      );
+    });
+  };
+  if (options.re)
+    return after(compileRegex(subject, context).testEach([...values.keys()], 'start'), (matches) =>
+      [...values.values()].filter((_, index) => matches[index]).map((value) => expand(value)),
     );
-    if (!sections.has(options.section)) fail(`No section '${options.section}' in ${options.file}`);
-    const values = new Map([...(sections.get('DEFAULT') ?? []), ...(sections.get(options.section) ?? [])]);
-    const expand = (value: string | null, depth = 0): string | null => {
-      if (!options.interpolation || value === null) return value;
-      return value.replace(/%%|%\(([^)]+)\)s/g, (_, name?: string) => {
-        if (name === undefined) return '%';
-        return (
-          (depth < 10 ? expand(values.get(fold(name)) ?? null, depth + 1) : null) ?? fail(`%(${name})s has no value`)
-        );
-      });
-    };
-    if (options.re)
-      return [...values].filter(([key]) => compileRegex(subject).match(key)).map(([, value]) => expand(value));
-    const value = values.get(fold(subject));
-    return value === null ? [] : [value === undefined ? (options.default ?? '') : expand(value)];
-  });
+  const value = values.get(fold(subject));
+  return value === null ? [] : [value === undefined ? (options.default ?? '') : expand(value)];
+}
+
+export const ini: BuiltinLookup = (terms, given, context) =>
+  after(
+    mapInOrder(terms, (term) => iniValues(term, given, context)),
+    (values) => values.flat(),
+  );
 
 const CSV_OPTIONS = { file: 'ansible.csv', col: 1, keycol: 0, delimiter: 'TAB', encoding: 'utf-8', default: undefined };
 

@@ -42,7 +42,9 @@ export const vars: BuiltinLookup = (terms, given, context) => {
 
 export const varnames: BuiltinLookup = (terms, given, context) => {
   readOptions(given, {}, context);
-  return terms.flatMap((term) => context.variableNames().filter((name) => compileRegex(asText(term)).search(name)));
+  const names = context.variableNames();
+  const tests = mapInOrder(terms, (term) => compileRegex(asText(term), context).testEach(names));
+  return after(tests, (results) => results.flatMap((matches) => names.filter((_, index) => matches[index])));
 };
 
 export const inventoryHostnames: BuiltinLookup = (terms, given, context) => {
