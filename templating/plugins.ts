@@ -14,7 +14,7 @@ import { defined } from './python/markers.ts';
 import { isList, isMapping, isScalar, type Mapping, truthy } from './python/protocols.ts';
 import { toData, toExternal, withoutRange } from './runtime/finalize.ts';
 import type { Scope } from './runtime/scope.ts';
-import { after, catching, readEach } from './waiting.ts';
+import { NotReady, readEach } from './waiting.ts';
 
 /** What a user's function returned, as data that a template can safely hold. */
 export function fromUser(value: unknown): Value {
@@ -28,46 +28,45 @@ export function fromUser(value: unknown): Value {
   return fail('only text, numbers, booleans, null, dates, arrays and plain objects can be returned');
 }
 
-function throwAsFault(cause: unknown): never {
-  throw new Fault(errorMessage(cause), { cause });
+interface Plugin {
+  readonly invoke: Invoke;
+  /** Whether it is a user's function, whose results and errors may be anything. */
+  readonly isOwn?: boolean;
+}
+
+function toFault(cause: unknown): Fault {
+  return new Fault(errorMessage(cause), { cause });
 }
 
 function userInvoke(body: UserFunction): Invoke {
-  return (scope, args, keywords) => {
+  return (_, args, keywords) => {
     const [input = null, ...rest] = [...args, ...(keywords ? [keywords] : [])].map((arg) => fromUser(toData(arg)));
-    let returned: unknown;
     try {
-      returned = body(input, ...rest);
+      return body(input, ...rest);
     } catch (cause) {
-      throwAsFault(cause);
+      throw toFault(cause);
     }
-    if (!(returned instanceof Promise)) return fromUser(returned);
-    return returned.then((value) => {
-      scope.evaluation.throwIfStopped();
-      return fromUser(value);
-    }, throwAsFault);
   };
 }
 
 function externalInvoke(plugin: ExternalPlugin): Invoke {
   return (scope, args, keywords = {}) =>
-    plugin(toExternal(args) as unknown[], toExternal(keywords) as Mapping, externalContext(scope)).then((value) => {
-      scope.evaluation.throwIfStopped();
-      return scope.own(value ?? null);
-    });
+    plugin(toExternal(args) as unknown[], toExternal(keywords) as Mapping, externalContext(scope)).then((value) =>
+      scope.own(value ?? null),
+    );
 }
 
 export function pluginNames(kind: PluginKind, plugins: Plugins | undefined): string[] {
   return [...(kind === 'filter' ? filters : tests).names(), ...(plugins?.[`${kind}s`]?.keys() ?? [])];
 }
 
-export function findPlugin(kind: PluginKind, name: string, { plugins, external }: PluginSources): Invoke | undefined {
+export function findPlugin(kind: PluginKind, name: string, { plugins, external }: PluginSources): Plugin | undefined {
   const own = (kind === 'filter' ? plugins?.filters : plugins?.tests)?.get(name);
-  if (own) return userInvoke(own);
+  if (own) return { invoke: userInvoke(own), isOwn: true };
   const builtin = (kind === 'filter' ? filters : tests).find(shortName(name));
-  if (builtin) return builtin;
+  if (builtin) return { invoke: builtin };
   const other = external?.(kind, name);
-  return other && externalInvoke(other);
+  return other && { invoke: externalInvoke(other) };
 }
 
 const SEES_UNDEFINED = new Set(['default', 'd', 'mandatory', 'ternary', 'type_debug', 'defined', 'undefined']);
@@ -85,18 +84,37 @@ export function applyPlugin(
   keywords?: Mapping,
 ): unknown {
   const { environment } = scope.evaluation;
-  const invoke =
+  const { invoke, isOwn } =
     findPlugin(kind, name, environment) ??
     fail(`No ${kind} named '${name}'`, didYouMean(name, pluginNames(kind, environment.plugins)));
   const marker = firstUndefined(args, keywords);
   if (marker && !SEES_UNDEFINED.has(shortName(name))) return marker;
-  const finish = (result: unknown): unknown => {
-    if (kind === 'test') return truthy(result);
-    if (READS_ITEMS.has(shortName(name))) for (const list of [...args, result].filter(isList)) readEach(list, defined);
-    return withoutRange(result);
+  const finish = (returned: unknown): unknown => {
+    try {
+      const result = isOwn ? fromUser(returned) : returned;
+      if (kind === 'test') return truthy(result);
+      if (typeof result !== 'object') return result;
+      if (READS_ITEMS.has(shortName(name)))
+        for (const list of [...args, result].filter(isList)) readEach(list, defined);
+      return withoutRange(result);
+    } catch (error) {
+      return error instanceof NotReady ? error.until.then(() => finish(returned)) : pluginFailure(kind, name, error);
+    }
   };
-  return catching(
-    () => after(invoke(scope, args, keywords), finish),
-    (error) => pluginFailure(kind, name, error),
+  // `after` and `catching`, written out: this runs for each item of `map` and `select`.
+  let returned: unknown;
+  try {
+    returned = invoke(scope, args, keywords);
+  } catch (error) {
+    if (!(error instanceof NotReady)) return pluginFailure(kind, name, error);
+    return error.until.then(() => applyPlugin(kind, name, scope, args, keywords));
+  }
+  if (!(returned instanceof Promise)) return finish(returned);
+  return returned.then(
+    (value) => {
+      scope.evaluation.throwIfStopped();
+      return finish(value);
+    },
+    (error: unknown) => pluginFailure(kind, name, isOwn ? toFault(error) : error),
   );
 }

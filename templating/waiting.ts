@@ -31,13 +31,23 @@ async function retry<T>(first: NotReady, step: () => Awaitable<T>): Promise<T> {
 
 /** Runs `step` on a value as soon as the value, and the items that `step` reads, are at hand. */
 export function after<T, R>(value: Awaitable<T>, step: (value: T) => Awaitable<R>): Awaitable<R> {
-  if (value instanceof Promise) return value.then((ready) => after(ready, step));
+  if (typeof value === 'object' && value instanceof Promise) return afterPromise(value, step);
   try {
     return step(value);
   } catch (error) {
     if (!(error instanceof NotReady)) throw error;
-    return retry(error, () => step(value));
+    return afterPromise(error.until.then(returning(value)), step);
   }
+}
+
+// These two keep closures out of `after`, which would allocate for them on every call.
+const returning =
+  <T>(value: T) =>
+  (): T =>
+    value;
+
+function afterPromise<T, R>(waiting: Promise<T>, step: (value: T) => Awaitable<R>): Promise<R> {
+  return waiting.then((ready) => after(ready, step));
 }
 
 /** `try` and `catch` for a step that may wait. */

@@ -21,6 +21,8 @@ export interface Found {
 
 /** A search that cannot take more steps than this runs unwatched. They take some tens of milliseconds. */
 const UNWATCHED_STEPS = 20_000_000;
+/** One with fewer than this is not even worth reading the clock for. */
+const UNTIMED_STEPS = 20_000;
 const LONGEST_BLOCK_MILLISECONDS = 100;
 
 /** Its source also runs in the thread, so it uses nothing from outside and defines no inner function. */
@@ -90,6 +92,7 @@ export function runSearch(
   steps: number,
   signal: AbortSignal | undefined,
 ): Found[][] | Promise<Found[][]> {
+  if (steps <= UNTIMED_STEPS) return findMatches(search);
   const started = performance.now();
   const results = steps <= UNWATCHED_STEPS ? findMatches(search) : findBriefly(search);
   if (!results) return findInThread(search, signal);

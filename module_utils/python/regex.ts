@@ -39,10 +39,10 @@ interface Compiled {
 
 function compile(pattern: string, flags: string): Compiled {
   const { groupCount, groupNames, source: asciiSource } = translateRegex(pattern, flags, true);
-  const variants = new Map<string, RegExp>();
+  const variants: Record<'ascii' | 'any', Partial<Record<Anchor, RegExp>>> = { ascii: {}, any: {} };
 
   function variant(anchor: Anchor, ascii: boolean): RegExp {
-    let compiled = variants.get(anchor + ascii);
+    let compiled = variants[ascii ? 'ascii' : 'any'][anchor];
     if (!compiled) {
       const { source, ignoreCase } = translateRegex(pattern, flags, ascii);
       try {
@@ -51,13 +51,15 @@ function compile(pattern: string, flags: string): Compiled {
         const reason = errorMessage(cause).split(': ').at(-1)?.toLowerCase();
         throw new RunbookError(`Invalid regular expression '${pattern}': ${reason}`, { cause });
       }
-      variants.set(anchor + ascii, compiled);
+      variants[ascii ? 'ascii' : 'any'][anchor] = compiled;
     }
     return compiled;
   }
 
+  const properties = Array.from({ length: groupCount }, (_, index) => `g${index + 1}`);
+
   function toMatch({ text, start, groups: named }: Found): RegexMatch {
-    const groups = Array.from({ length: groupCount }, (_, index) => named?.[`g${index + 1}`]);
+    const groups = properties.map((name) => named?.[name]);
     const group = (key: number | string): string | undefined => {
       const number = typeof key === 'number' || /^\d+$/.test(key) ? Number(key) : groupNames.get(key);
       if (number === undefined || number > groupCount) throw new RunbookError(`invalid group reference ${key}`);

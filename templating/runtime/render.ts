@@ -46,7 +46,7 @@ function compile(text: string, form: Form, origin: Origin, options?: TemplateOpt
       execute: compiler.body(body),
       blocks: compiler.blocks,
       newline,
-      copying: copyingFor(body, declared),
+      copying: copyingFor(text, body, declared),
     };
   } catch (error) {
     throw locate(error, origin, { line: 1, source: text });

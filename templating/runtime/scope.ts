@@ -91,10 +91,10 @@ export class Scope {
     if (known !== undefined) return known;
     const source = provided(() => this.variables.get(name));
     if (source === undefined) return undefined;
-    return after(this.open(source), (value) => {
-      this.#known.set(name, value);
-      return value;
-    });
+    const value = this.open(source);
+    this.#known.set(name, value);
+    // So that later reads need not wait.
+    return value instanceof Promise ? value.then((ready: unknown) => this.#known.set(name, ready).get(name)) : value;
   }
 
   asDict(): Mapping {

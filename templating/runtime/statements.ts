@@ -2,11 +2,11 @@
 import { defined, orUndefined } from '../python/markers.ts';
 import { truthy } from '../python/protocols.ts';
 import type { Body, Statement } from '../syntax/ast.ts';
-import { after, catching, firstResult, mapInOrder } from '../waiting.ts';
+import { after, mapInOrder } from '../waiting.ts';
 import { assign } from './assign.ts';
 import { compileComposition } from './composition.ts';
 import { compileCall, compileExpression, compilePlugin } from './expressions.ts';
-import type { Compiler, Execute } from './frame.ts';
+import type { Compiler, Execute, Frame, Output } from './frame.ts';
 import { locate } from './locate.ts';
 import { compileLoop } from './loops.ts';
 import { compileMacro } from './macros.ts';
@@ -77,21 +77,32 @@ function compileStatement(node: Statement, compiler: Compiler): Execute {
 function compileLocated(node: Statement, compiler: Compiler): Execute {
   const execute = compileStatement(node, compiler);
   const prints = node.kind === 'text' || node.kind === 'output' || node.kind === 'block';
+  const throwLocated = (error: unknown, frame: Frame): never => {
+    throw locate(error, frame.file.origin, node.tag);
+  };
   return (frame, output) => {
     const { exports, files } = frame.inheritance;
     // After `extends`, a template's top level only defines things.
     if (prints && frame.locals === exports && frame.file !== files.at(-1)) return undefined;
-    return catching(
-      () => execute(frame, output),
-      (error) => {
-        throw locate(error, frame.file.origin, node.tag);
-      },
-    );
+    try {
+      const jump = execute(frame, output);
+      return jump instanceof Promise ? jump.catch((error: unknown) => throwLocated(error, frame)) : jump;
+    } catch (error) {
+      return throwLocated(error, frame);
+    }
   };
 }
 
 export function compileBody(body: Body, compiler: Compiler): Execute {
   const steps = body.map((node) => compileLocated(node, compiler));
   if (steps.length === 1) return steps[0] as Execute;
-  return (frame, output) => firstResult(steps, (index) => (steps[index] as Execute)(frame, output));
+  const runFrom = (first: number, frame: Frame, output: Output): ReturnType<Execute> => {
+    for (let index = first; index < steps.length; index++) {
+      const jump = (steps[index] as Execute)(frame, output);
+      if (jump === undefined) continue;
+      return jump instanceof Promise ? jump.then((later) => later ?? runFrom(index + 1, frame, output)) : jump;
+    }
+    return undefined;
+  };
+  return (frame, output) => runFrom(0, frame, output);
 }

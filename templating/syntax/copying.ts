@@ -16,7 +16,8 @@ function rootOf(node: Expression): Expression {
 export type Copying = 'none' | 'inner' | 'all';
 
 /** `declared` has the names that the template sets itself. */
-export function copyingFor(body: Body, declared: ReadonlySet<string>): Copying {
+export function copyingFor(text: string, body: Body, declared: ReadonlySet<string>): Copying {
+  if (!/\(|yaml|include|import|extends/.test(text)) return 'none';
   let writesYaml = false;
   const macros = new Set(['loop', 'caller', 'super']);
   const isVariable = (node: Expression): boolean => node.kind === 'name' && !declared.has(node.name);
@@ -56,7 +57,9 @@ export function copyingFor(body: Body, declared: ReadonlySet<string>): Copying {
   function search(part: unknown): boolean {
     if (typeof part !== 'object' || part === null) return false;
     if (Array.isArray(part)) return part.some(search);
-    return needsCopies(part as Expression) || Object.values(part).some(search);
+    if (needsCopies(part as Expression)) return true;
+    for (const key in part) if (search((part as Record<string, unknown>)[key])) return true;
+    return false;
   }
 
   return search(body) ? 'all' : writesYaml ? 'inner' : 'none';
