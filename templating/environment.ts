@@ -50,6 +50,12 @@ export type PluginSources = Pick<Environment, 'plugins' | 'external'>;
 /** A lookup by its name, an environment variable by its name, or a file or pattern by its absolute path. */
 export type ReadKind = 'lookup' | 'env' | 'file';
 
+export interface TimeLimit {
+  readonly seconds: number;
+  /** Is thrown as it is. */
+  readonly failure: Error;
+}
+
 /** All that a template can reach. It is cheap to make one for each task or loop item. */
 export interface Environment {
   readonly variables: Variables;
@@ -63,6 +69,8 @@ export interface Environment {
   readonly onRead?: ((kind: ReadKind, name: string) => void) | undefined;
   /** Is given each lookup's short name, and may throw to keep it from running. */
   readonly beforeLookup?: ((name: string) => void) | undefined;
+  /** The task's `timeout`, for regular expressions. It is asked for only when one is slow, and counts from then. */
+  readonly regexTimeout?: (() => Promise<TimeLimit | undefined>) | undefined;
   /** In a plan, where the `password` lookup saves nothing. */
   readonly readOnly?: boolean | undefined;
   /** The run's configuration, under Ansible's names. */

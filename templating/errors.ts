@@ -34,7 +34,7 @@ export function isProviderError(error: unknown): boolean {
   return error instanceof Object && providerErrors.has(error);
 }
 
-export function throwProviderError(error: unknown): never {
+export function providerError<T>(error: T): T {
   if (error instanceof Object) providerErrors.add(error);
-  throw error;
+  return error;
 }

@@ -13,6 +13,19 @@ export interface Search {
   readonly most: number;
 }
 
+export interface Deadline {
+  /** By `performance.now()`. */
+  readonly at: number;
+  readonly failure: Error;
+}
+
+/** What ends a search that takes long. */
+export interface Stops {
+  readonly signal?: AbortSignal | undefined;
+  /** Is asked for only once a search has turned out slow. */
+  readonly deadline?: (() => Promise<Deadline | undefined>) | undefined;
+}
+
 export interface Found {
   readonly text: string;
   readonly start: number;
@@ -23,6 +36,7 @@ export interface Found {
 const UNWATCHED_STEPS = 20_000_000;
 /** One with fewer than this is not even worth reading the clock for. */
 const UNTIMED_STEPS = 20_000;
+const LONGEST_TIMER_MILLISECONDS = 2 ** 31 - 1;
 const LONGEST_BLOCK_MILLISECONDS = 100;
 
 /** Its source also runs in the thread, so it uses nothing from outside and defines no inner function. */
@@ -59,19 +73,36 @@ function findBriefly(search: Search): Found[][] | undefined {
   }
 }
 
-async function findInThread(search: Search, signal: AbortSignal | undefined): Promise<Found[][]> {
+/** Throws if the search must end already. */
+async function checkStops({ signal, deadline }: Stops): Promise<Deadline | undefined> {
+  const end = await deadline?.();
   signal?.throwIfAborted();
-  const { once } = process.getBuiltinModule('node:events');
+  if (end && performance.now() >= end.at) throw end.failure;
+  return end;
+}
+
+async function findInThread(search: Search, stops: Stops): Promise<Found[][]> {
+  const { signal } = stops;
+  const end = await checkStops(stops);
   const { Worker } = process.getBuiltinModule('node:worker_threads');
   const program = `const { parentPort, workerData } = require('node:worker_threads');
     parentPort.postMessage((${findMatches.toString()})(workerData));`;
   const worker = new Worker(program, { eval: true, workerData: search, execArgv: [], env: {} });
+  let timer: NodeJS.Timeout | undefined;
+  let onAbort = (): void => undefined;
   try {
-    return (await once(worker, 'message', { signal }))[0] as Found[][];
-  } catch (cause) {
-    signal?.throwIfAborted();
-    throw new RunbookError(`The regular expression failed: ${String(cause)}`, { cause });
+    return await new Promise<Found[][]>((resolve, reject) => {
+      onAbort = (): void => reject(signal?.reason);
+      signal?.addEventListener('abort', onAbort);
+      timer = end && setTimeout(reject, Math.min(end.at - performance.now(), LONGEST_TIMER_MILLISECONDS), end.failure);
+      worker.once('message', resolve);
+      worker.once('error', (cause) =>
+        reject(new RunbookError(`The regular expression failed: ${String(cause)}`, { cause })),
+      );
+    });
   } finally {
+    clearTimeout(timer);
+    signal?.removeEventListener('abort', onAbort);
     await worker.terminate();
   }
 }
@@ -79,23 +110,19 @@ async function findInThread(search: Search, signal: AbortSignal | undefined): Pr
 // The time spent in searches since one last gave way. Many slow searches in a row must not shut signals out either.
 let blockedMilliseconds = 0;
 
-async function giveWay(results: Found[][], signal: AbortSignal | undefined): Promise<Found[][]> {
+async function giveWay(results: Found[][], stops: Stops): Promise<Found[][]> {
   blockedMilliseconds = 0;
   await new Promise((resolve) => setImmediate(resolve));
-  signal?.throwIfAborted();
+  await checkStops(stops);
   return results;
 }
 
 /** The matches in each text. `steps` is the most that the search could take. Gives a promise only if it is slow. */
-export function runSearch(
-  search: Search,
-  steps: number,
-  signal: AbortSignal | undefined,
-): Found[][] | Promise<Found[][]> {
+export function runSearch(search: Search, steps: number, stops: Stops): Found[][] | Promise<Found[][]> {
   if (steps <= UNTIMED_STEPS) return findMatches(search);
   const started = performance.now();
   const results = steps <= UNWATCHED_STEPS ? findMatches(search) : findBriefly(search);
-  if (!results) return findInThread(search, signal);
+  if (!results) return findInThread(search, stops);
   blockedMilliseconds += performance.now() - started;
-  return blockedMilliseconds > LONGEST_BLOCK_MILLISECONDS ? giveWay(results, signal) : results;
+  return blockedMilliseconds > LONGEST_BLOCK_MILLISECONDS ? giveWay(results, stops) : results;
 }

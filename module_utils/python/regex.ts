@@ -1,15 +1,13 @@
 import { errorMessage, RunbookError } from '../errors.ts';
 import { limits } from '../limits.ts';
 import { worstCaseSteps } from './regex-cost.ts';
-import { type Found, runSearch } from './regex-run.ts';
+import { type Found, runSearch, type Stops } from './regex-run.ts';
 import { CONTROL_ESCAPES, translateRegex } from './regex-syntax.ts';
 
-export interface RegexOptions {
+export interface RegexOptions extends Stops {
   readonly ignoreCase?: boolean | undefined;
   readonly multiline?: boolean | undefined;
   readonly dotAll?: boolean | undefined;
-  /** Ends a search that takes long. */
-  readonly signal?: AbortSignal | undefined;
 }
 
 export interface RegexMatch {
@@ -75,11 +73,11 @@ function compile(pattern: string, flags: string): Compiled {
 /** A pattern with the syntax and the methods of Python's `re`. A method gives a promise only if its search is slow. */
 export class Regex {
   readonly #compiled: Compiled;
-  readonly #signal: AbortSignal | undefined;
+  readonly #stops: Stops;
 
-  constructor(compiled: Compiled, signal: AbortSignal | undefined) {
+  constructor(compiled: Compiled, stops: Stops) {
     this.#compiled = compiled;
-    this.#signal = signal;
+    this.#stops = stops;
   }
 
   search(text: string): Awaitable<RegexMatch | undefined> {
@@ -135,7 +133,7 @@ export class Regex {
   #run<T>(texts: readonly string[], anchor: Anchor, most: number, use: (results: Found[][]) => T): Awaitable<T> {
     const ascii = !texts.some((text) => /[\u0080-\uffff]/.test(text));
     const steps = texts.reduce((sum, text) => sum + this.#compiled.mostSteps(text.length), 0);
-    const results = runSearch({ regexp: this.#compiled.variant(anchor, ascii), texts, most }, steps, this.#signal);
+    const results = runSearch({ regexp: this.#compiled.variant(anchor, ascii), texts, most }, steps, this.#stops);
     return results instanceof Promise ? results.then(use) : use(results);
   }
 }
@@ -150,7 +148,7 @@ export function compileRegex(pattern: string, options: RegexOptions = {}): Regex
     compiled = compile(pattern, flags);
     cache.set(key, compiled);
   }
-  return new Regex(compiled, options.signal);
+  return new Regex(compiled, options);
 }
 
 /** `match.expand`: fills in `\1`, `\g<name>` and escapes such as `\n`. */

@@ -15,10 +15,12 @@ export function regexOf(
   ignoreCase: unknown = false,
   multiline: unknown = false,
 ): Regex {
+  const { signal, deadline } = evaluation.regexStops();
   return compileRegex(asText(pattern), {
     ignoreCase: truthy(ignoreCase),
     multiline: truthy(multiline),
-    signal: evaluation.environment.context.signal,
+    signal,
+    deadline,
   });
 }
 

@@ -75,8 +75,9 @@ function iniValues(term: Value, given: Dict, context: BuiltinContext): Awaitable
     });
   };
   if (options.re)
-    return after(compileRegex(subject, context).testEach([...values.keys()], 'start'), (matches) =>
-      [...values.values()].filter((_, index) => matches[index]).map((value) => expand(value)),
+    return after(
+      compileRegex(subject, context.scope.evaluation.regexStops()).testEach([...values.keys()], 'start'),
+      (matches) => [...values.values()].filter((_, index) => matches[index]).map((value) => expand(value)),
     );
   const value = values.get(fold(subject));
   return value === null ? [] : [value === undefined ? (options.default ?? '') : expand(value)];

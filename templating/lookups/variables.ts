@@ -43,7 +43,9 @@ export const vars: BuiltinLookup = (terms, given, context) => {
 export const varnames: BuiltinLookup = (terms, given, context) => {
   readOptions(given, {}, context);
   const names = context.variableNames();
-  const tests = mapInOrder(terms, (term) => compileRegex(asText(term), context).testEach(names));
+  const tests = mapInOrder(terms, (term) =>
+    compileRegex(asText(term), context.scope.evaluation.regexStops()).testEach(names),
+  );
   return after(tests, (results) => results.flatMap((matches) => names.filter((_, index) => matches[index])));
 };
 

@@ -1,7 +1,8 @@
 import { limits } from '../../module_utils/limits.ts';
 import type { TemplateOptions } from '../../module_utils/module.ts';
+import type { Deadline, Stops } from '../../module_utils/python/regex-run.ts';
 import type { Environment, PluginKind, ReadKind } from '../environment.ts';
-import { LimitFault } from '../errors.ts';
+import { LimitFault, providerError } from '../errors.ts';
 import { MOST_STEPS, pastLimit } from '../python/bounds.ts';
 import type { Mapping } from '../python/protocols.ts';
 import type { Template } from '../source.ts';
@@ -25,6 +26,7 @@ export class Evaluation {
   readonly evaluator: Evaluator;
   #steps = 0;
   #depth = 0;
+  #regexDeadline: Promise<Deadline | undefined> | undefined;
 
   constructor(environment: Environment, evaluator: Evaluator) {
     this.environment = environment;
@@ -40,6 +42,16 @@ export class Evaluation {
   /** Comes after each wait, so that a task that was stopped meanwhile reads nothing more. */
   throwIfStopped(): void {
     this.environment.context.signal.throwIfAborted();
+  }
+
+  /** All the regular expressions of one evaluation share a deadline. */
+  regexStops(): Stops {
+    const { context, regexTimeout } = this.environment;
+    const deadline = async (): Promise<Deadline | undefined> => {
+      const limit = await regexTimeout?.();
+      return limit && { at: performance.now() + limit.seconds * 1000, failure: providerError(limit.failure) };
+    };
+    return { signal: context.signal, deadline: () => (this.#regexDeadline ??= deadline()) };
   }
 
   step(count = 1): void {

@@ -2,7 +2,7 @@
 import type { TemplateOptions } from '../../module_utils/module.ts';
 import { isTuple, tuple } from '../../module_utils/python/objects.ts';
 import { dictGet, dictKeys, isDict, reserveKey } from '../../module_utils/values.ts';
-import { throwProviderError } from '../errors.ts';
+import { providerError } from '../errors.ts';
 import { orUndefined } from '../python/markers.ts';
 import type { Mapping } from '../python/protocols.ts';
 import {
@@ -29,7 +29,7 @@ function provided<T>(read: () => T): T {
   try {
     return read();
   } catch (error) {
-    return throwProviderError(error);
+    throw providerError(error);
   }
 }
 

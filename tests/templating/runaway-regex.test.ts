@@ -19,6 +19,12 @@ describe('a regular expression that backtracks without end', () => {
   };
   const files = { 'a.txt': `${TEXT}\n` };
 
+  it("ends at the task's timeout in a module", async () => {
+    const inModules = Object.values(tasks).filter((task) => !('debug' in task));
+    const runs = await Promise.all(inModules.map((task) => playTasks([{ ...task, timeout: 1 }], { files })));
+    for (const run of runs) expect(run.tasks[0].result.timedout, run.text).to.deep.equal({ period: 1 });
+  });
+
   it('ends on a signal', async () => {
     for (const task of [tasks.test, tasks.replace]) {
       const stop = new AbortController();
