@@ -1,7 +1,7 @@
 /** Filters that lay text out in lines. */
 import { pythonRepr } from '../../module_utils/python/repr.ts';
 import { fail } from '../errors.ts';
-import { getSlice } from '../python/access.ts';
+import { getSlice } from '../python/slices.ts';
 import { checkTextLength, joinText, repeatText } from '../python/bounds.ts';
 import type { Table } from '../python/functions.ts';
 import { asInteger } from '../python/numbers.ts';

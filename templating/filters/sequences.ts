@@ -1,10 +1,11 @@
 import { fail } from '../errors.ts';
-import { namedTuple, pathReader } from '../python/access.ts';
+import { pathReader } from '../python/access.ts';
 import { checkItemCount, joinText } from '../python/bounds.ts';
 import { equal, identity, order, sortedBy } from '../python/compare.ts';
 import type { Table } from '../python/functions.ts';
 import { combineIntegers, type SetOperation } from '../python/integer-set.ts';
 import { missing } from '../python/markers.ts';
+import { namedTuple } from '../python/named-tuples.ts';
 import { asInteger, isNumeric, sum } from '../python/numbers.ts';
 import { operate } from '../python/operators.ts';
 import { asMapping, asText, checkSize, isList, iterate, lengthOf, toText, truthy } from '../python/protocols.ts';

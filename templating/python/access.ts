@@ -1,32 +1,37 @@
-/** `a.b`, `a[b]` and `a[b:c]`. Only own keys and listed methods are reached, never a JavaScript property. */
-import { isTuple, PythonObject, tuple } from '../../module_utils/python/objects.ts';
+/** `a.b` and `a[b]`. Only own keys and listed methods are reached, never a JavaScript property. */
+import { isTuple, PythonObject } from '../../module_utils/python/objects.ts';
 import { pythonRepr } from '../../module_utils/python/repr.ts';
 import { dictGet } from '../../module_utils/values.ts';
-import { fail, UndefinedFault } from '../errors.ts';
+import { UndefinedFault } from '../errors.ts';
 import { dictMethods, listMethods, numberMethods } from './collection-methods.ts';
-import { Callable, callHint } from './functions.ts';
+import { braceFormat } from './format.ts';
+import { Callable, callHint, Library } from './functions.ts';
 import { defined, missing, Undefined } from './markers.ts';
-import { asInteger, isInteger, isNumeric } from './numbers.ts';
-import { characters, hasKey, isList, isMapping, isScalar, typeName } from './protocols.ts';
+import { tupleField } from './named-tuples.ts';
+import { isInteger, isNumeric } from './numbers.ts';
+import { asMapping, characters, hasKey, isList, isMapping, isScalar, iterate, typeName } from './protocols.ts';
 import { stringMethods } from './string-methods.ts';
 
-const fieldNames = new WeakMap<object, readonly string[]>();
-
-export function namedTuple(names: readonly string[], items: unknown[]): unknown[] {
-  fieldNames.set(items, names);
-  return tuple(items);
-}
+/** These two are here since a field such as `{0.name}` reads attributes and items. */
+const formatMethods = new Library<string>(() => [
+  {
+    'format(__self, *args, **keywords)': (text, args, keywords) =>
+      braceFormat(text, iterate(args), asMapping(keywords), { getAttribute, getItem }),
+    'format_map(self, mapping)': (text, mapping) =>
+      braceFormat(text, [], asMapping(mapping), { getAttribute, getItem }),
+  },
+]);
 
 /** What Python's own `getattr` finds, which leaves out a dict's keys. */
 export function findAttribute(target: unknown, name: string): unknown {
-  if (typeof target === 'string') return stringMethods.method(target, name);
+  if (typeof target === 'string') return stringMethods.method(target, name) ?? formatMethods.method(target, name);
   if (isMapping(target)) return dictMethods.method(target, name);
   if (isNumeric(target)) return numberMethods.method(target, name);
   if (target instanceof Callable && target.name === 'dict' && name === 'fromkeys') return dictMethods.method({}, name);
   if (target instanceof PythonObject) return target.attribute(name);
   if (!isList(target)) return undefined;
   if (!isTuple(target) || name === 'index' || name === 'count') return listMethods.method(target, name);
-  return target[fieldNames.get(target)?.indexOf(name) ?? -1];
+  return tupleField(target, name);
 }
 
 export function noAttribute(target: unknown, key: unknown): Undefined {
@@ -54,22 +59,6 @@ export function getItem(target: unknown, key: unknown): unknown {
   }
   if (value === undefined && typeof key === 'string') value = findAttribute(target, key);
   return value === undefined ? noAttribute(target, key) : value;
-}
-
-export function getSlice(target: unknown, [from = null, to = null, by = null]: readonly unknown[]): unknown {
-  if (target instanceof Undefined) return target;
-  if (!isList(target) && typeof target !== 'string') return fail(`'${typeName(target)}' object cannot be sliced`);
-  const items = isList(target) ? target : characters(target);
-  const step = by === null ? 1 : asInteger(by);
-  if (step === 0) fail('slice step cannot be zero');
-  const [lowest, highest] = step > 0 ? [0, items.length] : [-1, items.length - 1];
-  const clamp = (index: number): number =>
-    Math.min(Math.max(index < 0 ? index + items.length : index, lowest), highest);
-  const start = from === null ? (step > 0 ? lowest : highest) : clamp(asInteger(from));
-  const stop = to === null ? (step > 0 ? highest : lowest) : clamp(asInteger(to));
-  if (typeof items === 'string' && step === 1) return items.slice(start, stop);
-  const picked = Array.from({ length: Math.ceil((stop - start) / step) }, (_, index) => items[start + index * step]);
-  return typeof target === 'string' ? picked.join('') : isTuple(target) ? tuple(picked) : picked;
 }
 
 /** Reads a path such as `metadata.ownerReferences.0.name`, as the `attribute` argument of a filter does. */

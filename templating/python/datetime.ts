@@ -2,7 +2,7 @@ import { PythonObject } from '../../module_utils/python/objects.ts';
 import { parseTime } from '../../module_utils/python/strptime.ts';
 import { makeFloat } from '../../module_utils/values.ts';
 import { fail } from '../errors.ts';
-import { namedTuple } from './access.ts';
+import { namedTuple } from './named-tuples.ts';
 import { Library } from './functions.ts';
 import { asInteger, asNumber, isNumeric } from './numbers.ts';
 import { asMapping, asText } from './protocols.ts';

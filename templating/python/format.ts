@@ -3,7 +3,6 @@ import { isTuple } from '../../module_utils/python/objects.ts';
 import { floatRepr, hexEscape, pythonRepr } from '../../module_utils/python/repr.ts';
 import { dictGet } from '../../module_utils/values.ts';
 import { fail } from '../errors.ts';
-import { getAttribute, getItem } from './access.ts';
 import { checkTextLength, repeatText } from './bounds.ts';
 import { DateTime } from './datetime.ts';
 import { defined } from './markers.ts';
@@ -165,7 +164,17 @@ function formatValue(value: unknown, written: string): string {
     : fail(`Invalid format '${written}' for object of type '${typeName(value)}'`);
 }
 
-export function braceFormat(template: string, args: readonly unknown[], keywords: Mapping): string {
+interface Access {
+  readonly getAttribute: (target: unknown, name: string) => unknown;
+  readonly getItem: (target: unknown, key: unknown) => unknown;
+}
+
+export function braceFormat(
+  template: string,
+  args: readonly unknown[],
+  keywords: Mapping,
+  { getAttribute, getItem }: Access,
+): string {
   let automatic = 0;
   let length = 0;
 

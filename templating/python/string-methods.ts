@@ -1,11 +1,10 @@
 import { isTuple, tuple } from '../../module_utils/python/objects.ts';
 import { fail } from '../errors.ts';
-import { getSlice } from './access.ts';
+import { getSlice } from './slices.ts';
 import { joinText, repeatText } from './bounds.ts';
-import { braceFormat } from './format.ts';
 import { Library, type Table } from './functions.ts';
 import { asInteger } from './numbers.ts';
-import { asMapping, asText, iterate, lengthOf, truthy } from './protocols.ts';
+import { asText, iterate, lengthOf, truthy } from './protocols.ts';
 import {
   capitalize,
   center,
@@ -88,9 +87,6 @@ export const stringMethods = new Library<string>(() => [
     'rindex(self, sub, start?, end?)': finder('lastIndexOf', true),
     'count(self, sub, start?, end?)': (text, sought, start, end) =>
       sought === '' ? lengthOf(part(text, start, end)) + 1 : cut(part(text, start, end), asText(sought)).length - 1,
-    'format(__self, *args, **keywords)': (text, args, keywords) =>
-      braceFormat(text, iterate(args), asMapping(keywords)),
-    'format_map(self, mapping)': (text, mapping) => braceFormat(text, [], asMapping(mapping)),
     'center(self, width, fillchar?)': (text, width, fill = ' ') => center(text, asInteger(width), asText(fill)),
     'ljust(self, width, fillchar?)': (text, width, fill = ' ') => text + padding(text, width, fill),
     'rjust(self, width, fillchar?)': (text, width, fill = ' ') => padding(text, width, fill) + text,
