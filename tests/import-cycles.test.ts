@@ -3,8 +3,8 @@ import { dirname, join } from 'node:path';
 import { expect } from 'chai';
 import { packageRoot } from '../module_utils/package-root.ts';
 
-/** These folders still have cycles. */
-const EXEMPT = ['runner/vars/', 'templating/python/'];
+/** scope.ts and magic.ts there still import each other. */
+const EXEMPT = ['runner/vars/'];
 
 /** `import type` is erased, and `import()` runs later. `import { type A }` stays, and still evaluates the file. */
 function evaluatedImports(file: string, text: string): string[] {
