@@ -15,6 +15,7 @@ import type { Dict } from '../module_utils/values.ts';
 import { createRegistry } from '../modules/registry.ts';
 import { diagnosticAt } from '../events/diagnostics.ts';
 import type { RunOptions } from '../runner/options.ts';
+import { WrittenTexts } from '../templating/index.ts';
 import type { PlayOptions } from './options.ts';
 import type { Session } from './session.ts';
 
@@ -36,8 +37,9 @@ export async function loadProject(session: Session, settings: PlaySettings): Pro
   const { cwd, env, emit, signal, clock, secret, prompt, stats } = session;
   const config = readConfig(cwd, env);
   const vault = new Vault(await vaultPasswords(session, settings, config), secret);
+  const written = new WrittenTexts();
   const extraVars = isTexts(settings.extraVars)
-    ? parseExtraVars(settings.extraVars, { cwd, vault, env })
+    ? parseExtraVars(settings.extraVars, { cwd, vault, env, written })
     : (parseJson(compactJson(settings.extraVars ?? {})) as Dict);
   const plugins = await loadPlugins(settings.playbooks.map((file) => dirname(resolve(cwd, file))));
   const registry: ModuleRegistry = (settings.createRegistry ?? createRegistry)(plugins.modules);
@@ -68,12 +70,13 @@ export async function loadProject(session: Session, settings: PlaySettings): Pro
   const inventory = loadInventory(settings.inventory ?? config.inventory, {
     cwd,
     vault,
-    readVars: (path) => readVars(path, vault),
-    trustText: (value, position) => trustData(value, vault, position),
+    readVars: (path) => readVars(path, vault, written),
+    trustText: (value, position) => trustData(value, vault, position, written),
     warn: (message) => emit({ type: 'diagnostic', diagnostic: diagnosticAt('warning', message) }),
   });
   const options: RunOptions = {
     inventory,
+    written,
     extraVars,
     tags: [...config.tags, ...(settings.tags ?? [])],
     skipTags: [...config.skipTags, ...(settings.skipTags ?? [])],

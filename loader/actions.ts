@@ -110,7 +110,7 @@ async function addLine(
   }
   // A string with braces that is not a Template was marked !unsafe, and its parts must stay so.
   const part = (piece: string): Field => ({
-    value: value instanceof Template || !/\{[{%#]/.test(text) ? trustText(piece, position) : piece,
+    value: value instanceof Template || !/\{[{%#]/.test(text) ? trustText(piece, position, site.written) : piece,
     position,
   });
   const { options, rest } = parseKeyValues(text, freeForm === 'cmd' ? COMMAND_OPTIONS : undefined);
@@ -157,7 +157,7 @@ export async function readAction(entry: PlaybookEntry): Promise<WrittenAction | 
       return report(site, 'unsupported-keyword', "runbook needs a module's name to be written out", entry.at(key));
     }
     name = first;
-    line = { value: trustText(rest, entry.at(key)), position: entry.at(key) };
+    line = { value: trustText(rest, entry.at(key), site.written), position: entry.at(key) };
   }
   const target = resolveAction(name, site);
   if (!target) return reportMissingModule(name, entry, entry.atKey(key));

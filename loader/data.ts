@@ -5,7 +5,7 @@ import { readText } from '../module_utils/files.ts';
 import { pythonStr, pythonType } from '../module_utils/python/repr.ts';
 import { dictEntries, dictFrom, isDict, type Value } from '../module_utils/values.ts';
 import { parseSource, positionOf, type SourceValue, Tagged, type YamlOptions } from '../module_utils/yaml/parse.ts';
-import { Deferred, type Source, type SourceDict, Template, trust } from '../templating/source.ts';
+import { Deferred, type Source, type SourceDict, Template, trust, type WrittenTexts } from '../templating/source.ts';
 import { isVaultText, Vault } from './vault.ts';
 
 export function isMapping<T extends Source | SourceValue | undefined>(
@@ -58,8 +58,14 @@ function untrusted(value: SourceValue): Value {
 }
 
 /** Marks what an author wrote as fit to render. A `!vault` value is decrypted when it is first read. */
-export function trustData(value: SourceValue, vault: Vault | undefined, position?: Position): Source {
+export function trustData(
+  value: SourceValue,
+  vault: Vault | undefined,
+  position?: Position,
+  written?: WrittenTexts,
+): Source {
   return trust(value, {
+    written,
     position,
     positionOf,
     convert(node, where) {
@@ -71,8 +77,13 @@ export function trustData(value: SourceValue, vault: Vault | undefined, position
   });
 }
 
-export function readVars(file: string, vault: Vault | undefined, warn?: YamlOptions['warn']): SourceDict {
-  const value = trustData(readYaml(file, vault, warn) ?? {}, vault, startOf(file));
+export function readVars(
+  file: string,
+  vault: Vault | undefined,
+  written?: WrittenTexts,
+  warn?: YamlOptions['warn'],
+): SourceDict {
+  const value = trustData(readYaml(file, vault, warn) ?? {}, vault, startOf(file), written);
   if (isMapping(value)) return value;
   throw new RunbookError(`A file of variables must hold a mapping, not a ${pythonType(value)}`, {
     position: startOf(file),

@@ -107,7 +107,7 @@ export class PlaybookEntry {
   }
 
   #trusted(value: SourceValue, position: Position): Field {
-    return { value: trustData(value, this.site.loading.options.vault, position), position };
+    return { value: trustData(value, this.site.loading.options.vault, position, this.site.written), position };
   }
 }
 

@@ -2,7 +2,7 @@
 import { compactJson } from '../module_utils/json.ts';
 import { pythonStr } from '../module_utils/python/repr.ts';
 import type { Dict } from '../module_utils/values.ts';
-import type { SourceDict } from '../templating/source.ts';
+import { type SourceDict, WrittenTexts } from '../templating/source.ts';
 import type { IncludeAction, Problem, Step, Task } from './playbook.ts';
 import { loadRole, roleRequest } from './roles.ts';
 import { findTaskFile } from './search.ts';
@@ -15,6 +15,8 @@ export interface Included {
   /** The same list each time that the same thing is included from the same kind of place. */
   readonly steps: readonly Step[];
   readonly problems: readonly Problem[];
+  /** Only a run that includes these steps may trust their texts. */
+  readonly written: WrittenTexts;
 }
 
 /** `options` are the include's arguments, rendered. Imports and tags inside may use `variables`, strongest first. */
@@ -27,10 +29,11 @@ export async function loadInclude(
   const site: Site = {
     ...action.site,
     problems: [],
+    written: new WrittenTexts(),
     importing: [],
     variables: [...variables, ...action.site.variables],
   };
-  const { loading, problems } = site;
+  const { loading, problems, written } = site;
   const { position } = task;
   let target = '';
   try {
@@ -39,7 +42,7 @@ export async function loadInclude(
     const place = [site.playFolder, site.role?.path, site.collections, site.folders.toSorted(), site.inHandlers];
     const key = compactJson([request ?? target, place]);
     const known = loading.includes.get(key);
-    if (known) return { target, steps: known, problems };
+    if (known) return { target, ...known, problems };
 
     const { templatedImports } = loading;
     loading.steps = 0;
@@ -47,10 +50,10 @@ export async function loadInclude(
       ? [(await loadRole({ ...request, keywords: { when: [], tags: [] }, position }, site, readTaskFile)) ?? []].flat()
       : await readTaskFile(target, site, position);
     const isSound = problems.every(({ severity, neededBy }) => severity !== 'error' || neededBy);
-    if (isSound && loading.templatedImports === templatedImports) loading.includes.set(key, steps);
-    return { target, steps, problems };
+    if (isSound && loading.templatedImports === templatedImports) loading.includes.set(key, { steps, written });
+    return { target, steps, problems, written };
   } catch (error) {
     reportError(site, 'file-not-found', error, position);
-    return { target, steps: [], problems };
+    return { target, steps: [], problems, written };
   }
 }

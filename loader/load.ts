@@ -1,12 +1,12 @@
 import { formatPosition } from '../module_utils/errors.ts';
 import { compactJson } from '../module_utils/json.ts';
 import type { Dict } from '../module_utils/values.ts';
-import { needsRendering } from '../templating/source.ts';
+import { needsRendering, type WrittenTexts } from '../templating/source.ts';
 import { startOf } from './data.ts';
 import { loadInclude } from './includes.ts';
 import type { Playbook, Problem, ProblemCode, Step } from './playbook.ts';
 import { findPlaybook, readPlaybook } from './plays.ts';
-import { type LoadOptions, rootSite } from './site.ts';
+import { type LoadOptions, rootSite, type Site } from './site.ts';
 import { checkPlugins } from './support.ts';
 import { stepsOf, walkTasks } from './walk.ts';
 
@@ -15,6 +15,8 @@ export type { LoadOptions } from './site.ts';
 export interface Project {
   readonly options: LoadOptions;
   readonly playbooks: readonly Playbook[];
+  /** The plain strings of its files. No run adds to them. */
+  readonly written: WrittenTexts;
   /** What the dynamic includes with fixed names hold. */
   readonly included: readonly (readonly Step[])[];
   /** All of them, by file and line. A project with an error must not be run. */
@@ -24,7 +26,7 @@ export interface Project {
 /** What an include names may be made, or be given its variables, by the time that it runs. */
 const MAY_PASS: readonly ProblemCode[] = ['file-not-found', 'role-not-found', 'early-variable'];
 
-async function followIncludes(start: readonly Step[], problems: Problem[]): Promise<(readonly Step[])[]> {
+async function followIncludes(start: readonly Step[], { problems, written }: Site): Promise<(readonly Step[])[]> {
   const lists = new Set([start]);
   const followed = new Set<string>();
   for (const list of lists) {
@@ -38,6 +40,7 @@ async function followIncludes(start: readonly Step[], problems: Problem[]): Prom
       followed.add(key);
       const included = await loadInclude(task, action, options as Dict);
       lists.add(included.steps);
+      written.include(included.written);
       for (const problem of included.problems) {
         if (task.loop && problem.code === 'early-variable') continue;
         const severity = MAY_PASS.includes(problem.code) ? 'warning' : problem.severity;
@@ -71,7 +74,7 @@ export async function loadPlaybooks(files: readonly string[], options: LoadOptio
     playbooks.push({ file, plays: await readPlaybook(file, site, startOf(file)) });
   }
   const plays = playbooks.flatMap((playbook) => playbook.plays);
-  const included = await followIncludes(plays.flatMap(stepsOf), site.problems);
+  const included = await followIncludes(plays.flatMap(stepsOf), site);
   const problems = inOrder([...site.problems, ...checkPlugins(plays, included, options)]);
-  return { options, playbooks, included, problems };
+  return { options, playbooks, written: site.written, included, problems };
 }

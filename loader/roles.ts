@@ -187,7 +187,7 @@ async function readRoleEntry(
   const { vault } = site.loading.options;
   const params = entry.keys
     .filter((key) => !ROLE_KEYWORDS.includes(key))
-    .map((key) => [key, trustData(entry.raw(key) ?? null, vault, entry.at(key))] as const);
+    .map((key) => [key, trustData(entry.raw(key) ?? null, vault, entry.at(key), site.written)] as const);
   return loadRole(
     { name: pythonStr(name), usedBy: 'roles', position, keywords, params: assembled(dictFrom(params)) },
     inside,

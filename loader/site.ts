@@ -3,7 +3,7 @@ import type { Environment } from '../module_utils/files.ts';
 import type { ModuleRegistry } from '../module_utils/module.ts';
 import type { SourceValue } from '../module_utils/yaml/parse.ts';
 import type { Plugins } from '../templating/environment.ts';
-import type { SourceDict } from '../templating/source.ts';
+import { type SourceDict, WrittenTexts } from '../templating/source.ts';
 import { readYaml } from './data.ts';
 import type { Problem, ProblemCode, Role, Step } from './playbook.ts';
 import type { Vault } from './vault.ts';
@@ -26,7 +26,7 @@ export interface LoadOptions {
 export interface Loading {
   readonly options: LoadOptions;
   readonly files: Map<string, SourceValue>;
-  readonly includes: Map<string, readonly Step[]>;
+  readonly includes: Map<string, { readonly steps: readonly Step[]; readonly written: WrittenTexts }>;
   /** How many imports had a template for a name. What such an import loads cannot be kept for another include. */
   templatedImports: number;
   steps: number;
@@ -36,6 +36,8 @@ export interface Loading {
 export interface Site {
   readonly loading: Loading;
   readonly problems: Problem[];
+  /** The project's, or those of the dynamic include that is being read. */
+  readonly written: WrittenTexts;
   readonly playFolder: string;
   readonly role?: Pick<Role, 'name' | 'path' | 'collection'> | undefined;
   readonly collections: readonly string[];
@@ -52,6 +54,7 @@ export function rootSite(options: LoadOptions): Site {
   return {
     loading: { options, files: new Map(), includes: new Map(), templatedImports: 0, steps: 0 },
     problems: [],
+    written: new WrittenTexts(),
     playFolder: options.cwd,
     collections: [],
     folders: [],

@@ -34,7 +34,8 @@ export async function earlyVarsFiles(entries: readonly Field[], site: Site): Pro
     try {
       const file = await findVarsFile(entry, earlyEnvironment({ ...site, variables: [...layers, ...site.variables] }));
       const value = file === undefined ? undefined : readFile(site, file, entry.position);
-      if (isMapping(value)) layers.unshift(trustData(value, site.loading.options.vault) as SourceDict);
+      if (isMapping(value))
+        layers.unshift(trustData(value, site.loading.options.vault, undefined, site.written) as SourceDict);
     } catch (error) {
       // An earlier play may write the file, and a host's variables may give it another name.
       if (needsRendering(entry.value) && error instanceof RunbookError) continue;

@@ -2,7 +2,7 @@
 import type { Project } from '../loader/load.ts';
 import type { Play, Step, Task } from '../loader/playbook.ts';
 import type { RunContext } from '../module_utils/module.ts';
-import type { Source, SourceDict } from '../templating/index.ts';
+import type { Source, SourceDict, WrittenTexts } from '../templating/index.ts';
 import type { HostStats, TaskRef } from '../events/types.ts';
 import type { Frame } from './play/frame.ts';
 import type { Inclusion } from './play/includes.ts';
@@ -46,6 +46,8 @@ export interface Run {
   readonly outline: Outline;
   /** Each host's layers, strongest first, by playbook folder and host. Cleared when a task changes the inventory. */
   readonly inventoryVariables: Map<string, readonly SourceDict[]>;
+  /** The strings that may be evaluated as expressions: the project's, and those that this run has loaded. */
+  readonly written: WrittenTexts;
   readonly warned: Set<string>;
   /** The name that `--start-at-task` still waits for. */
   startAt: string | undefined;

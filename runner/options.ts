@@ -2,7 +2,7 @@ import type { LanguageSettings } from '../loader/config.ts';
 import type { Inventory } from '../loader/inventory/index.ts';
 import type { Environment } from '../module_utils/files.ts';
 import type { Clock, ModuleContext, RunContext } from '../module_utils/module.ts';
-import type { Source, SourceDict } from '../templating/index.ts';
+import type { Source, SourceDict, WrittenTexts } from '../templating/index.ts';
 import type { Emit, HostStats } from '../events/types.ts';
 import type { Ledger } from './tracking/ledger.ts';
 
@@ -18,6 +18,8 @@ export interface Selection {
 
 /** The registry, vault and plugins are those that the project was loaded with. */
 export interface RunOptions extends Selection {
+  /** The plain strings of this run's `-e` arguments and inventory. */
+  readonly written?: WrittenTexts | undefined;
   readonly emit: Emit;
   readonly secret: RunContext['secret'];
   readonly startAtTask?: string | undefined;

@@ -13,6 +13,7 @@ import { Outline } from './tracking/outline.ts';
 import { runPlay } from './play/play.ts';
 import { preflight } from './preflight/preflight.ts';
 import { Slots } from './slots.ts';
+import { WrittenTexts } from '../templating/index.ts';
 
 export type { RunOptions, RunResult } from './options.ts';
 
@@ -42,6 +43,7 @@ export async function withRun<T>(project: Project, options: RunOptions, work: (r
       options.ledger,
     ),
     inventoryVariables: new Map(),
+    written: new WrittenTexts().include(project.written).include(options.written),
     warned: new Set(),
     startAt: options.startAtTask,
     lastId: 0,

@@ -1,6 +1,6 @@
 import type { RunContext, TemplateOptions } from '../module_utils/module.ts';
 import type { Dict, Value } from '../module_utils/values.ts';
-import type { Variables } from './source.ts';
+import type { Variables, WrittenTexts } from './source.ts';
 
 export interface LookupContext extends RunContext {
   /** The folders that relative files are sought in: role, task file, playbook. */
@@ -62,6 +62,8 @@ export interface Environment {
   /** Ansible's `ansible_search_path`, ending with the playbook's folder. */
   readonly searchPath: readonly string[];
   readonly context: RunContext;
+  /** The strings that a condition in `{{ }}` may give, to be evaluated in turn. */
+  readonly written?: WrittenTexts | undefined;
   readonly plugins?: Plugins | undefined;
   /** Is asked for a name, as it was written, that neither `plugins` nor a builtin has. */
   readonly external?: FindExternal | undefined;

@@ -13,7 +13,7 @@ import { locate, type Origin } from './runtime/locate.ts';
 import { renderTemplate, renderTemplateFile, renderText } from './runtime/render.ts';
 import { Scope } from './runtime/scope.ts';
 import { finalize, finalizeForText, toValue } from './runtime/finalize.ts';
-import { needsRendering, type Source, Template, wasWritten } from './source.ts';
+import { needsRendering, type Source, Template } from './source.ts';
 import { after, type Awaitable, catching, mapInOrder } from './waiting.ts';
 
 export type {
@@ -31,7 +31,7 @@ export { TemplateError, UndefinedError } from './errors.ts';
 export { type Inspection, inspect, type Reference } from './inspect.ts';
 export { hasLookup } from './lookups/index.ts';
 export type { Source, SourceDict, TrustOptions, Variables } from './source.ts';
-export { assembled, Deferred, needsRendering, ScopeView, Template, trust, trustText } from './source.ts';
+export { assembled, Deferred, needsRendering, ScopeView, Template, trust, trustText, WrittenTexts } from './source.ts';
 
 const evaluator: Evaluator = {
   renderTemplate,
@@ -109,7 +109,8 @@ function decide(condition: Source, scope: Scope, position: Position | undefined)
   return after(renderText(text, 'template', position, scope), (result) => {
     if ((result === null || result === '') && allowsBroken(scope)) return true;
     if (typeof result !== 'string') return result;
-    if (wasWritten(result)) return renderText(result, 'condition', position, new Scope(scope.evaluation));
+    if (scope.evaluation.environment.written?.has(result))
+      return renderText(result, 'condition', position, new Scope(scope.evaluation));
     return fail('Encountered untrusted template or expression', 'Write the condition without {{ }} around it.');
   });
 }

@@ -70,21 +70,37 @@ export function looksLikeTemplate(text: string): boolean {
   return /\{[{%#]/.test(text) || text.startsWith('#jinja2:');
 }
 
-// `when: "{{ condition }}"` evaluates the string it is given, but only one that an author wrote.
-const writtenTexts = new Set<string>();
 const LONGEST_CONDITION = 1000;
 
-export function wasWritten(text: string): boolean {
-  return writtenTexts.has(text);
+/** `when: "{{ condition }}"` evaluates the string that it is given, but only one that an author wrote. These are they. */
+export class WrittenTexts {
+  readonly #texts = new Set<string>();
+  readonly #included = new Set<WrittenTexts>();
+
+  add(text: string): void {
+    if (text.length <= LONGEST_CONDITION) this.#texts.add(text);
+  }
+
+  /** Counts another's texts too, without changing it. */
+  include(other: WrittenTexts | undefined): this {
+    if (other) this.#included.add(other);
+    return this;
+  }
+
+  has(text: string): boolean {
+    return this.#texts.has(text) || [...this.#included].some((other) => other.has(text));
+  }
 }
 
-export function trustText(text: string, position?: Position): string | Template {
+export function trustText(text: string, position?: Position, written?: WrittenTexts): string | Template {
   if (looksLikeTemplate(text)) return new Template(text, position);
-  if (text.length <= LONGEST_CONDITION) writtenTexts.add(text);
+  written?.add(text);
   return text;
 }
 
 export interface TrustOptions {
+  /** Is given each string that holds no template. */
+  readonly written?: WrittenTexts | undefined;
   /** Where `value` itself is, and the fallback for what is inside it. */
   readonly position?: Position | undefined;
   readonly positionOf?: (container: object, key: string | number) => Position | undefined;
@@ -98,7 +114,8 @@ export function trust(value: unknown, options: TrustOptions = {}): Source {
   const copies = new Map<object, Source>();
 
   function visit(node: unknown, locate: () => Position | undefined): Source {
-    if (typeof node === 'string') return trustText(node, looksLikeTemplate(node) ? locate() : undefined);
+    if (typeof node === 'string')
+      return trustText(node, looksLikeTemplate(node) ? locate() : undefined, options.written);
     if (!Array.isArray(node) && !isDict(node)) {
       const converted = typeof node === 'object' && node !== null ? options.convert?.(node, locate()) : undefined;
       return converted === undefined ? (node as Source) : converted;

@@ -34,7 +34,8 @@ export async function resolveInclude(
     });
   }
   const known = [variables, task.keywords.vars ?? {}, ...frame.params];
-  const { target, steps, problems: all } = await loadInclude(task, action, options, known);
+  const { target, steps, written, problems: all } = await loadInclude(task, action, options, known);
+  batch.run.written.include(written);
   // What spoils only one task is left for that task, which may be skipped.
   const problems = all.filter(({ neededBy }) => !neededBy);
   const [first, ...others] = problems.filter(({ severity }) => severity === 'error');

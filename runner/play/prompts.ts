@@ -24,7 +24,7 @@ export async function askVariables(run: Run, play: Play): Promise<SourceDict> {
     const answer = await ask(run, entry);
     if (answer === undefined) warn(run, `Not prompting for '${entry.name}', as there is no terminal. Give it with -e.`);
     if (answer && entry.private) run.context.secret(answer);
-    const typed = answer === undefined || entry.unsafe ? answer : trustText(answer, entry.position);
+    const typed = answer === undefined || entry.unsafe ? answer : trustText(answer, entry.position, run.written);
     const value = answer ? typed : (entry.default ?? typed);
     if (value !== undefined) dictSet(answers, entry.name, value);
   }

@@ -3,7 +3,6 @@ import { RunbookError } from '../../module_utils/errors.ts';
 import type { PlayAccess } from '../../module_utils/module.ts';
 import { type Dict, dictEntries, dictFrom, dictGet } from '../../module_utils/values.ts';
 import { assembled, evaluate, isTrue, type Source, type SourceDict, UndefinedError } from '../../templating/index.ts';
-import { wasWritten } from '../../templating/source.ts';
 import type { Prepared } from './arguments.ts';
 import type { TaskRun } from '../model.ts';
 import { warn } from './outcome.ts';
@@ -31,7 +30,7 @@ export function createPlayAccess(taskRun: TaskRun, { others, conditions }: Prepa
       return asWritten(others) as Dict;
     },
     async evaluate(expression) {
-      if (!wasWritten(expression)) refuseData(expression);
+      if (!run.written.has(expression)) refuseData(expression);
       try {
         return (await evaluate(expression, scope.environment(), place('var'))) ?? null;
       } catch (error) {
@@ -42,7 +41,7 @@ export function createPlayAccess(taskRun: TaskRun, { others, conditions }: Prepa
     },
     holds(condition) {
       const source = conditions.get(condition);
-      if (source === undefined && typeof condition === 'string' && !wasWritten(condition)) refuseData(condition);
+      if (source === undefined && typeof condition === 'string' && !run.written.has(condition)) refuseData(condition);
       return isTrue(source ?? condition, scope.environment(), place('that'));
     },
     setVariables({ cacheable }) {
@@ -54,7 +53,7 @@ export function createPlayAccess(taskRun: TaskRun, { others, conditions }: Prepa
     includeVariables(files, { name, merge }) {
       let variables: SourceDict = {};
       for (const file of files) {
-        const read = readVars(file, run.project.options.vault, (message) => warn(run, message, taskRun));
+        const read = readVars(file, run.project.options.vault, run.written, (message) => warn(run, message, taskRun));
         variables = merge ? (merged(variables, read) as SourceDict) : assembled({ ...variables, ...read });
       }
       if (name !== undefined) variables = dictFrom([[name, variables]]);

@@ -139,6 +139,7 @@ export class Scope implements Variables {
       variables: this,
       searchPath: this.searchPath(),
       context,
+      written: run.written,
       readOnly: run.options.plan,
       plugins,
       beforeLookup: run.predictedChange ? (name) => (this.reads.predicted ||= WORLD_LOOKUPS.includes(name)) : undefined,

@@ -16,7 +16,7 @@ export async function refreshVarsFiles(batch: Batch, host: Host | undefined): Pr
       new Scope(batch, { host, frame: EMPTY_FRAME, varsFiles: layers }).environment(),
     );
     if (file === undefined) continue;
-    const variables = batch.varsByFile.get(file) ?? readVars(file, run.project.options.vault);
+    const variables = batch.varsByFile.get(file) ?? readVars(file, run.project.options.vault, run.written);
     batch.varsByFile.set(file, variables);
     layers.unshift(variables);
   }

@@ -1,13 +1,15 @@
-import { render, Template, trust } from '../../templating/index.ts';
+import { render, Template, trust, WrittenTexts } from '../../templating/index.ts';
 
 /** An environment over trusted variables. `data` holds variables that are not trusted, as results are. */
 export function environmentWith(
   vars = {},
   { data = {}, folder = '/nonexistent', env = {}, warnings = [], ...rest } = {},
 ) {
-  const all = new Map([...Object.entries(trust(vars)), ...Object.entries(data)]);
+  const written = new WrittenTexts();
+  const all = new Map([...Object.entries(trust(vars, { written })), ...Object.entries(data)]);
   return {
     variables: { get: (name) => all.get(name), names: () => all.keys() },
+    written,
     searchPath: [folder],
     context: {
       checkMode: false,
