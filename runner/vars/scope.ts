@@ -5,6 +5,7 @@ import { Vault } from '../../loader/vault.ts';
 import { RunbookError } from '../../module_utils/errors.ts';
 import { dictGet } from '../../module_utils/values.ts';
 import type { Environment, Source, SourceDict, Variables } from '../../templating/index.ts';
+import { timeLimit } from '../task/timeout.ts';
 import type { Frame } from '../play/frame.ts';
 import { FALLBACKS, HOST_MAGIC, type Magic, PLAY_MAGIC, settingsOf } from './magic.ts';
 import { type Batch, type Host, noVariables, type SetVariables } from '../model.ts';
@@ -140,6 +141,7 @@ export class Scope implements Variables {
       searchPath: this.searchPath(),
       context,
       written: run.written,
+      regexTimeout: () => timeLimit(this),
       readOnly: run.options.plan,
       plugins,
       beforeLookup: run.predictedChange ? (name) => (this.reads.predicted ||= WORLD_LOOKUPS.includes(name)) : undefined,

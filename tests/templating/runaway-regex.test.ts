@@ -11,6 +11,7 @@ describe('a regular expression that backtracks without end', () => {
   const tasks = {
     test: { debug: { msg: `{{ '${TEXT}' is match('${RUNAWAY}') }}` } },
     filter: { debug: { msg: `{{ ['${TEXT}'] | map('regex_replace', '${RUNAWAY}', '') }}` } },
+    when: { debug: {}, when: `'${TEXT}' is search('${RUNAWAY}')` },
     replace: { replace: { path: 'a.txt', regexp: RUNAWAY } },
     lineinfile: { lineinfile: { path: 'a.txt', regexp: RUNAWAY, line: 'b' } },
     blockinfile: { blockinfile: { path: 'a.txt', insertafter: RUNAWAY, block: 'b' } },
@@ -19,9 +20,8 @@ describe('a regular expression that backtracks without end', () => {
   };
   const files = { 'a.txt': `${TEXT}\n` };
 
-  it("ends at the task's timeout in a module", async () => {
-    const inModules = Object.values(tasks).filter((task) => !('debug' in task));
-    const runs = await Promise.all(inModules.map((task) => playTasks([{ ...task, timeout: 1 }], { files })));
+  it("ends at the task's timeout", async () => {
+    const runs = await Promise.all(Object.values(tasks).map((task) => playTasks([{ ...task, timeout: 1 }], { files })));
     for (const run of runs) expect(run.tasks[0].result.timedout, run.text).to.deep.equal({ period: 1 });
   });
 
