@@ -3,12 +3,9 @@ import { didYouMean } from '../module_utils/suggest.ts';
 import type { Step, Task } from './playbook.ts';
 import { report, type Site } from './site.ts';
 
-/** These change what later tasks see, or hold the terminal. */
-const BARRIER_MODULES = ['add_host', 'group_by', 'include_vars', 'pause', 'set_fact', 'setup'];
-
 export function runsInParallel(step: Step | undefined): step is Task {
   if (step?.kind !== 'task' || step.dependsOn === undefined) return false;
-  return step.action.type === 'module' && !BARRIER_MODULES.includes(step.action.module.name);
+  return step.action.type === 'module' && !step.action.module.traits.barrier;
 }
 
 /** For each task of a group between two barriers, the tasks of the group that end before it starts. */

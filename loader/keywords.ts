@@ -145,16 +145,4 @@ export const STRUCTURE_OPTIONS = {
   meta: ['action'],
 } as const satisfies Record<string, readonly string[]>;
 
-/** Modules that work on the play itself, and so need no connection to the task's host. */
-export const PLAY_MODULES: readonly string[] = [
-  'add_host',
-  'assert',
-  'debug',
-  'fail',
-  'group_by',
-  'include_vars',
-  'pause',
-  'set_fact',
-];
-
 export const STRATEGIES: readonly string[] = ['linear', 'free', 'host_pinned'];

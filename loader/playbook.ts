@@ -1,6 +1,7 @@
 /** A playbook as written: checked for shape, with templates still unrendered and a position on everything. */
 import type { Position } from '../module_utils/errors.ts';
 import type { ModuleEntry } from '../module_utils/module.ts';
+import { CAUTIOUS_TRAITS, type ModuleTraits, PLAIN_TRAITS } from '../module_utils/traits.ts';
 import type { Source, SourceDict } from '../templating/source.ts';
 import type { InheritedKeyword, MetaAction } from './keywords.ts';
 import type { Site } from './site.ts';
@@ -106,6 +107,14 @@ export const BARE_TASK = {
   failedWhen: [],
   listen: [],
 } as const satisfies Partial<Task>;
+
+const STRUCTURE_TRAITS: ModuleTraits = { ...PLAIN_TRAITS, runsOn: 'play' };
+
+/** An include or a `meta` task does nothing itself. A module that runbook lacks could do anything. */
+export function traitsOf({ action }: Task): ModuleTraits {
+  if (action.type === 'module') return action.module.traits;
+  return action.type === 'unsupported' ? CAUTIOUS_TRAITS : STRUCTURE_TRAITS;
+}
 
 /** A `block`, or the tasks of an `import_tasks`. */
 export interface Block {

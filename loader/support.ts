@@ -90,11 +90,12 @@ class PluginCheck {
     const { values, positions, templates } = action.args;
     for (const source of [values, ...templates.map(({ value }) => value)]) this.data(source);
     if (action.type !== 'module') return;
-    if (action.module.name === 'assert') {
-      const that = Array.isArray(values.that) ? values.that : [values.that ?? null];
-      this.conditions(that.map((value) => ({ value, position: positions.get('that') ?? position })));
+    const { expressions, finds } = action.module.traits;
+    for (const name of expressions) {
+      const written = [values[name] ?? null].flat();
+      this.conditions(written.map((value) => ({ value, position: positions.get(name) ?? position })));
     }
-    this.templateFile(action.module.name === 'template' ? values.src : values.template);
+    if (finds?.folder === 'templates') this.templateFile(values[finds.option]);
   }
 
   /** Ansible runs these without being asked, and tasks may rely on what they set. */

@@ -1,6 +1,7 @@
 import type { SecretOrigin } from './redaction.ts';
 import type { Diff, Gate } from './resources.ts';
 import type { GroupRules, Params, Spec } from './spec/types.ts';
+import type { ModuleTraits } from './traits.ts';
 import type { Dict, Value } from './values.ts';
 
 export interface Clock {
@@ -127,6 +128,7 @@ export interface ModuleEntry {
   readonly collection: string;
   /** Its `module_defaults` groups, such as `kubernetes.core.k8s`. */
   readonly groups: readonly string[];
+  readonly traits: ModuleTraits;
   readonly docFile: string;
   load(): Promise<ModuleDefinition>;
 }

@@ -6,6 +6,7 @@ import { RunbookError } from '../module_utils/errors.ts';
 import { isFile } from '../module_utils/files.ts';
 import type { ModuleDefinition, ModuleEntry, ModuleRegistry } from '../module_utils/module.ts';
 import { packageRoot } from '../module_utils/package-root.ts';
+import { OWN_MODULE_TRAITS } from '../module_utils/traits.ts';
 import { isDict } from '../module_utils/values.ts';
 import type { Plugins } from '../templating/environment.ts';
 import { type Declaration, locateInSource, readDeclaration } from './declaration.ts';
@@ -104,7 +105,7 @@ function registryOf(
     // No task can be judged against a malformed spec, so one of those accepts anything.
     const usable =
       faults.length === 0 ? declaration : { name, spec: {}, openOptions: true, freeForm: declaration?.freeForm };
-    return { name, docFile, collection: 'local', groups: [], load: async () => usable as ModuleDefinition };
+    return { name, docFile, collection: 'local', groups: [], traits: OWN_MODULE_TRAITS, load: async () => usable as ModuleDefinition };
   });
   const registry = create(own);
   // In runbook's own source, `kubernetes.core.k8s` must mean the file being checked, and not the last build of it.

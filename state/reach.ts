@@ -11,15 +11,14 @@ function isPlainKind(kind: Value | undefined): kind is string {
   return typeof kind === 'string' && /^[A-Z][A-Za-z\d]{3,}$/.test(kind) && !/(?:List|[^s]s)$/.test(kind);
 }
 
-export function reachOf({ module, args }: OutlineTask, isUsersOwn: boolean): Reach {
-  if (module === 'include' || isUsersOwn) return 'anything';
+export function reachOf({ isInclude, traits: { creates }, args }: OutlineTask): Reach {
+  if (isInclude || creates === 'anything') return 'anything';
   const state = args.state ?? args.release_state;
-  if (state === 'absent' || state === 'patched') return [];
-  if (module === 'helm') return [RELEASE];
-  if (module !== 'k8s' && module !== 'k8s_service') return [];
+  if (creates === 'nothing' || state === 'absent' || state === 'patched') return [];
+  if (creates === 'release') return [RELEASE];
   if (args.src || args.template) return 'anything';
   const definitions = [args.definition ?? args.resource_definition ?? args.inline ?? {}].flat();
-  const fallback = module === 'k8s_service' ? 'Service' : args.kind;
+  const fallback = creates === 'manifests' ? args.kind : creates;
   const kinds = definitions.map((one) => (isDict(one) ? (one.kind ?? fallback) : undefined));
   return kinds.length > 0 && kinds.every(isPlainKind) ? kinds.map((kind) => kind.toLowerCase()) : 'anything';
 }

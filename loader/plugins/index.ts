@@ -3,6 +3,7 @@ import { RunbookError } from '../../module_utils/errors.ts';
 import { authSpec } from '../../module_utils/k8s/spec.ts';
 import type { ModuleDefinition, ModuleEntry } from '../../module_utils/module.ts';
 import { packageRoot } from '../../module_utils/package-root.ts';
+import { OWN_MODULE_TRAITS } from '../../module_utils/traits.ts';
 import type { Plugins } from '../../templating/environment.ts';
 import { findFilters, findLookups, findModules, type ModuleFile, type PluginFile } from './discover.ts';
 import type { UserCode } from './user-code.ts';
@@ -35,6 +36,7 @@ function moduleEntry(found: ModuleFile, code: () => Promise<UserCode>): ModuleEn
     name: found.name,
     collection: 'local',
     groups,
+    traits: OWN_MODULE_TRAITS,
     docFile: found.docFile,
     async load(): Promise<ModuleDefinition> {
       const definition = (await code()).module(found);

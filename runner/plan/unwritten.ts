@@ -1,6 +1,7 @@
 /** The files that a plan only pretended to write, so that a task which reads one is neither failed nor trusted. */
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { traitsOf } from '../../loader/playbook.ts';
 import { RunbookError } from '../../module_utils/errors.ts';
 import { expandPath } from '../../module_utils/files.ts';
 import { pythonStr } from '../../module_utils/python/repr.ts';
@@ -8,9 +9,6 @@ import type { Dict } from '../../module_utils/values.ts';
 import { render } from '../../templating/index.ts';
 import type { TaskRun } from '../model.ts';
 import { type Outcome, unknown } from '../task/outcome.ts';
-
-const OUTPUT_OPTIONS = ['dest', 'path', 'creates', 'destination', 'output_dir'];
-const INPUT_OPTIONS = ['src', 'values_files', 'chart_ref'];
 
 /** The words of a command or a message that could be a path. */
 function pathsIn(text: string): string[] {
@@ -34,7 +32,7 @@ export async function noteUnwritten(taskRun: TaskRun): Promise<void> {
     return typeof value === 'string' ? value : '';
   };
   if ((await option('state')) === 'absent') return;
-  const outputs = (await Promise.all(OUTPUT_OPTIONS.map(option))).filter(Boolean).map((path) => locate(taskRun, path));
+  const outputs = (await Promise.all(task.action.module.traits.writes.map(option))).filter(Boolean).map((path) => locate(taskRun, path));
   // A command may make any path that it names, but one that is already there is more likely its input.
   const named = pathsIn(await option('cmd')).map((path) => locate(taskRun, path));
   for (const path of [...outputs, ...named.filter((each) => !existsSync(each))]) batch.run.unwritten.add(path);
@@ -53,7 +51,7 @@ export function missedFile(taskRun: TaskRun, { result, error }: Outcome): string
 
 /** The input of a task that an earlier one would have rewritten, so that a preview would be of its old text. */
 export function staleFile(taskRun: TaskRun, args: Dict): string | undefined {
-  return INPUT_OPTIONS.flatMap((name) => args[name])
+  return traitsOf(taskRun.task).reads.flatMap((name) => args[name])
     .filter((path) => typeof path === 'string')
     .map((path) => locate(taskRun, path))
     .find((path) => taskRun.batch.run.unwritten.has(path));

@@ -1,22 +1,22 @@
 /** Finds, before anything has changed, what would stop the run for certain. */
-import { PLAY_MODULES } from '../../loader/keywords.ts';
-import type { Play } from '../../loader/playbook.ts';
+import { executorFor } from '../../executors/choose.ts';
+import { Refusal } from '../../executors/executor.ts';
+import { type Play, traitsOf } from '../../loader/playbook.ts';
 import { stepsOf, walkTasks } from '../../loader/walk.ts';
 import { RunbookError } from '../../module_utils/errors.ts';
 import { selectHosts, createBatch } from '../play/batch.ts';
-import { checkConnection } from '../task/connection.ts';
+import { targetOf } from '../task/connection.ts';
 import { playFrame, withKeywords } from '../play/frame.ts';
 import type { Run } from '../model.ts';
-import { matchesName, moduleName } from '../task/names.ts';
-import { Refusal } from '../task/outcome.ts';
-import { gatheringTask } from '../play/play.ts';
+import { matchesName } from '../task/names.ts';
+import { gatheringTask } from '../play/facts.ts';
 import { Scope } from '../vars/scope.ts';
-import { tasksOfPlay } from '../play/static-tasks.ts';
+import { type FramedTask, tasksOfPlay } from '../play/static-tasks.ts';
 import { isSelected } from '../play/tags.ts';
 import { refreshVarsFiles } from '../vars/vars-files.ts';
 
 /** What depends on a condition, or on a variable that is not set yet, is left for the task itself to find. */
-async function findRefusals(run: Run, play: Play, refusals: Map<string, Refusal>): Promise<void> {
+async function findRefusals(run: Run, play: Play, isReached: (task: FramedTask) => boolean, refusals: Map<string, Refusal>): Promise<void> {
   const playHosts = await selectHosts(run, play);
   const { batch } = createBatch(run, play, playHosts, playHosts.hosts);
   const gathering = await gatheringTask(play, playHosts.scope);
@@ -24,11 +24,12 @@ async function findRefusals(run: Run, play: Play, refusals: Map<string, Refusal>
   for (const host of playHosts.hosts) await refreshVarsFiles(batch, host);
   const checked = new Set<unknown>();
   for (const { task, frame: outer } of tasks) {
+    if (!isReached({ task, frame: outer })) continue;
     const { action, keywords } = task;
     // A host may be meant to leave the play, or be made local, before it gets any further.
     if (action.type === 'meta' && action.meta.startsWith('end_')) return;
     if (action.type === 'module' && 'ansible_connection' in action.args.values) return;
-    if (action.type !== 'module' || PLAY_MODULES.includes(action.module.name)) continue;
+    if (action.type !== 'module' || action.module.traits.runsOn === 'play') continue;
     const frame = withKeywords(outer, keywords);
     if (frame.when.length > 0 || frame.keywords.ignore_unreachable || !isSelected(frame.tags, run.options)) continue;
     const isPlain = !(
@@ -41,7 +42,7 @@ async function findRefusals(run: Run, play: Play, refusals: Map<string, Refusal>
     if (isPlain && checked.has(outer)) continue;
     if (isPlain) checked.add(outer);
     for (const host of frame.keywords.run_once ? playHosts.hosts.slice(0, 1) : playHosts.hosts) {
-      await checkConnection(batch, host, task, frame, new Scope(batch, { host, frame, task })).catch(
+      await targetOf(batch, host, task, frame, new Scope(batch, { host, frame, task })).then(executorFor).catch(
         (error: unknown) => {
           if (!(error instanceof RunbookError)) throw error;
           if (error instanceof Refusal && !refusals.has(error.message)) refusals.set(error.message, error);
@@ -56,17 +57,19 @@ export async function preflight(run: Run, plays: readonly Play[]): Promise<Runbo
   if (limit !== undefined && inventory.select(['all', 'localhost'], limit).length === 0) {
     return [new RunbookError(`--limit ${limit} leaves no hosts to target`)];
   }
-  if (startAtTask !== undefined) {
-    if (plays.flatMap(tasksOfPlay).some(({ task, frame }) => matchesName(startAtTask, task, frame))) return [];
+  const isStart = ({ task, frame }: FramedTask): boolean => matchesName(startAtTask ?? '', task, frame);
+  if (startAtTask !== undefined && !plays.flatMap(tasksOfPlay).some(isStart)) {
     const hint = '--list-tasks shows the names. A task inside a dynamic include cannot be started at.';
     return [new RunbookError(`No matching task '${startAtTask}' found`, { hint })];
   }
+  let started = startAtTask === undefined;
+  const isReached = (task: FramedTask): boolean => (started ||= isStart(task));
   const refusals = new Map<string, Refusal>();
   // Once tasks change the inventory, the hosts of later plays cannot be foreseen.
   const tasks = walkTasks([...plays.flatMap(stepsOf), ...run.project.included.flat()]);
-  const changesHosts = tasks.some((task) => ['add_host', 'group_by'].includes(moduleName(task)));
+  const changesHosts = tasks.some((task) => traitsOf(task).sets === 'inventory');
   for (const play of changesHosts ? plays.slice(0, 1) : plays) {
-    await findRefusals(run, play, refusals).catch((error: unknown) => {
+    await findRefusals(run, play, isReached, refusals).catch((error: unknown) => {
       if (!(error instanceof RunbookError)) throw error;
     });
   }

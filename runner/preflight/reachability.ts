@@ -1,7 +1,7 @@
 /** Tells which steps a run may reach, so that what it will pass over does not stop it. */
 import { loadInclude } from '../../loader/includes.ts';
 import type { Project } from '../../loader/load.ts';
-import type { IncludeAction, Play, Problem, Step, Task } from '../../loader/playbook.ts';
+import { type IncludeAction, type Play, type Problem, type Step, type Task, traitsOf } from '../../loader/playbook.ts';
 import { stepsOf, walkTasks } from '../../loader/walk.ts';
 import { formatPosition, RunbookError } from '../../module_utils/errors.ts';
 import { localFacts } from '../../module_utils/facts.ts';
@@ -12,7 +12,7 @@ import { selectHosts, createBatch } from '../play/batch.ts';
 import { type Frame, withKeywords, withRole } from '../play/frame.ts';
 import { includeFrame } from '../play/includes.ts';
 import { type Batch, type Host, hostNamed, type Run } from '../model.ts';
-import { matchesName, moduleName } from '../task/names.ts';
+import { matchesName } from '../task/names.ts';
 import type { RunOptions } from '../options.ts';
 import { registerRoles } from '../play/roles.ts';
 import { withRun } from '../run.ts';
@@ -25,7 +25,7 @@ const STEADY_LOOKUPS = ['env', 'vars'];
 
 function namesSetBy(task: Task): string[] {
   const { action, register, loopControl } = task;
-  const facts = moduleName(task) === 'set_fact' && 'args' in action ? Object.keys(action.args.values) : [];
+  const facts = traitsOf(task).sets === 'options' && 'args' in action ? Object.keys(action.args.values) : [];
   const names = [register, loopControl.loop_var?.value, loopControl.index_var?.value];
   return [...facts, ...names.filter((name) => typeof name === 'string')];
 }
@@ -125,7 +125,7 @@ function unlessOurs(error: unknown): undefined {
 
 async function walkPlay(run: Run, play: Play, tasks: readonly Task[], reached: Set<string>): Promise<void> {
   const playHosts = await selectHosts(run, play);
-  const addsHosts = tasks.some((task) => ['add_host', 'group_by'].includes(moduleName(task)));
+  const addsHosts = tasks.some((task) => traitsOf(task).sets === 'inventory');
   const prompted = run.project.playbooks.flatMap(({ plays }) => plays).flatMap(({ prompts }) => prompts);
   const unknown = ['item', ...prompted.map(({ name }) => name), ...tasks.flatMap(namesSetBy)];
   const { startAt } = run;

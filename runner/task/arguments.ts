@@ -106,9 +106,9 @@ export async function prepareArguments(
   let rendered = await renderArguments({ ...args, values }, scope);
   if (frame.moduleDefaults.length > 0)
     rendered = overlay(await defaultsFor(module, taskRun), rendered, definition, values);
-  if (module.name === 'shell' && module.collection === 'ansible.builtin') {
-    const executable = await render(scope.get('ansible_shell_executable') ?? null, scope.environment());
-    if (executable) rendered = { executable, ...rendered };
+  for (const [option, variable] of Object.entries(module.traits.defaultsFrom ?? {})) {
+    const value = await render(scope.get(variable) ?? null, scope.environment());
+    if (value) rendered = { [option]: value, ...rendered };
   }
   if (!definition.openOptions) return { args: rendered, others, conditions };
   const entries = Object.entries(rendered);

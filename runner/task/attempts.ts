@@ -1,11 +1,12 @@
 /** Runs a module for one item: `until`, `changed_when`, `failed_when`, `timeout` and `async`. */
-import { PLAY_MODULES } from '../../loader/keywords.ts';
+import { executorFor } from '../../executors/choose.ts';
+import { inProcess } from '../../executors/in-process.ts';
 import type { ModuleAction } from '../../loader/playbook.ts';
 import { errorMessage, ModuleError, RunbookError } from '../../module_utils/errors.ts';
 import { pythonStr } from '../../module_utils/python/repr.ts';
 import { asWritten } from '../../loader/data.ts';
 import { prepareArguments, taskEnvironment } from './arguments.ts';
-import { checkConnection } from './connection.ts';
+import { targetOf } from './connection.ts';
 import { type Call, invoke } from './invoke.ts';
 import { Jobs } from './jobs.ts';
 import { allHold, firstFalse, keywordValue } from './keyword-values.ts';
@@ -20,8 +21,8 @@ async function prepareCall(taskRun: TaskRun, action: ModuleAction): Promise<Call
   const { batch, host, task, frame, scope } = taskRun;
   const { keywords } = frame;
   const { plan, diff = false } = batch.run.options;
-  const needsHost = !PLAY_MODULES.includes(action.module.name);
-  if (needsHost) await checkConnection(batch, host, task, frame, scope);
+  const needsHost = action.module.traits.runsOn === 'host';
+  const executor = needsHost ? executorFor(await targetOf(batch, host, task, frame, scope)) : inProcess;
   if (keywords.delegate_facts && (await keywordValue('bool', keywords.delegate_facts, scope))) {
     const delegate = await keywordValue('str', keywords.delegate_to, scope);
     if (delegate) scope.stageFor(hostNamed(batch.run, delegate));
@@ -31,6 +32,7 @@ async function prepareCall(taskRun: TaskRun, action: ModuleAction): Promise<Call
   const timedOut = (period: number): ModuleError =>
     new ModuleError(`Task failed: Timed out after ${period} second(s).`, { result: { timedout: { period } } });
   return {
+    executor,
     definition,
     prepared: await prepareArguments(action, definition, taskRun),
     env: needsHost ? await taskEnvironment(taskRun) : batch.context.env,
@@ -127,7 +129,7 @@ export async function runModule(taskRun: TaskRun, action: ModuleAction): Promise
       if (raw.result.failed) noteFailure(taskRun);
       return withMessage(last);
     };
-    const alwaysChanges = task.changedWhen.length === 0 && ['command', 'shell'].includes(ref.module);
+    const alwaysChanges = task.changedWhen.length === 0 && action.module.traits.runsCommand;
     if (run.options.plan && outcome.unpreviewed && alwaysChanges) return unknown('a plan runs no command');
     // Check mode skips the module every time, so there is nothing to wait for.
     if (retries === 0 || outcome.unpreviewed) return finish(outcome);

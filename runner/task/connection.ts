@@ -1,11 +1,11 @@
-/** Decides whether a module may run here: runbook has no SSH, and cannot change user. */
+/** Works out from variables, keywords and settings where a task must run, and as whom. */
 import { userInfo } from 'node:os';
+import type { Target } from '../../executors/executor.ts';
 import { remoteConnection } from '../../loader/local-hosts.ts';
 import type { Field, Task } from '../../loader/playbook.ts';
 import type { Frame } from '../play/frame.ts';
 import { keywordValue } from './keyword-values.ts';
 import { type Batch, type Host, hostNamed } from '../model.ts';
-import { Refusal } from './outcome.ts';
 import { Scope } from '../vars/scope.ts';
 
 function isCurrentUser(name: string): boolean {
@@ -13,8 +13,7 @@ function isCurrentUser(name: string): boolean {
   return name === String(process.getuid?.()) || name === userInfo().username;
 }
 
-/** Throws a `Refusal` if it may not. */
-export async function checkConnection(batch: Batch, host: Host, task: Task, frame: Frame, own: Scope): Promise<void> {
+export async function targetOf(batch: Batch, host: Host, task: Task, frame: Frame, own: Scope): Promise<Target> {
   const { position } = task;
   const { language, connection } = batch.run.options;
   const delegate = await keywordValue('str', frame.keywords.delegate_to, own);
@@ -32,23 +31,12 @@ export async function checkConnection(batch: Batch, host: Host, task: Task, fram
     address: named === undefined ? await keywordValue('str', variable('ansible_host'), scope) : undefined,
     hasVariable: (name) => variable(name) !== undefined,
   });
-  if (remote !== undefined) {
-    const needs = remote === 'ssh' ? 'SSH' : `the connection '${remote}'`;
-    throw new Refusal(`The host '${target.name}' needs ${needs}, and runbook runs tasks only on this machine`, {
-      position,
-      hint: 'If the host stands for a cluster, give it `ansible_connection: local`, or delegate the task to localhost.',
-    });
-  }
+  const where = { name: target.name, connection: remote ?? 'local', position };
 
   const become = variable('ansible_become') ?? frame.keywords.become;
-  if ((await keywordValue('bool', become, scope)) ?? language?.DEFAULT_BECOME) {
-    const written = variable('ansible_become_user') ?? frame.keywords.become_user;
-    const user = (await keywordValue('str', written, scope)) ?? language?.DEFAULT_BECOME_USER ?? 'root';
-    if (!isCurrentUser(user)) {
-      throw new Refusal(`runbook cannot become the user '${user}'`, {
-        position: become?.position ?? position,
-        hint: `Remove \`become\`${become ? '' : " from Ansible's configuration"}, or run runbook as ${user}.`,
-      });
-    }
-  }
+  if (!((await keywordValue('bool', become, scope)) ?? language?.DEFAULT_BECOME)) return where;
+  const written = variable('ansible_become_user') ?? frame.keywords.become_user;
+  const user = (await keywordValue('str', written, scope)) ?? language?.DEFAULT_BECOME_USER ?? 'root';
+  if (remote === undefined && isCurrentUser(user)) return where;
+  return { ...where, become: { user, position: become?.position } };
 }

@@ -1,5 +1,6 @@
 /** One call of a module. */
 import { readFileSync } from 'node:fs';
+import type { Executor } from '../../executors/executor.ts';
 import { findFile } from '../../loader/search.ts';
 import { isVaultText, Vault } from '../../loader/vault.ts';
 import { ModuleError, RunbookError } from '../../module_utils/errors.ts';
@@ -7,7 +8,6 @@ import type { Environment } from '../../module_utils/files.ts';
 import type { ModuleContext, ModuleDefinition } from '../../module_utils/module.ts';
 import { pythonStr } from '../../module_utils/python/repr.ts';
 import type { ResourceRef } from '../../module_utils/resources.ts';
-import { validateArguments } from '../../module_utils/spec/validate.ts';
 import { type Dict, isDict } from '../../module_utils/values.ts';
 import { renderFile } from '../../templating/index.ts';
 import type { Prepared } from './arguments.ts';
@@ -17,6 +17,7 @@ import { definedKeys, failure, type Outcome, warn } from './outcome.ts';
 import { createPlayAccess } from './play-access.ts';
 
 export interface Call {
+  readonly executor: Executor;
   readonly definition: ModuleDefinition;
   readonly prepared: Prepared;
   readonly env: Environment;
@@ -119,7 +120,7 @@ function complete(result: Dict, taskRun: TaskRun, { warnings }: Notes): Dict {
 
 /** Never rejects: whatever goes wrong is in the outcome. */
 export async function invoke(taskRun: TaskRun, call: Call): Promise<Outcome> {
-  const { definition, prepared, checkMode, limit } = call;
+  const { executor, definition, prepared, checkMode, limit } = call;
   const { signal: interrupt, clock } = taskRun.batch.context;
   const deadline = limit && new AbortController();
   const timer = limit && new AbortController();
@@ -132,16 +133,7 @@ export async function invoke(taskRun: TaskRun, call: Call): Promise<Outcome> {
   try {
     const signal = deadline ? AbortSignal.any([interrupt, deadline.signal]) : interrupt;
     const context = createContext(taskRun, call, signal, notes);
-    const params = validateArguments(definition, prepared.args, {
-      env: call.env,
-      secret: context.secret,
-      warn: context.warn,
-    });
-    if (checkMode && definition.checkMode === 'none') {
-      const msg = `remote module (${definition.name}) does not support check mode`;
-      return { result: { skipped: true, msg, failed: false, changed: false }, unpreviewed: true };
-    }
-    const result = complete(definedKeys((await definition.run(params, context)) ?? {}), taskRun, notes);
+    const result = complete(definedKeys(await executor.run(definition, prepared.args, context)), taskRun, notes);
     // set_fact and include_vars report their variables under this key too, but they rank higher than facts.
     const { staged } = taskRun.scope;
     if (isDict(result.ansible_facts) && staged.set.size + staged.included.size === 0) {

@@ -1,37 +1,21 @@
 /** Runs a task on one host: its condition and action, once or for each item of its loop. */
-import type { Loop } from '../../loader/playbook.ts';
-import { isNotFound, RunbookError } from '../../module_utils/errors.ts';
+import { Refusal } from '../../executors/executor.ts';
+import { type Loop, type Task, traitsOf } from '../../loader/playbook.ts';
+import { RunbookError } from '../../module_utils/errors.ts';
 import { isVariableName } from '../../module_utils/python/names.ts';
-import { pythonStr, pythonType } from '../../module_utils/python/repr.ts';
+import { pythonType } from '../../module_utils/python/repr.ts';
 import { type Dict, dictFrom, type Value } from '../../module_utils/values.ts';
-import { assembled, loopItems, render, TemplateError, UndefinedError } from '../../templating/index.ts';
+import { assembled, loopItems, render } from '../../templating/index.ts';
+import { unknownIfUnplannable } from '../plan/unknown.ts';
 import { validateRole } from './argument-specs.ts';
 import { renderArguments } from './arguments.ts';
 import { runModule } from './attempts.ts';
 import { allHold, firstFalse, keywordValue } from './keyword-values.ts';
 import { resolveInclude } from '../play/includes.ts';
 import type { TaskRun } from '../model.ts';
-import { moduleName } from './names.ts';
-import { failure, hasFailed, type Outcome, Refusal, reportEnd, skipped, statusOf, unknown } from './outcome.ts';
+import { failure, hasFailed, type Outcome, reportEnd, skipped, statusOf } from './outcome.ts';
 import { letEventsIn } from '../slots.ts';
-import { missedFile, needsFile, noteUnwritten } from '../plan/unwritten.ts';
-
-/** In a plan, a failure that comes of reading what only a real write gives is no failure. */
-function unknownIfUnplannable(taskRun: TaskRun, outcome: Outcome): Outcome {
-  const { batch, scope, task } = taskRun;
-  if (!batch.run.options.plan || !hasFailed(outcome) || outcome.error instanceof Refusal) return outcome;
-  const { reads } = scope;
-  if (reads.unknown !== undefined) return unknown(`it needs '${reads.unknown}'`);
-  const file = missedFile(taskRun, outcome);
-  if (file !== undefined) return needsFile(file);
-  if (batch.run.unknown > 0 && isNotFound(outcome.error))
-    return unknown(`an earlier task may make what it misses (${pythonStr(outcome.result.msg ?? '')})`);
-  const isJudgement = ['assert', 'fail'].includes(moduleName(task)) || outcome.result.failed_when_result === true;
-  const fromPrediction = reads.predicted && (isJudgement || outcome.error instanceof TemplateError);
-  // An include that could not be foreseen might have set the variable.
-  const mightBeSet = batch.run.unknown > 0 && outcome.error instanceof UndefinedError;
-  return fromPrediction || mightBeSet ? unknown('it needs the outcome of a change') : outcome;
-}
+import { noteUnwritten } from '../plan/unwritten.ts';
 
 function failed(taskRun: TaskRun, error: unknown): Outcome {
   return failure(taskRun.batch.context.signal.aborted ? new RunbookError('Interrupted', { cause: error }) : error);
@@ -72,9 +56,15 @@ async function runItem(taskRun: TaskRun, variables: Dict): Promise<Outcome> {
   return outcome;
 }
 
+/** Where `with_first_found` looks. */
+function folderFor(task: Task): 'files' | 'templates' | 'vars' {
+  const { finds, creates } = traitsOf(task);
+  return finds && creates === 'nothing' ? finds.folder : 'files';
+}
+
 async function itemsOf({ lookup, source }: Loop, { scope, task }: TaskRun): Promise<Value[]> {
   if (lookup !== undefined)
-    return loopItems(lookup, source.value, scope.environment(), source.position, moduleName(task));
+    return loopItems(lookup, source.value, scope.environment(), source.position, folderFor(task));
   const items = await render(source.value, scope.environment());
   if (Array.isArray(items)) return items;
   throw new RunbookError(`The \`loop\` value must resolve to a 'list', not '${pythonType(items ?? null)}'.`, {

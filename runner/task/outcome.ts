@@ -1,5 +1,6 @@
 /** How a task or a loop item ended, and the event that says so. */
-import { errorMessage, ModuleError, RunbookError } from '../../module_utils/errors.ts';
+import { Refusal } from '../../executors/executor.ts';
+import { errorMessage, ModuleError } from '../../module_utils/errors.ts';
 import { pythonStr } from '../../module_utils/python/repr.ts';
 import type { Dict, Value } from '../../module_utils/values.ts';
 import { diagnosticAt, toDiagnostic } from '../../events/diagnostics.ts';
@@ -21,9 +22,6 @@ export interface Outcome {
   /** `break_when` left items unrun. */
   readonly cutShort?: boolean | undefined;
 }
-
-/** The task needs a host, a user or a module that runbook does not have. No `rescue` or `ignore_errors` hides it. */
-export class Refusal extends RunbookError {}
 
 const CENSORED = "the output has been hidden due to the fact that 'no_log: true' was specified for this result";
 

@@ -1,22 +1,20 @@
 /** Runs one task on a set of hosts, and keeps the books: events, counts, variables, handlers and the ledger. */
+import { Refusal } from '../../executors/executor.ts';
 import { asWritten } from '../../loader/data.ts';
-import { PLAY_MODULES } from '../../loader/keywords.ts';
-import type { Task } from '../../loader/playbook.ts';
+import { type Task, traitsOf } from '../../loader/playbook.ts';
 import type { Dict } from '../../module_utils/values.ts';
+import { uncertaintyOf } from '../plan/unknown.ts';
 import { type Frame, withKeywords } from '../play/frame.ts';
 import { notifyHandlers } from '../play/handlers.ts';
 import { runItems } from './items.ts';
 import { keywordValue } from './keyword-values.ts';
 import type { Coverage } from '../tracking/ledger.ts';
-import { type Batch, type Uncertainty, type Host, isActive, statsOf, type TaskRun } from '../model.ts';
+import { type Batch, type Host, isActive, statsOf, type TaskRun } from '../model.ts';
 import { moduleName, renderName, withRolePrefix, writtenName } from './names.ts';
-import { diagnose, failure, hasFailed, type Outcome, Refusal, reportEnd, statusOf } from './outcome.ts';
+import { diagnose, failure, hasFailed, type Outcome, reportEnd, statusOf } from './outcome.ts';
 import { Scope } from '../vars/scope.ts';
 import { allSettled, letEventsIn, Slots } from '../slots.ts';
 import { refreshVarsFiles } from '../vars/vars-files.ts';
-
-/** Ansible runs these once, however many hosts the play has. */
-const ONCE_MODULES = ['add_host', 'pause'];
 
 /** For a handler: by host, the tasks that notified it. */
 type Triggers = ReadonlyMap<Host, ReadonlySet<string>>;
@@ -52,23 +50,12 @@ function coverageOf(outcome: Outcome): Coverage {
     : 'fully';
 }
 
-function uncertaintyOf({ batch, scope, ref }: TaskRun, outcome: Outcome): Uncertainty | undefined {
-  const { run } = batch;
-  if (!run.options.plan) return undefined;
-  if (outcome.unknown) run.unknown++;
-  if (PLAY_MODULES.includes(ref.module))
-    return outcome.unknown ? 'unknown' : scope.reads.predicted ? 'predicted' : undefined;
-  if (outcome.result.changed) run.predictedChange = true;
-  if (outcome.unknown || outcome.unpreviewed) return 'unknown';
-  return run.predictedChange ? 'predicted' : undefined;
-}
-
 function keepVariables(taskRun: TaskRun, outcome: Outcome, hosts: readonly Host[]): void {
-  const { task, scope, ref } = taskRun;
+  const { task, scope } = taskRun;
   const uncertainty = uncertaintyOf(taskRun, outcome);
   const mark = (host: Host, name: string): unknown =>
     uncertainty ? host.uncertain.set(name, uncertainty) : host.uncertain.delete(name);
-  if (outcome.unknown && ref.module === 'set_fact' && 'args' in task.action) {
+  if (outcome.unknown && traitsOf(task).sets === 'options' && 'args' in task.action) {
     for (const name of Object.keys(task.action.args.values)) scope.staged.set.set(name, null);
   }
   for (const [delegate, staged] of hasFailed(outcome) ? [] : scope.stagedByHost) {
@@ -180,7 +167,7 @@ export async function runTask(
   const { run_once, throttle } = frame.keywords;
   const firstScope = (): Scope => new Scope(batch, { host: hosts[0], frame, task });
   const once =
-    ONCE_MODULES.includes(moduleName(task)) || (run_once && (await keywordValue('bool', run_once, firstScope())));
+    traitsOf(task).runsOnce || (run_once && (await keywordValue('bool', run_once, firstScope())));
   const atOnce = (throttle && (await keywordValue('int', throttle, firstScope()))) ?? 0;
   const throttled = new Slots(atOnce > 0 ? atOnce : hosts.length);
   const step = ++run.lastStep;

@@ -1,4 +1,5 @@
 import type { Change, Intent, ResourceRef, LiveIdentity } from '../../module_utils/resources.ts';
+import type { ModuleTraits } from '../../module_utils/traits.ts';
 import type { Dict } from '../../module_utils/values.ts';
 
 /** A task as written in the playbook, whether or not it ran. */
@@ -7,8 +8,9 @@ export interface OutlineTask {
   readonly key: string;
   /** A digest of its unrendered arguments, with secrets left out. */
   readonly fingerprint: string;
-  /** The module's short name, or `include` for a dynamic include. */
-  readonly module: string;
+  /** A dynamic include. */
+  readonly isInclude: boolean;
+  readonly traits: ModuleTraits;
   /** Its unrendered arguments; none where a template may add to them. They are never stored. */
   readonly args: Dict;
   /** An include that may load other tasks on another run, though nobody edits it. */

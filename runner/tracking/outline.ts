@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import { basename, dirname, isAbsolute, relative } from 'node:path';
 import { asWritten } from '../../loader/data.ts';
-import type { Play, Role, Step, Task } from '../../loader/playbook.ts';
+import { type Play, type Role, type Step, type Task, traitsOf } from '../../loader/playbook.ts';
 import { stepsOf, walkSteps } from '../../loader/walk.ts';
 import { compactJson } from '../../module_utils/json.ts';
 import { pythonStr } from '../../module_utils/python/repr.ts';
@@ -166,7 +166,8 @@ export class Outline {
       return {
         key,
         fingerprint,
-        module: isInclude(task) ? 'include' : moduleName(task),
+        isInclude: isInclude(task),
+        traits: traitsOf(task),
         args: asWritten(given) as Dict,
         choosesTarget: choosesTarget(task),
       };

@@ -5,7 +5,7 @@ import { findProgram } from '../../module_utils/process.ts';
 import { type Dict, dictFrom } from '../../module_utils/values.ts';
 import { assembled, ScopeView, type Source, type SourceDict } from '../../templating/index.ts';
 import { type Host, hostNamed, type Run } from '../model.ts';
-import { Scope } from './scope.ts';
+import type { Scope } from './scope.ts';
 
 export type Magic = Readonly<Record<string, (scope: Scope) => Source | undefined>>;
 
@@ -34,9 +34,10 @@ function facts({ host }: Scope): SourceDict | undefined {
   return assembled(dictFrom([...host.facts].map(([name, value]) => [short(name), value])));
 }
 
-function hostvars({ batch, reads }: Scope): SourceDict {
+function hostvars(scope: Scope): SourceDict {
+  const { batch } = scope;
   const view = (name: string): ScopeView =>
-    new ScopeView(() => new Scope(batch, { host: hostNamed(batch.run, name), reads }));
+    new ScopeView(() => scope.ofHost(hostNamed(batch.run, name)));
   const listed = new Set(batch.run.options.inventory.hostNames());
   const names = ['localhost', ...batch.hosts.map(({ name }) => name)];
   const views: SourceDict = assembled(dictFrom([...listed, ...names].map((name) => [name, view(name)])));

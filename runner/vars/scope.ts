@@ -119,6 +119,11 @@ export class Scope implements Variables {
     return names;
   }
 
+  /** One host of `hostvars`. What is read there counts as read by this task. */
+  ofHost(host: Host): Scope {
+    return new Scope(this.batch, { host, reads: this.reads });
+  }
+
   /** Sends what the task sets from now on to another host. */
   stageFor(host: Host): void {
     this.staged = this.stagedByHost.get(host) ?? noVariables();

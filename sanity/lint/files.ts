@@ -16,14 +16,8 @@ export type Folder = 'files' | 'templates' | 'vars';
 export function outputsOf({ action }: Task): string {
   if (action.type !== 'module') return '';
   const { values } = action.args;
-  const isProgram = ['command', 'shell'].includes(action.module.name);
-  return compactJson(
-    asWritten(
-      isProgram
-        ? values
-        : [values.dest, values.path, values.destination, values.output_dir].map((each) => each ?? null),
-    ),
-  );
+  const { runsCommand, writes } = action.module.traits;
+  return compactJson(asWritten(runsCommand ? values : writes.map((name) => values[name] ?? null)));
 }
 
 /** Runs a check, and reports its failure. */

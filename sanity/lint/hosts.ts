@@ -1,6 +1,6 @@
 /** Finds the tasks that need another machine or another user. */
 import type { Inventory } from '../../loader/inventory/index.ts';
-import { type InheritedKeyword, PLAY_MODULES } from '../../loader/keywords.ts';
+import type { InheritedKeyword } from '../../loader/keywords.ts';
 import { remoteConnection } from '../../loader/local-hosts.ts';
 import type { Field, Play } from '../../loader/playbook.ts';
 import { toBoolean } from '../../module_utils/spec/convert.ts';
@@ -34,7 +34,7 @@ function checkHost(name: string, namedAt: Field, play: Play, scope: Scope, inven
 export function checkHosts(play: Play, steps: readonly Placed[], inventory: Inventory<Source>): void {
   const seen = new Set<string>();
   for (const { step, scope } of steps) {
-    if (step.kind !== 'task' || step.action.type !== 'module' || PLAY_MODULES.includes(step.action.module.name))
+    if (step.kind !== 'task' || step.action.type !== 'module' || step.action.module.traits.runsOn === 'play')
       continue;
     const become = inherited(scope, 'become');
     if (become && !isUnknown(become.value) && isTrue(become)) {

@@ -13,7 +13,7 @@ function checkNumber(type: 'int' | 'float', field: Field | undefined, scope: Sco
 }
 
 function variablesSetBy({ action, loopControl }: Task): Field[] {
-  const isSetFact = action.type === 'module' && action.module.name === 'set_fact';
+  const isSetFact = action.type === 'module' && action.module.traits.sets === 'options';
   const facts = isSetFact ? [...action.args.positions].map(([value, position]) => ({ value, position })) : [];
   return [...facts, loopControl.loop_var, loopControl.index_var].filter((field) => field !== undefined);
 }

@@ -78,7 +78,7 @@ function parsed(text: string): Source {
 
 /** Only the k8s module is known to need whole objects; another may take a part of one. */
 function needsWholeObjects({ action }: Call): boolean {
-  return action.module.name === 'k8s';
+  return action.module.traits.creates === 'manifests';
 }
 
 function checkSrc(call: Call, scope: Scope, position: Position): void {

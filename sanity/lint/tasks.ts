@@ -4,7 +4,7 @@ import { INHERITED_KEYWORDS } from '../../loader/keywords.ts';
 import type { Keywords, ModuleAction, Task } from '../../loader/playbook.ts';
 import { RunbookError } from '../../module_utils/errors.ts';
 import type { ModuleDefinition, TemplateOptions } from '../../module_utils/module.ts';
-import { type Source, type SourceDict, trustText } from '../../templating/source.ts';
+import { type SourceDict, trustText } from '../../templating/source.ts';
 import { type Call, checkArguments, given, toCall } from './arguments.ts';
 import { isUnknown, lenient, type Placed, report, type Scope } from './context.ts';
 import { need } from './files.ts';
@@ -26,32 +26,27 @@ function delimitersIn(options: SourceDict): TemplateOptions | undefined {
 
 function checkNamedFiles(call: Call, scope: Scope): void {
   const { task, action, values } = call;
-  const at = (key: string): Task['position'] => action.args.positions.get(key) ?? task.position;
-  const template = (name: Source | undefined, options: SourceDict, key: string): void => {
-    const file = need(name, 'templates', scope, at(key));
-    const delimiters = delimitersIn(options);
+  const { finds } = action.module.traits;
+  if (!finds) return;
+  const position = action.args.positions.get(finds.option) ?? task.position;
+  const named = given(call, finds.option)?.value;
+  if (finds.folder === 'vars') return checkVarsFile(need(named, 'vars', scope, position), scope);
+  if (finds.folder === 'files') {
+    if (!values.remote_src && !call.open) need(named, 'files', scope, position);
+    return;
+  }
+  // The option holds a path, or a list of paths that each may have delimiters of their own.
+  for (const item of [named ?? []].flat()) {
+    const file = need(isMapping(item) ? item.path : item, 'templates', scope, position);
+    const delimiters = delimitersIn(isMapping(item) ? item : values);
     if (delimiters && !call.open) checkTemplateFile(file, scope, delimiters);
     else if (file !== undefined) scope.lint.checkedFiles.add(file);
-  };
-  switch (action.module.name) {
-    case 'template':
-      return template(values.src, values, 'src');
-    case 'k8s':
-      for (const item of [values.template ?? []].flat()) {
-        template(isMapping(item) ? item.path : item, isMapping(item) ? item : {}, 'template');
-      }
-      return;
-    case 'copy':
-      if (!values.remote_src && !call.open) need(values.src, 'files', scope, at('src'));
-      return;
-    case 'include_vars':
-      return checkVarsFile(need(given(call, 'file')?.value, 'vars', scope, at('file')), scope);
   }
 }
 
 function checkExpressions(call: Call, scope: Scope): void {
   const { task, action, module } = call;
-  for (const name of module.conditions ?? (module.name === 'debug' ? ['var'] : [])) {
+  for (const name of module.conditions ?? action.module.traits.expressions) {
     const option = given(call, name);
     for (const [index, value] of [option?.value ?? []].flat().entries()) {
       if (isUnknown(value)) continue;

@@ -4,6 +4,7 @@ import { expect } from 'chai';
 import { readVars, trustData } from '../../loader/data.ts';
 import { loadInventory } from '../../loader/inventory/index.ts';
 import { loadPlaybooks } from '../../loader/load.ts';
+import { OWN_MODULE_TRAITS } from '../../module_utils/traits.ts';
 import { createRegistry } from '../../modules/registry.ts';
 import type { OutlineTask } from '../../runner/tracking/ledger.ts';
 import type { RunOptions } from '../../runner/options.ts';
@@ -15,7 +16,7 @@ async function record(tasks: string, files: Record<string, string> = {}, options
   const site = `- name: site\n  hosts: localhost\n  gather_facts: false\n  tasks:${tasks.replaceAll('\n', '\n    ')}\n`;
   const cwd = tempFolder({ 'site.yml': site, ...files });
   const registry = createRegistry([
-    { name: 'work', collection: 'local', groups: [], docFile: '', load: async () => worker() as any },
+    { name: 'work', collection: 'local', groups: [], traits: OWN_MODULE_TRAITS, docFile: '', load: async () => worker() as any },
   ]);
   const project = await loadPlaybooks(['site.yml'], { registry, cwd, rolesPath: [], collectionsPath: [] });
   expect(project.problems).to.eql([]);

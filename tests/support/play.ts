@@ -6,6 +6,7 @@ import { Session, type SessionOptions } from '../../engine/session.ts';
 import { ModuleError } from '../../module_utils/errors.ts';
 import { compactJson } from '../../module_utils/json.ts';
 import type { ModuleDefinition, ModuleEntry } from '../../module_utils/module.ts';
+import { OWN_MODULE_TRAITS } from '../../module_utils/traits.ts';
 import { createRegistry } from '../../modules/registry.ts';
 import type { EventBody, HostStats } from '../../events/types.ts';
 import { checkResult } from '../../sanity/results.ts';
@@ -84,6 +85,7 @@ function checkedRegistry(problems: string[], testModules: ModuleDefinition[]): t
     name: one.name,
     collection: 'local',
     groups: [],
+    traits: OWN_MODULE_TRAITS,
     docFile: '',
     load: async () => one,
   }));

@@ -1,0 +1,55 @@
+/** What a module declares about itself, so that nothing has to be decided by its name. */
+export interface ModuleTraits {
+  /** `play`: it works on the play itself, so it needs no connection and gets no `environment`. */
+  readonly runsOn: 'host' | 'play';
+  /** It runs once, however many hosts the play has. */
+  readonly runsOnce: boolean;
+  /** No task runs beside it, since it changes what later tasks see or holds the terminal. */
+  readonly barrier: boolean;
+  /** What it gives the play: a variable for each of its options, the variables of files, or hosts and groups. */
+  readonly sets: 'nothing' | 'options' | 'files' | 'inventory';
+  /** It can change anything without telling the gate, as a program can. */
+  readonly opaque: boolean;
+  /** It runs a command line, which reports a change whenever it runs. */
+  readonly runsCommand: boolean;
+  /** Its whole job is to fail on a condition. */
+  readonly asserts: boolean;
+  /** What it can create through the gate. `manifests` are the objects in its `definition`, `src` or `template`. */
+  readonly creates: 'nothing' | 'manifests' | 'Service' | 'release' | 'anything';
+  /** The options that name a file that it reads as it is, and those that name one that it writes. */
+  readonly reads: readonly string[];
+  readonly writes: readonly string[];
+  /** The option that names a file of the project, and the folder of a role that holds such files. */
+  readonly finds?: { readonly option: string; readonly folder: 'files' | 'templates' | 'vars' };
+  /** The options that hold bare expressions. */
+  readonly expressions: readonly string[];
+  /** By option, the variable that gives its default. */
+  readonly defaultsFrom?: Readonly<Record<string, string>>;
+}
+
+/** A module of which we know that it does only what its other traits say. */
+export const PLAIN_TRAITS: ModuleTraits = {
+  runsOn: 'host',
+  runsOnce: false,
+  barrier: false,
+  sets: 'nothing',
+  opaque: false,
+  runsCommand: false,
+  asserts: false,
+  creates: 'nothing',
+  reads: [],
+  writes: [],
+  expressions: [],
+};
+
+/** A module of which we know nothing. Its options are taken to mean what they usually do. */
+export const CAUTIOUS_TRAITS: ModuleTraits = {
+  ...PLAIN_TRAITS,
+  opaque: true,
+  creates: 'anything',
+  reads: ['src', 'values_files', 'chart_ref'],
+  writes: ['dest', 'path', 'creates', 'destination', 'output_dir'],
+};
+
+/** A user's module in TypeScript, which has the gate for what it writes to a cluster. */
+export const OWN_MODULE_TRAITS: ModuleTraits = { ...CAUTIOUS_TRAITS, opaque: false };

@@ -1,0 +1,62 @@
+/** The traits of the shipped modules. They stand apart from the modules' code, which is loaded only for a run. */
+import type { ModuleTraits } from '../module_utils/traits.ts';
+
+export type DeclaredTraits = Readonly<Record<string, Partial<ModuleTraits>>>;
+
+const command = { opaque: true, runsCommand: true, writes: ['creates'] } as const;
+
+export const builtinModules: DeclaredTraits = {
+  add_host: { runsOn: 'play', runsOnce: true, barrier: true, sets: 'inventory' },
+  assert: { runsOn: 'play', asserts: true, expressions: ['that'] },
+  async_status: {},
+  blockinfile: { writes: ['path', 'dest'] },
+  command,
+  copy: { reads: ['src'], writes: ['dest'], finds: { option: 'src', folder: 'files' } },
+  debug: { runsOn: 'play', expressions: ['var'] },
+  fail: { runsOn: 'play', asserts: true },
+  fetch: { reads: ['src'], writes: ['dest'] },
+  file: { writes: ['path', 'dest'] },
+  find: {},
+  get_url: { writes: ['dest'] },
+  group_by: { runsOn: 'play', barrier: true, sets: 'inventory' },
+  include_vars: { runsOn: 'play', barrier: true, sets: 'files', finds: { option: 'file', folder: 'vars' } },
+  lineinfile: { writes: ['path', 'dest'] },
+  pause: { runsOn: 'play', runsOnce: true, barrier: true },
+  replace: { writes: ['path', 'dest'] },
+  set_fact: { runsOn: 'play', barrier: true, sets: 'options' },
+  setup: { barrier: true },
+  shell: { ...command, defaultsFrom: { executable: 'ansible_shell_executable' } },
+  slurp: { reads: ['src'] },
+  stat: {},
+  template: { reads: ['src'], writes: ['dest'], finds: { option: 'src', folder: 'templates' } },
+  tempfile: { writes: ['path'] },
+  unarchive: { reads: ['src'], writes: ['dest', 'creates'] },
+  uri: { reads: ['src'], writes: ['dest', 'creates'] },
+  wait_for: {},
+};
+
+export const kubernetesModules: DeclaredTraits = {
+  k8s: { creates: 'manifests', reads: ['src'], finds: { option: 'template', folder: 'templates' } },
+  k8s_cluster_info: {},
+  k8s_cp: {},
+  k8s_drain: {},
+  k8s_exec: {},
+  k8s_info: {},
+  k8s_json_patch: {},
+  k8s_log: {},
+  k8s_rollback: {},
+  k8s_scale: { reads: ['src'] },
+  k8s_service: { creates: 'Service', reads: ['src'] },
+  k8s_taint: {},
+};
+
+export const helmModules: DeclaredTraits = {
+  helm: { creates: 'release', reads: ['values_files', 'chart_ref'] },
+  helm_info: {},
+  helm_plugin: {},
+  helm_plugin_info: {},
+  helm_pull: { writes: ['destination'] },
+  helm_registry_auth: {},
+  helm_repository: {},
+  helm_template: { reads: ['values_files', 'chart_ref'], writes: ['output_dir'] },
+};
