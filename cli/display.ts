@@ -3,9 +3,10 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { Writable } from 'node:stream';
 import type { Command } from 'commander';
+import { Engine } from '../engine/engine.ts';
 import { errorMessage, RunbookError } from '../module_utils/errors.ts';
 import type { ChangeSummary, RunEvent } from '../events/types.ts';
-import { jsonLine } from '../views/json.ts';
+import { jsonLine } from '../events/json.ts';
 import { JUnitReport } from '../views/junit.ts';
 import { LiveArea } from '../views/live.ts';
 import { createStyle } from '../views/style.ts';
@@ -14,7 +15,7 @@ import { EXIT } from '../engine/exit-codes.ts';
 import { exitNow, watchInterrupts } from './interrupts.ts';
 import { isTerminal, useColour, write } from './output.ts';
 import { readAnswer } from './prompt.ts';
-import { Session } from '../engine/session.ts';
+import type { Session } from '../engine/session.ts';
 
 export interface DisplayFlags {
   readonly json?: boolean;
@@ -104,11 +105,10 @@ export async function showSession(
       ),
     onSecond: () => abandon(EXIT.interrupted),
   });
-  const session = new Session({
+  const engine = new Engine({ cwd });
+  const session = engine.session({
     operation,
     listener,
-    cwd,
-    env: { ...process.env },
     signal: interrupts.signal,
     prompt:
       process.stdin.isTTY && !flags.json ? (question, options) => ask(question, options?.echo ?? true) : undefined,
@@ -125,6 +125,7 @@ export async function showSession(
     if (reportWritable) saveReport();
     return code;
   } finally {
+    await engine.close();
     interrupts.stop();
     process.off('uncaughtException', onCrash);
   }

@@ -1,10 +1,7 @@
 import type { Command } from 'commander';
 import { showSession } from './display.ts';
-import { EXIT } from '../engine/exit-codes.ts';
 import { addPlayFlags, type PlayFlags, playSettings } from './play-flags.ts';
 import { addAllowFlag, addStateFlag } from './state-flags.ts';
-
-const EXIT_CHANGES = 2;
 
 export function define(command: Command, exit: (code: number) => void): void {
   command
@@ -15,12 +12,8 @@ export function define(command: Command, exit: (code: number) => void): void {
     .option('--prune', 'plan as for `play --prune`, which needs a state and the whole playbook')
     .action(async (playbooks: string[], flags: PlayFlags & { readonly detailedExitcode?: boolean }) => {
       const code = await showSession('plan', flags, async (session) => {
-        const { playPlaybooks } = await import('../engine/play.ts');
-        const played = await playPlaybooks(session, { ...playSettings(playbooks, flags), check: true, plan: true });
-        if (played !== EXIT.ok) return EXIT.error;
-        const { add, change, remove } = session.changes;
-        const pending = add + change + remove > 0 || [...session.stats.values()].some(({ changed }) => changed > 0);
-        return flags.detailedExitcode && pending ? EXIT_CHANGES : EXIT.ok;
+        const { planPlaybooks } = await import('../engine/plan.ts');
+        return planPlaybooks(session, playSettings(playbooks, flags));
       });
       exit(code);
     });

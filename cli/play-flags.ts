@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { RunbookError } from '../module_utils/errors.ts';
 import { addDisplayFlags, type DisplayFlags } from './display.ts';
-import type { PlaySettings } from '../engine/project.ts';
+import type { PlaySettings } from '../engine/options.ts';
 
 /** What commander makes of the flags below. */
 export interface PlayFlags extends DisplayFlags {

@@ -1,7 +1,8 @@
 import { pythonRepr } from '../module_utils/python/repr.ts';
 import { type ListedPlay, listPlays } from '../runner/play/listing.ts';
 import { EXIT } from '../engine/exit-codes.ts';
-import { loadProject, type PlaySettings } from '../engine/project.ts';
+import type { PlaySettings } from '../engine/options.ts';
+import { prepareRun } from '../engine/prepare.ts';
 import type { Session } from '../engine/session.ts';
 
 export interface ListingFlags {
@@ -13,7 +14,7 @@ export interface ListingFlags {
 
 /** `--syntax-check` and the `--list-` flags, in ansible-playbook's layout, which scripts parse. */
 export async function listPlaybooks(session: Session, settings: PlaySettings, flags: ListingFlags): Promise<number> {
-  const loaded = await loadProject(session, settings);
+  const loaded = await prepareRun(session, settings);
   if (!loaded) return EXIT.notLoaded;
   const { project } = loaded;
   const everyTag = flags.listTags && !loaded.options.tags?.length;

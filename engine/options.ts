@@ -1,5 +1,6 @@
 import { RunbookError } from '../module_utils/errors.ts';
 import { didYouMean } from '../module_utils/suggest.ts';
+import type { createRegistry } from '../modules/registry.ts';
 
 /** Each means what the flag of that name does. */
 export interface StateOptions {
@@ -32,18 +33,38 @@ export interface PlayOptions extends StateOptions {
   readonly sandbox?: boolean | undefined;
 }
 
-const OPTION_TYPES: Readonly<Record<Exclude<keyof PlayOptions, 'playbooks'>, string>> = {
+/** `PlayOptions`, and what only runbook's own commands and tests may set. */
+export interface PlaySettings extends PlayOptions {
+  readonly askVaultPass?: boolean | undefined;
+  /** A check run that never writes, even for `check_mode: false`. */
+  readonly plan?: boolean | undefined;
+  readonly createRegistry?: typeof createRegistry | undefined;
+}
+
+export interface PlanOptions extends Omit<PlayOptions, 'check' | 'yes' | 'deleteTimeout' | 'allowMassPrune'> {
+  readonly detailedExitcode?: boolean | undefined;
+}
+
+export type StatusOptions = Pick<StateOptions, 'state'>;
+
+export interface DeleteOptions extends StateOptions {
+  /** Only these, as `runbook state list` shows them. */
+  readonly addresses?: readonly string[] | undefined;
+  readonly context?: string | undefined;
+  readonly cluster?: string | undefined;
+}
+
+type Types<Options> = Readonly<Record<Exclude<keyof Options, 'playbooks'>, string>>;
+
+const OF_RUNS = {
   state: 'string',
-  yes: 'boolean',
   allow: 'array',
-  deleteTimeout: 'number',
   inventory: 'array',
   limit: 'string',
   extraVars: 'object',
   tags: 'array',
   skipTags: 'array',
   startAtTask: 'string',
-  check: 'boolean',
   diff: 'boolean',
   forks: 'number',
   forceHandlers: 'boolean',
@@ -52,17 +73,27 @@ const OPTION_TYPES: Readonly<Record<Exclude<keyof PlayOptions, 'playbooks'>, str
   vaultIds: 'array',
   vaultPasswordFiles: 'array',
   prune: 'boolean',
-  allowMassPrune: 'boolean',
   sandbox: 'boolean',
 };
 
+const OF_DELETING = { state: 'string', allow: 'array', yes: 'boolean', deleteTimeout: 'number' };
+
+const OPTION_TYPES = {
+  play: { ...OF_RUNS, ...OF_DELETING, check: 'boolean', allowMassPrune: 'boolean' } satisfies Types<PlayOptions>,
+  plan: { ...OF_RUNS, detailedExitcode: 'boolean' } satisfies Types<PlanOptions>,
+  status: { state: 'string' } satisfies Types<StatusOptions>,
+  delete: { ...OF_DELETING, addresses: 'array', context: 'string', cluster: 'string' } satisfies Types<DeleteOptions>,
+};
+
 /** For callers with no type checker: a misspelt `check` must not become a real run. */
-export function checkOptions(options: object): void {
-  const types = new Map(Object.entries(OPTION_TYPES));
+export function checkOptions(operation: keyof typeof OPTION_TYPES, options: object): void {
+  const types = new Map(Object.entries(OPTION_TYPES[operation]));
   for (const [name, value] of Object.entries(options)) {
     const type = types.get(name);
-    if (!type) throw new RunbookError(`play() has no option '${name}'`, { hint: didYouMean(name, types.keys()) });
+    if (!type)
+      throw new RunbookError(`${operation}() has no option '${name}'`, { hint: didYouMean(name, types.keys()) });
     const fits = type === 'array' ? Array.isArray(value) : typeof value === type;
-    if (value !== undefined && !fits) throw new RunbookError(`The option ${name} of play() must be of type ${type}`);
+    if (value !== undefined && !fits)
+      throw new RunbookError(`The option ${name} of ${operation}() must be of type ${type}`);
   }
 }

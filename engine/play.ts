@@ -4,12 +4,13 @@ import type { Environment } from '../module_utils/files.ts';
 import { runPlaybooks } from '../runner/run.ts';
 import { findLocation, missingState } from '../state/location.ts';
 import { EXIT } from './exit-codes.ts';
-import { loadProject, type PlaySettings } from './project.ts';
+import type { PlaySettings } from './options.ts';
+import { prepareRun } from './prepare.ts';
 import type { Session } from './session.ts';
 
 /** Loads and runs playbooks, and gives the exit code. */
 export async function playPlaybooks(session: Session, settings: PlaySettings): Promise<number> {
-  const loaded = await loadProject(session, settings);
+  const loaded = await prepareRun(session, settings);
   if (!loaded) return EXIT.notLoaded;
   const { project } = loaded;
   const location = stateLocation(session, settings);

@@ -6,7 +6,9 @@ import { systemClock } from '../module_utils/clock.ts';
 import { toDiagnostic } from '../events/diagnostics.ts';
 import { Emitter, type Listener } from '../events/emitter.ts';
 import type { ChangeSummary, Emit, HostStats } from '../events/types.ts';
+import type { SharedResources } from '../module_utils/shared.ts';
 import { EXIT } from './exit-codes.ts';
+import type { Projects } from './projects.ts';
 
 export interface SessionOptions {
   readonly operation: ChangeSummary['operation'];
@@ -14,6 +16,9 @@ export interface SessionOptions {
   readonly cwd: string;
   readonly env: Environment;
   readonly signal: AbortSignal;
+  readonly projects: Projects;
+  /** What outlives the run, such as connections. */
+  readonly pool: SharedResources;
   readonly clock?: Clock | undefined;
   /** Absent when there is nobody to ask. */
   readonly prompt?: ModuleContext['prompt'] | undefined;
@@ -26,6 +31,8 @@ export class Session implements SecretSink {
   readonly cwd: string;
   readonly env: Environment;
   readonly signal: AbortSignal;
+  readonly projects: Projects;
+  readonly pool: SharedResources;
   readonly clock: Clock;
   readonly emit: Emit;
   readonly secret: SecretSink['secret'];
@@ -34,11 +41,14 @@ export class Session implements SecretSink {
   /** The runner counts into it as it goes, so the recap is right however the run ends. */
   readonly stats = new Map<string, HostStats>();
   readonly #emitter: Emitter;
+  readonly #cleanups: (() => unknown)[] = [];
 
   constructor(options: SessionOptions) {
     this.cwd = options.cwd;
     this.env = options.env;
     this.signal = options.signal;
+    this.projects = options.projects;
+    this.pool = options.pool;
     this.clock = options.clock ?? systemClock;
     this.prompt = options.prompt;
     this.askPassword = options.askPassword;
@@ -51,6 +61,11 @@ export class Session implements SecretSink {
     return this.#emitter.changes;
   }
 
+  /** Has something cleaned up when the work ends, however it ends. */
+  atEnd(cleanUp: () => unknown): void {
+    this.#cleanups.push(cleanUp);
+  }
+
   /** Runs the work, which gives an exit code, and ends the stream. A throw becomes a diagnostic. */
   async run(work: (session: Session) => Promise<number>): Promise<number> {
     let code: number;
@@ -59,6 +74,7 @@ export class Session implements SecretSink {
     } catch (error) {
       code = this.report(error, EXIT.error);
     }
+    for (const cleanUp of this.#cleanups.toReversed()) await cleanUp();
     const interrupted = this.signal.aborted;
     const exitCode = interrupted ? EXIT.interrupted : code;
     this.#emitter.close(Object.fromEntries(this.stats), exitCode, interrupted);

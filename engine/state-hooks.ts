@@ -14,7 +14,8 @@ import { settlePending } from '../state/live.ts';
 import { report } from '../state/report.ts';
 import { Store } from '../state/store.ts';
 import { EXIT } from './exit-codes.ts';
-import type { LoadedProject, PlaySettings } from './project.ts';
+import type { PlaySettings } from './options.ts';
+import type { PreparedRun } from './prepare.ts';
 import type { Session } from './session.ts';
 import { confirmRemoval, createContext, createRemoval, explainHolds, requireConsent } from './state-session.ts';
 
@@ -108,7 +109,7 @@ export async function openStateHooks(
   session: Session,
   settings: PlaySettings,
   location: string,
-  { project, options }: LoadedProject,
+  { project, options }: PreparedRun,
 ): Promise<StateHooks> {
   const previews = Boolean(settings.check || settings.plan);
   const selection = selectionOf(options);
@@ -119,7 +120,7 @@ export async function openStateHooks(
   }
   if (settings.prune && !previews) requireConsent(session, '--prune', settings);
 
-  const shared = new SharedResources();
+  const shared = new SharedResources(session.pool);
   const context = createContext(session, options.env, previews, shared);
   const store = await openBackend(location, context)
     .then((backend) => (previews ? Store.read(backend) : Store.lock(backend, 'play', context)))

@@ -34,7 +34,7 @@ export async function withBackend<T>(
 ): Promise<T> {
   const location = findLocation(flag, session.cwd, session.cwd, session.env);
   if (location === undefined) throw missingState('This command');
-  const shared = new SharedResources();
+  const shared = new SharedResources(session.pool);
   const context = createContext(session, session.env, false, shared);
   try {
     return await work(await openBackend(location, context), context);

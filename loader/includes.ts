@@ -1,4 +1,5 @@
 /** Loads what a dynamic include names. */
+import { fileStamp } from '../module_utils/files.ts';
 import { compactJson } from '../module_utils/json.ts';
 import { pythonStr } from '../module_utils/python/repr.ts';
 import type { Dict } from '../module_utils/values.ts';
@@ -19,18 +20,26 @@ export interface Included {
   readonly written: WrittenTexts;
 }
 
-/** `options` are the include's arguments, rendered. Imports and tags inside may use `variables`, strongest first. */
+/** What the imports and tags inside an include may use. */
+interface Known {
+  /** Strongest first. */
+  readonly variables?: readonly SourceDict[];
+  readonly extraVars?: SourceDict | undefined;
+}
+
+/** `options` are the include's arguments, rendered. */
 export async function loadInclude(
   task: Task,
   action: IncludeAction,
   options: Dict,
-  variables: readonly SourceDict[] = [],
+  { variables = [], extraVars = action.site.extraVars }: Known = {},
 ): Promise<Included> {
   const site: Site = {
     ...action.site,
     problems: [],
     written: new WrittenTexts(),
     importing: [],
+    extraVars,
     variables: [...variables, ...action.site.variables],
   };
   const { loading, problems, written } = site;
@@ -42,7 +51,9 @@ export async function loadInclude(
     const place = [site.playFolder, site.role?.path, site.collections, site.folders.toSorted(), site.inHandlers];
     const key = compactJson([request ?? target, place]);
     const known = loading.includes.get(key);
-    if (known) return { target, ...known, problems };
+    // A task may have written the file since.
+    if (known && (request || loading.files.get(target)?.stamp === fileStamp(target)))
+      return { target, ...known, problems };
 
     const { templatedImports } = loading;
     loading.steps = 0;

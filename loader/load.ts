@@ -1,12 +1,13 @@
 import { formatPosition } from '../module_utils/errors.ts';
+import { fileStamp } from '../module_utils/files.ts';
 import { compactJson } from '../module_utils/json.ts';
-import type { Dict } from '../module_utils/values.ts';
-import { needsRendering, type WrittenTexts } from '../templating/source.ts';
+import { type Dict, dictGet } from '../module_utils/values.ts';
+import { needsRendering, type SourceDict, type WrittenTexts } from '../templating/source.ts';
 import { startOf } from './data.ts';
 import { loadInclude } from './includes.ts';
 import type { Playbook, Problem, ProblemCode, Step } from './playbook.ts';
 import { findPlaybook, readPlaybook } from './plays.ts';
-import { type LoadOptions, rootSite, type Site } from './site.ts';
+import { type Loading, type LoadOptions, rootSite, type Site } from './site.ts';
 import { checkPlugins } from './support.ts';
 import { stepsOf, walkTasks } from './walk.ts';
 
@@ -14,6 +15,7 @@ export type { LoadOptions } from './site.ts';
 
 export interface Project {
   readonly options: LoadOptions;
+  readonly loading: Loading;
   readonly playbooks: readonly Playbook[];
   /** The plain strings of its files. No run adds to them. */
   readonly written: WrittenTexts;
@@ -76,5 +78,20 @@ export async function loadPlaybooks(files: readonly string[], options: LoadOptio
   const plays = playbooks.flatMap((playbook) => playbook.plays);
   const included = await followIncludes(plays.flatMap(stepsOf), site);
   const problems = inOrder([...site.problems, ...checkPlugins(plays, included, options)]);
-  return { options, playbooks, written: site.written, included, problems };
+  return { options, loading: site.loading, playbooks, written: site.written, included, problems };
+}
+
+/** Whether loading it again, with these `-e` values, would give the same project. */
+export function isCurrent({ loading, options, problems }: Project, extraVars: SourceDict): boolean {
+  const isSame = (name: string): boolean => {
+    const [then, now] = [dictGet(options.extraVars ?? {}, name), dictGet(extraVars, name)];
+    if (then === undefined || now === undefined) return then === now;
+    return !needsRendering(then) && !needsRendering(now) && compactJson(then) === compactJson(now);
+  };
+  return (
+    // What was missing may be there now.
+    !problems.some(({ severity, neededBy }) => severity === 'error' && !neededBy) &&
+    [...loading.earlyNames].every(isSame) &&
+    [...loading.files].every(([file, { stamp }]) => stamp === fileStamp(file))
+  );
 }

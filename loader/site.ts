@@ -1,5 +1,5 @@
 import { type Position, RunbookError } from '../module_utils/errors.ts';
-import type { Environment } from '../module_utils/files.ts';
+import { type Environment, fileStamp } from '../module_utils/files.ts';
 import type { ModuleRegistry } from '../module_utils/module.ts';
 import type { SourceValue } from '../module_utils/yaml/parse.ts';
 import type { Plugins } from '../templating/environment.ts';
@@ -25,10 +25,12 @@ export interface LoadOptions {
 /** What all the files of one project share. */
 export interface Loading {
   readonly options: LoadOptions;
-  readonly files: Map<string, SourceValue>;
+  readonly files: Map<string, { readonly value: SourceValue; readonly stamp: string }>;
   readonly includes: Map<string, { readonly steps: readonly Step[]; readonly written: WrittenTexts }>;
   /** How many imports had a template for a name. What such an import loads cannot be kept for another include. */
   templatedImports: number;
+  /** The variables that such templates asked for. Other `-e` values for them make another project. */
+  readonly earlyNames: Set<string>;
   steps: number;
 }
 
@@ -47,12 +49,14 @@ export interface Site {
   readonly importing: readonly string[];
   /** The variables known before the run, strongest first. */
   readonly variables: readonly SourceDict[];
+  /** Those of the run that is loading this. */
+  readonly extraVars: SourceDict;
   readonly inHandlers: boolean;
 }
 
 export function rootSite(options: LoadOptions): Site {
   return {
-    loading: { options, files: new Map(), includes: new Map(), templatedImports: 0, steps: 0 },
+    loading: { options, files: new Map(), includes: new Map(), templatedImports: 0, earlyNames: new Set(), steps: 0 },
     problems: [],
     written: new WrittenTexts(),
     playFolder: options.cwd,
@@ -60,6 +64,7 @@ export function rootSite(options: LoadOptions): Site {
     folders: [],
     importing: [],
     variables: [],
+    extraVars: options.extraVars ?? {},
     inHandlers: false,
   };
 }
@@ -82,17 +87,18 @@ export function enterImport(site: Site, target: string, position: Position): Sit
   return report(site, 'recursive-import', `This import leads back to itself: ${cycle}`, position, hint);
 }
 
-/** A file's YAML, parsed once. Gives `undefined` after reporting why it cannot be read. */
+/** A file's YAML, parsed again only if it has changed. Gives `undefined` after reporting why it cannot be read. */
 export function readFile(site: Site, file: string, usedAt: Position): SourceValue | undefined {
   const { files, options } = site.loading;
   try {
-    if (!files.has(file)) {
+    const stamp = fileStamp(file);
+    if (files.get(file)?.stamp !== stamp) {
       const value = readYaml(file, options.vault, (message, position) =>
         site.problems.push({ code: 'duplicate-key', severity: 'warning', message, position }),
       );
-      files.set(file, value);
+      files.set(file, { value, stamp });
     }
-    return files.get(file);
+    return files.get(file)?.value;
   } catch (error) {
     return reportError(site, 'syntax-error', error, usedAt);
   }

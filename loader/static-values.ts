@@ -8,12 +8,15 @@ import type { Field } from './playbook.ts';
 import { report, reportError, type Site } from './site.ts';
 
 export function earlyEnvironment(site: Site): Environment {
-  const { extraVars = {}, env = {}, plugins, vault } = site.loading.options;
+  const { env = {}, plugins, vault } = site.loading.options;
   const role: SourceDict = site.role ? { role_path: site.role.path, role_name: basename(site.role.path) } : {};
-  const layers = [{ playbook_dir: site.playFolder, ...role }, extraVars, ...site.variables];
+  const layers = [{ playbook_dir: site.playFolder, ...role }, site.extraVars, ...site.variables];
   return {
     variables: {
-      get: (name) => layers.map((layer) => dictGet(layer, name)).find((value) => value !== undefined),
+      get(name) {
+        site.loading.earlyNames.add(name);
+        return layers.map((layer) => dictGet(layer, name)).find((value) => value !== undefined);
+      },
       names: () => layers.flatMap((layer) => Object.keys(layer)),
     },
     searchPath: [...site.folders, site.playFolder],

@@ -15,6 +15,12 @@ const reasons: Readonly<Record<string, string>> = {
 
 const PIPE_CHUNK_BYTES = 64 * 1024;
 
+/** Differs once the file has been written, replaced or removed. */
+export function fileStamp(path: string): string {
+  const stats = isFile(path) ? statSync(path) : undefined;
+  return stats ? `${stats.ino} ${stats.size} ${stats.mtimeMs}` : '';
+}
+
 /** A whole file, up to the limit. A pipe or a device has no size, so it is counted as it is read. */
 export function readBytes(path: string): Buffer {
   const checkSize = (size: number): void => {

@@ -3,6 +3,7 @@ import type { Inventory } from '../loader/inventory/index.ts';
 import type { Environment } from '../module_utils/files.ts';
 import type { Clock, ModuleContext, RunContext } from '../module_utils/module.ts';
 import type { Source, SourceDict, WrittenTexts } from '../templating/index.ts';
+import type { SharedResources } from '../module_utils/shared.ts';
 import type { Emit, HostStats } from '../events/types.ts';
 import type { Ledger } from './tracking/ledger.ts';
 
@@ -40,6 +41,8 @@ export interface RunOptions extends Selection {
   readonly signal?: AbortSignal | undefined;
   readonly clock?: Clock | undefined;
   readonly prompt?: ModuleContext['prompt'] | undefined;
+  /** What outlives the run, such as connections. */
+  readonly pool?: SharedResources | undefined;
   readonly ledger?: Ledger | undefined;
   /** Counted into as the run goes, for a caller that may have to report before the end. */
   readonly stats?: Map<string, HostStats> | undefined;

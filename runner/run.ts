@@ -19,7 +19,7 @@ export type { RunOptions, RunResult } from './options.ts';
 
 /** Gives `work` a run, and disposes of what its modules and lookups shared. */
 export async function withRun<T>(project: Project, options: RunOptions, work: (run: Run) => Promise<T>): Promise<T> {
-  const resources = new SharedResources();
+  const resources = new SharedResources(options.pool);
   const context: RunContext = {
     checkMode: Boolean(options.check || options.plan),
     signal: options.signal ?? new AbortController().signal,

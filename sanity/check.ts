@@ -105,7 +105,14 @@ function registryOf(
     // No task can be judged against a malformed spec, so one of those accepts anything.
     const usable =
       faults.length === 0 ? declaration : { name, spec: {}, openOptions: true, freeForm: declaration?.freeForm };
-    return { name, docFile, collection: 'local', groups: [], traits: OWN_MODULE_TRAITS, load: async () => usable as ModuleDefinition };
+    return {
+      name,
+      docFile,
+      collection: 'local',
+      groups: [],
+      traits: OWN_MODULE_TRAITS,
+      load: async () => usable as ModuleDefinition,
+    };
   });
   const registry = create(own);
   // In runbook's own source, `kubernetes.core.k8s` must mean the file being checked, and not the last build of it.

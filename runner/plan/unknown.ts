@@ -36,4 +36,3 @@ export function uncertaintyOf({ batch, scope, task }: TaskRun, outcome: Outcome)
   if (outcome.unknown || outcome.unpreviewed) return 'unknown';
   return run.predictedChange ? 'predicted' : undefined;
 }
-

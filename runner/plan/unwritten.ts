@@ -32,7 +32,9 @@ export async function noteUnwritten(taskRun: TaskRun): Promise<void> {
     return typeof value === 'string' ? value : '';
   };
   if ((await option('state')) === 'absent') return;
-  const outputs = (await Promise.all(task.action.module.traits.writes.map(option))).filter(Boolean).map((path) => locate(taskRun, path));
+  const outputs = (await Promise.all(task.action.module.traits.writes.map(option)))
+    .filter(Boolean)
+    .map((path) => locate(taskRun, path));
   // A command may make any path that it names, but one that is already there is more likely its input.
   const named = pathsIn(await option('cmd')).map((path) => locate(taskRun, path));
   for (const path of [...outputs, ...named.filter((each) => !existsSync(each))]) batch.run.unwritten.add(path);
@@ -51,7 +53,8 @@ export function missedFile(taskRun: TaskRun, { result, error }: Outcome): string
 
 /** The input of a task that an earlier one would have rewritten, so that a preview would be of its old text. */
 export function staleFile(taskRun: TaskRun, args: Dict): string | undefined {
-  return traitsOf(taskRun.task).reads.flatMap((name) => args[name])
+  return traitsOf(taskRun.task)
+    .reads.flatMap((name) => args[name])
     .filter((path) => typeof path === 'string')
     .map((path) => locate(taskRun, path))
     .find((path) => taskRun.batch.run.unwritten.has(path));

@@ -35,7 +35,12 @@ export async function gatheringTask(play: Play, scope: Scope): Promise<Task | un
   };
 }
 
-export async function gatherFacts(batch: Batch, frame: Frame, all: readonly Host[], { scope }: PlayHosts): Promise<void> {
+export async function gatherFacts(
+  batch: Batch,
+  frame: Frame,
+  all: readonly Host[],
+  { scope }: PlayHosts,
+): Promise<void> {
   const isSmart = batch.run.options.language?.DEFAULT_GATHERING === 'smart';
   const hosts = isSmart ? all.filter(({ facts }) => !facts.has('ansible_system')) : all;
   const task = await gatheringTask(batch.play, scope);
@@ -48,4 +53,3 @@ export async function gatherFacts(batch: Batch, frame: Frame, all: readonly Host
       host.facts.set(name, new Deferred(read));
   }
 }
-

@@ -33,7 +33,10 @@ export async function resolveInclude(
       hint: 'A file that includes itself needs a `when` that turns false.',
     });
   }
-  const known = [variables, task.keywords.vars ?? {}, ...frame.params];
+  const known = {
+    variables: [variables, task.keywords.vars ?? {}, ...frame.params],
+    extraVars: batch.run.options.extraVars,
+  };
   const { target, steps, written, problems: all } = await loadInclude(task, action, options, known);
   batch.run.written.include(written);
   // What spoils only one task is left for that task, which may be skipped.

@@ -16,7 +16,12 @@ import { isSelected } from '../play/tags.ts';
 import { refreshVarsFiles } from '../vars/vars-files.ts';
 
 /** What depends on a condition, or on a variable that is not set yet, is left for the task itself to find. */
-async function findRefusals(run: Run, play: Play, isReached: (task: FramedTask) => boolean, refusals: Map<string, Refusal>): Promise<void> {
+async function findRefusals(
+  run: Run,
+  play: Play,
+  isReached: (task: FramedTask) => boolean,
+  refusals: Map<string, Refusal>,
+): Promise<void> {
   const playHosts = await selectHosts(run, play);
   const { batch } = createBatch(run, play, playHosts, playHosts.hosts);
   const gathering = await gatheringTask(play, playHosts.scope);
@@ -42,12 +47,12 @@ async function findRefusals(run: Run, play: Play, isReached: (task: FramedTask) 
     if (isPlain && checked.has(outer)) continue;
     if (isPlain) checked.add(outer);
     for (const host of frame.keywords.run_once ? playHosts.hosts.slice(0, 1) : playHosts.hosts) {
-      await targetOf(batch, host, task, frame, new Scope(batch, { host, frame, task })).then(executorFor).catch(
-        (error: unknown) => {
+      await targetOf(batch, host, task, frame, new Scope(batch, { host, frame, task }))
+        .then(executorFor)
+        .catch((error: unknown) => {
           if (!(error instanceof RunbookError)) throw error;
           if (error instanceof Refusal && !refusals.has(error.message)) refusals.set(error.message, error);
-        },
-      );
+        });
     }
   }
 }

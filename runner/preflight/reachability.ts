@@ -94,7 +94,7 @@ class Walk {
     if (this.#including.has(place)) return;
     this.#including.add(place);
     const options = values as Dict;
-    const { target, steps } = await loadInclude(task, action, options);
+    const { target, steps } = await loadInclude(task, action, options, this.#batch.run.options);
     // A tag that is not known yet may be one of those asked for.
     const tags = action.lateTags.length > 0 ? ['always'] : [];
     const inside = includeFrame(this.#batch, outer, task, { target, steps, options, variables: {}, tags });

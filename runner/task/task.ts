@@ -166,8 +166,7 @@ export async function runTask(
   const frame = withKeywords(outer, task.keywords);
   const { run_once, throttle } = frame.keywords;
   const firstScope = (): Scope => new Scope(batch, { host: hosts[0], frame, task });
-  const once =
-    traitsOf(task).runsOnce || (run_once && (await keywordValue('bool', run_once, firstScope())));
+  const once = traitsOf(task).runsOnce || (run_once && (await keywordValue('bool', run_once, firstScope())));
   const atOnce = (throttle && (await keywordValue('int', throttle, firstScope()))) ?? 0;
   const throttled = new Slots(atOnce > 0 ? atOnce : hosts.length);
   const step = ++run.lastStep;

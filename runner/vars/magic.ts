@@ -36,8 +36,7 @@ function facts({ host }: Scope): SourceDict | undefined {
 
 function hostvars(scope: Scope): SourceDict {
   const { batch } = scope;
-  const view = (name: string): ScopeView =>
-    new ScopeView(() => scope.ofHost(hostNamed(batch.run, name)));
+  const view = (name: string): ScopeView => new ScopeView(() => scope.ofHost(hostNamed(batch.run, name)));
   const listed = new Set(batch.run.options.inventory.hostNames());
   const names = ['localhost', ...batch.hosts.map(({ name }) => name)];
   const views: SourceDict = assembled(dictFrom([...listed, ...names].map((name) => [name, view(name)])));

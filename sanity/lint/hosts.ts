@@ -34,8 +34,7 @@ function checkHost(name: string, namedAt: Field, play: Play, scope: Scope, inven
 export function checkHosts(play: Play, steps: readonly Placed[], inventory: Inventory<Source>): void {
   const seen = new Set<string>();
   for (const { step, scope } of steps) {
-    if (step.kind !== 'task' || step.action.type !== 'module' || step.action.module.traits.runsOn === 'play')
-      continue;
+    if (step.kind !== 'task' || step.action.type !== 'module' || step.action.module.traits.runsOn === 'play') continue;
     const become = inherited(scope, 'become');
     if (become && !isUnknown(become.value) && isTrue(become)) {
       const message = 'runbook cannot change user, so this works only when it is run as the `become` user';

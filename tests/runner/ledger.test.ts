@@ -16,7 +16,14 @@ async function record(tasks: string, files: Record<string, string> = {}, options
   const site = `- name: site\n  hosts: localhost\n  gather_facts: false\n  tasks:${tasks.replaceAll('\n', '\n    ')}\n`;
   const cwd = tempFolder({ 'site.yml': site, ...files });
   const registry = createRegistry([
-    { name: 'work', collection: 'local', groups: [], traits: OWN_MODULE_TRAITS, docFile: '', load: async () => worker() as any },
+    {
+      name: 'work',
+      collection: 'local',
+      groups: [],
+      traits: OWN_MODULE_TRAITS,
+      docFile: '',
+      load: async () => worker() as any,
+    },
   ]);
   const project = await loadPlaybooks(['site.yml'], { registry, cwd, rolesPath: [], collectionsPath: [] });
   expect(project.problems).to.eql([]);

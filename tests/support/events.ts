@@ -65,3 +65,10 @@ export function parseEvents(stdout: string): any[] {
   if (problems.length > 0) throw new Error(`The event stream is not valid:\n${problems.join('\n')}`);
   return events;
 }
+
+/** All the events of one of the library's streams. */
+export async function collect(stream: AsyncIterable<unknown>): Promise<any[]> {
+  const events = [];
+  for await (const event of stream) events.push(event);
+  return events;
+}

@@ -1,8 +1,9 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
+import { Engine } from '../../engine/engine.ts';
 import { playPlaybooks } from '../../engine/play.ts';
-import type { PlaySettings } from '../../engine/project.ts';
-import { Session, type SessionOptions } from '../../engine/session.ts';
+import type { PlaySettings } from '../../engine/options.ts';
+import type { SessionOptions } from '../../engine/session.ts';
 import { ModuleError } from '../../module_utils/errors.ts';
 import { compactJson } from '../../module_utils/json.ts';
 import type { ModuleDefinition, ModuleEntry } from '../../module_utils/module.ts';
@@ -136,10 +137,9 @@ export async function play(playbook: string | string[], options: TestPlayOptions
     { out: append, error: append, size: () => undefined },
     { style: createStyle(false), verbosity: options.verbosity ?? 0, cwd, profile: false, live: false },
   );
-  const session = new Session({
+  const engine = new Engine({ cwd, env: { PATH: process.env.PATH, HOME: tempFolder(), ...options.env } });
+  const session = engine.session({
     operation: options.check ? 'plan' : 'apply',
-    cwd,
-    env: { PATH: process.env.PATH, HOME: tempFolder(), ...options.env },
     signal: options.signal ?? new AbortController().signal,
     clock: options.clock,
     prompt: options.prompt,
@@ -154,6 +154,7 @@ export async function play(playbook: string | string[], options: TestPlayOptions
   Object.assign(session, { emit: (event: EventBody) => (collect(event), emit(event)) });
   const settings = { ...options, playbooks, createRegistry: checkedRegistry(problems, options.modules ?? []) };
   const code = await session.run(() => playPlaybooks(session, settings));
+  await engine.close();
 
   problems.push(...streamProblems(events));
   if (problems.length > 0) throw new Error(`${[...new Set(problems)].join('\n')}\n${text}`);

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'chai';
 import { diffLines } from '../../views/diff.ts';
-import { jsonLine } from '../../views/json.ts';
+import { jsonLine } from '../../events/json.ts';
 import { JUnitReport } from '../../views/junit.ts';
 import { LiveArea } from '../../views/live.ts';
 import { createStyle } from '../../views/style.ts';

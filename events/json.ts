@@ -1,6 +1,6 @@
 import { compactJson } from '../module_utils/json.ts';
 import { unicodeEscape } from '../module_utils/python/json.ts';
-import type { RunEvent } from '../events/types.ts';
+import type { RunEvent } from './types.ts';
 
 /** One event as one line. JSON leaves a few controls and line separators raw; a terminal or a line reader would act on them. */
 export function jsonLine(event: RunEvent): string {

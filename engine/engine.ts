@@ -1,0 +1,35 @@
+import { resolve } from 'node:path';
+import type { Environment } from '../module_utils/files.ts';
+import { SharedResources } from '../module_utils/shared.ts';
+import { Projects } from './projects.ts';
+import { Session, type SessionOptions } from './session.ts';
+
+export interface EngineOptions {
+  /** Where relative paths start. The process's folder by default. */
+  readonly cwd?: string | undefined;
+  /** The whole environment of its runs. The process's by default. */
+  readonly env?: Environment | undefined;
+}
+
+/** Keeps loaded projects and open connections between runs, which may overlap. It never prints. */
+export class Engine {
+  readonly #cwd: string;
+  readonly #env: Environment;
+  readonly #projects = new Projects();
+  readonly #pool = new SharedResources();
+
+  constructor({ cwd = '.', env = process.env }: EngineOptions = {}) {
+    this.#cwd = resolve(cwd);
+    this.#env = { ...env };
+  }
+
+  /** Starts the stream of events of one run. */
+  session(options: Omit<SessionOptions, 'cwd' | 'env' | 'projects' | 'pool'>): Session {
+    return new Session({ ...options, cwd: this.#cwd, env: this.#env, projects: this.#projects, pool: this.#pool });
+  }
+
+  /** Closes its connections. Call it after the last run has ended. */
+  close(): Promise<void> {
+    return this.#pool.dispose();
+  }
+}

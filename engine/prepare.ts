@@ -1,0 +1,85 @@
+/** Readies one run: its project, and the variables and inventory that are its own. */
+import { diagnosticAt } from '../events/diagnostics.ts';
+import { readVars, trustData } from '../loader/data.ts';
+import { parseExtraVars } from '../loader/extra-vars.ts';
+import { loadInventory } from '../loader/inventory/index.ts';
+import type { Project } from '../loader/load.ts';
+import type { Problem } from '../loader/playbook.ts';
+import { Vault } from '../loader/vault.ts';
+import { compactJson, parseJson } from '../module_utils/json.ts';
+import type { Dict } from '../module_utils/values.ts';
+import type { RunOptions } from '../runner/options.ts';
+import { WrittenTexts } from '../templating/index.ts';
+import type { PlayOptions, PlaySettings } from './options.ts';
+import type { Session } from './session.ts';
+
+export interface PreparedRun {
+  readonly project: Project;
+  readonly options: RunOptions;
+}
+
+/** Reads all that a run needs, and reports every problem. Gives `undefined` when the playbooks are not fit to run. */
+export async function prepareRun(session: Session, settings: PlaySettings): Promise<PreparedRun | undefined> {
+  const { cwd, env, emit, signal, clock, secret, prompt, stats, pool } = session;
+  const source = await session.projects.sourceFor(session, settings);
+  const { config } = source;
+  const vault = new Vault(source.passwords, secret);
+  const written = new WrittenTexts();
+  const extraVars = isTexts(settings.extraVars)
+    ? parseExtraVars(settings.extraVars, { cwd, vault, env, written })
+    : (parseJson(compactJson(settings.extraVars ?? {})) as Dict);
+  const project = await source.project(session, settings, extraVars);
+  const report = (problems: readonly Problem[]): undefined => {
+    for (const { severity, message, position, hint } of problems) {
+      emit({ type: 'diagnostic', diagnostic: diagnosticAt(severity, message, position, hint) });
+    }
+  };
+  if (project.problems.some((problem) => isError(problem) && !problem.neededBy)) return report(project.problems);
+
+  const inventory = loadInventory(settings.inventory ?? config.inventory, {
+    cwd,
+    vault,
+    readVars: (path) => readVars(path, vault, written),
+    trustText: (value, position) => trustData(value, vault, position, written),
+    warn: (message) => emit({ type: 'diagnostic', diagnostic: diagnosticAt('warning', message) }),
+  });
+  const options: RunOptions = {
+    inventory,
+    written,
+    extraVars,
+    tags: [...config.tags, ...(settings.tags ?? [])],
+    skipTags: [...config.skipTags, ...(settings.skipTags ?? [])],
+    limit: settings.limit,
+    startAtTask: settings.startAtTask,
+    forks: settings.forks ?? config.forks,
+    check: settings.check ?? false,
+    diff: settings.diff ?? config.diff,
+    plan: settings.plan,
+    forceHandlers: settings.forceHandlers ?? config.forceHandlers,
+    connection: settings.connection,
+    verbosity: settings.verbosity ?? 0,
+    language: config.language,
+    configFile: config.file,
+    env,
+    signal,
+    clock,
+    emit,
+    secret,
+    prompt,
+    stats,
+    pool,
+  };
+  const problems = project.problems.some(isError)
+    ? await (await import('../runner/preflight/reachability.ts')).warnIfUnreached(project, options)
+    : project.problems;
+  report(problems);
+  return problems.some(isError) ? undefined : { project, options };
+}
+
+function isError({ severity }: Problem): boolean {
+  return severity === 'error';
+}
+
+function isTexts(extraVars: PlayOptions['extraVars']): extraVars is readonly string[] {
+  return Array.isArray(extraVars);
+}
