@@ -11,8 +11,8 @@ function isPlainKind(kind: Value | undefined): kind is string {
   return typeof kind === 'string' && /^[A-Z][A-Za-z\d]{3,}$/.test(kind) && !/(?:List|[^s]s)$/.test(kind);
 }
 
-export function reachOf({ isInclude, traits: { creates }, args }: OutlineTask): Reach {
-  if (isInclude || creates === 'anything') return 'anything';
+export function reachOf({ module, traits: { creates }, args }: OutlineTask, isUsersOwn: boolean): Reach {
+  if (module === 'include' || isUsersOwn || creates === 'anything') return 'anything';
   const state = args.state ?? args.release_state;
   if (creates === 'nothing' || state === 'absent' || state === 'patched') return [];
   if (creates === 'release') return [RELEASE];

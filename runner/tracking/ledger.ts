@@ -8,8 +8,8 @@ export interface OutlineTask {
   readonly key: string;
   /** A digest of its unrendered arguments, with secrets left out. */
   readonly fingerprint: string;
-  /** A dynamic include. */
-  readonly isInclude: boolean;
+  /** The module's short name, or `include` for a dynamic include. */
+  readonly module: string;
   readonly traits: ModuleTraits;
   /** Its unrendered arguments; none where a template may add to them. They are never stored. */
   readonly args: Dict;

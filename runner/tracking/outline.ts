@@ -166,7 +166,7 @@ export class Outline {
       return {
         key,
         fingerprint,
-        isInclude: isInclude(task),
+        module: isInclude(task) ? 'include' : moduleName(task),
         traits: traitsOf(task),
         args: asWritten(given) as Dict,
         choosesTarget: choosesTarget(task),

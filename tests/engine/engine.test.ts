@@ -24,7 +24,8 @@ async function messages(stream: AsyncIterable<any>) {
 describe('a Runbook that runs many times', () => {
   it("loads a project's code once, and keeps overlapping runs apart", async () => {
     const { runbook } = open({
-      'filters/calls.js': "import { defineFilter } from 'runbook'; let calls = 0; export default defineFilter(() => ++calls);",
+      'filters/calls.js':
+        "import { defineFilter } from 'runbook'; let calls = 0; export default defineFilter(() => ++calls);",
       'site.yaml': playOf(
         { add_host: { name: '{{ who }}' } },
         { set_fact: { mine: '{{ who }}', call: '{{ 0 | calls }}' } },
@@ -32,8 +33,14 @@ describe('a Runbook that runs many times', () => {
         { debug: { msg: ['{{ mine }}', '{{ groups.all }}', '{{ call }}'] } },
       ),
     });
-    const runs = await Promise.all(['a', 'b', 'c'].map((who) => messages(runbook.play('site.yaml', { extraVars: { who } }))));
-    expect(runs.map(([shown]) => shown.slice(0, 2))).to.eql([['a', ['a']], ['b', ['b']], ['c', ['c']]]);
+    const runs = await Promise.all(
+      ['a', 'b', 'c'].map((who) => messages(runbook.play('site.yaml', { extraVars: { who } }))),
+    );
+    expect(runs.map(([shown]) => shown.slice(0, 2))).to.eql([
+      ['a', ['a']],
+      ['b', ['b']],
+      ['c', ['c']],
+    ]);
     expect(runs.map(([shown]) => shown[2])).to.have.members([1, 2, 3]);
   });
 
@@ -84,7 +91,9 @@ describe('a Runbook that runs many times', () => {
   it('keeps nothing of a run that has ended', async () => {
     setFlagsFromString('--expose-gc');
     const heap = () => (runInNewContext('gc')(), process.memoryUsage().heapUsed);
-    const { runbook } = open({ 'site.yaml': playOf({ set_fact: { copy: '{{ text }}!' } }, { debug: { msg: '{{ copy is search(id) }}' } }) });
+    const { runbook } = open({
+      'site.yaml': playOf({ set_fact: { copy: '{{ text }}!' } }, { debug: { msg: '{{ copy is search(id) }}' } }),
+    });
     const { signal } = new AbortController();
     const run = async (from: number, count: number) => {
       for (let id = from; id < from + count; id++)

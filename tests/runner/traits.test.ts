@@ -7,7 +7,12 @@ import { play, playTasks, succeeded } from '../support/play.ts';
 describe("a user's module with the short name of a builtin", () => {
   for (const name of ['pause', 'add_host', 'set_fact', 'debug']) {
     it(`runs as ${name} on every host, with its environment`, async () => {
-      const own = defineModule({ name, spec: {}, checkMode: 'full', run: (_, { host, env }) => ({ seen: `${host} ${env.MODE}` }) });
+      const own = defineModule({
+        name,
+        spec: {},
+        checkMode: 'full',
+        run: (_, { host, env }) => ({ seen: `${host} ${env.MODE}` }),
+      });
       const playbook = `- hosts: all\n  gather_facts: false\n  tasks: [{local.${name}: {}, environment: {MODE: given}}]`;
       const run = succeeded(await play(playbook, { modules: [own], inventory: ['one,two'], connection: 'local' }));
       expect(run.tasks.map(({ result }) => result.seen)).to.have.members(['one given', 'two given']);
