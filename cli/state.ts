@@ -4,7 +4,8 @@ import type { RunContext } from '../module_utils/module.ts';
 import { adopt, type ClusterChoice, selectEntries } from '../state/addresses.ts';
 import type { Backend } from '../state/backends/backend.ts';
 import { connectByDefault } from '../state/clusters.ts';
-import { describeHolder } from '../state/lock.ts';
+import { breakLock } from '../state/lease.ts';
+import { describeHolder } from '../state/lease-holder.ts';
 import { clusterLabel, keyOf } from '../state/record.ts';
 import { report } from '../state/report.ts';
 import { showSession } from './display.ts';
@@ -18,13 +19,13 @@ interface Request {
   readonly backend: Backend;
   readonly context: RunContext;
   readonly addresses: readonly string[];
-  readonly flags: StateFlags & ClusterChoice & { readonly all?: boolean };
+  readonly flags: StateFlags & ClusterChoice & { readonly all?: boolean; readonly force?: boolean };
 }
 
 async function list({ session: { emit }, backend, context }: Request): Promise<void> {
   const { record } = await readExisting(backend);
   const lock = await backend.read('lock');
-  if (lock) context.warn(`The state is locked by ${describeHolder(lock.text)}.`);
+  if (lock) context.warn(`The state is locked by ${describeHolder(lock)}.`);
   if (record.entries.size === 0) emit({ type: 'log', text: 'The state records nothing.' });
   for (const entry of record.entries.values()) {
     const cluster = record.clusters.size > 1 ? record.clusters.get(entry.cluster) : undefined;
@@ -60,13 +61,9 @@ async function adoptAll({ session, backend, context, addresses, flags }: Request
   });
 }
 
-async function unlock({ session, backend }: Request): Promise<void> {
-  const lock = await backend.read('lock');
-  if (lock) await backend.removeLock();
-  session.emit({
-    type: 'log',
-    text: lock ? `Removed the lock of ${describeHolder(lock.text)}.` : 'The state is not locked.',
-  });
+async function unlock({ session, backend, context, flags }: Request): Promise<void> {
+  const holder = await breakLock(backend, flags.force ?? false, context);
+  session.emit({ type: 'log', text: holder ? `Removed the lock of ${holder}.` : 'The state is not locked.' });
 }
 
 export function define(command: Command, exit: (code: number) => void): void {
@@ -88,5 +85,5 @@ export function define(command: Command, exit: (code: number) => void): void {
   verb('adopt', "make existing resources runbook's to delete", adoptAll)
     .argument('<address...>', 'Kind/NAMESPACE/NAME, Kind/NAME or release/NAMESPACE/NAME')
     .option('--context <name>', 'the kubeconfig context of their cluster');
-  verb('unlock', 'remove the lock of a run that has died', unlock);
+  verb('unlock', 'remove the lock of a run that has died', unlock).option('--force', 'also if that run is still going');
 }

@@ -3,7 +3,6 @@ import { RunbookError } from '../module_utils/errors.ts';
 import type { KubeClient } from '../module_utils/k8s/client.ts';
 import { groupOf } from '../module_utils/k8s/objects.ts';
 import { didYouMean } from '../module_utils/suggest.ts';
-import { addressOfCluster } from './clusters.ts';
 import { readLive } from './live.ts';
 import {
   addressText,
@@ -14,6 +13,7 @@ import {
   RELEASE,
   type StateRecord,
 } from './record.ts';
+import { UsedClusters } from './used-clusters.ts';
 
 function kindNames({ kind, apiVersion }: Pick<Identity, 'kind' | 'apiVersion'>): string[] {
   return [kind, `${kind}.${groupOf(apiVersion)}`].map((name) => name.toLowerCase());
@@ -51,7 +51,7 @@ export function selectEntries(record: StateRecord, addresses: readonly string[],
   return entries.filter((entry) => chosen.includes(entry));
 }
 
-async function identify(client: KubeClient, address: string): Promise<Identity> {
+async function identify(client: KubeClient, cluster: string, address: string): Promise<Identity> {
   const [kind = '', ...rest] = address.split('/');
   const served = kind === RELEASE ? [] : (await client.groups()).flatMap(({ resources }) => resources);
   const resource =
@@ -70,7 +70,6 @@ async function identify(client: KubeClient, address: string): Promise<Identity> 
       hint: `Write ${kind}/${resource.namespaced ? 'NAMESPACE/' : ''}NAME.`,
     });
   }
-  const cluster = await client.cluster.identify();
   return {
     cluster,
     apiVersion: resource.apiVersion,
@@ -82,14 +81,14 @@ async function identify(client: KubeClient, address: string): Promise<Identity> 
 
 /** Records a live resource as runbook's to delete, with no task that wants it. The cluster is only read. */
 export async function adopt(record: StateRecord, client: KubeClient, address: string): Promise<StateEntry> {
-  const identity = await identify(client, address);
+  const cluster = await new UsedClusters(record).idOf(client.cluster);
+  const identity = await identify(client, cluster, address);
   const live = await readLive(client, identity);
   if (!live) throw new RunbookError(`${address} does not exist in the cluster at ${client.settings.server}`);
   if (![undefined, record.lineage].includes(live.identity.owner)) {
     client.context.warn(`${address} was created under another state. Forget it there, or both may delete it.`);
   }
   const entry: StateEntry = { ...identity, status: 'adopted', uid: live.identity.uid, wantedBy: [] };
-  record.clusters.set(identity.cluster, addressOfCluster(client.cluster));
   record.entries.set(keyOf(entry), entry);
   return entry;
 }

@@ -1,11 +1,14 @@
 import { RunbookError } from '../module_utils/errors.ts';
 import { connect, KubeClient } from '../module_utils/k8s/client.ts';
+import { isApiError } from '../module_utils/k8s/errors.ts';
 import { openSession } from '../module_utils/k8s/session.ts';
 import { authSpec } from '../module_utils/k8s/spec.ts';
 import type { RunContext } from '../module_utils/module.ts';
 import type { ClusterRef } from '../module_utils/resources.ts';
 import { validateArguments } from '../module_utils/spec/validate.ts';
-import { type ClusterAddress, clusterLabel, type StateRecord } from './record.ts';
+import { idsOfConnection, isCluster, mayBeCluster } from './cluster-ids.ts';
+import { readLive } from './live.ts';
+import { type ClusterAddress, clusterLabel, RELEASE, type StateRecord } from './record.ts';
 
 /** Connects as a task with these options would, the K8S_AUTH_ variables included. */
 export function connectByDefault(
@@ -16,9 +19,8 @@ export function connectByDefault(
   return connect(validateArguments({ name: 'state', spec: authSpec }, args, context), context);
 }
 
-export function addressOfCluster({ settings: { server, kubeconfig, context } }: ClusterRef): ClusterAddress {
-  return { server, kubeconfig, context };
-}
+/** How many of a cluster's objects are looked for, to recognise it under an id that is new. */
+const PROBES = 5;
 
 /** Finds a way to each recorded cluster, and proves that it leads to that cluster and no other. */
 export class Clusters {
@@ -41,6 +43,23 @@ export class Clusters {
     return client;
   }
 
+  async #leadsTo(client: KubeClient, id: string): Promise<boolean> {
+    const ids = await idsOfConnection(client.cluster);
+    if (isCluster(this.#record, id, ids)) return true;
+    if (!mayBeCluster(this.#record, id, ids)) return false;
+    // A job inside a cluster and a person outside use different addresses, but see the same UIDs.
+    const objects = [...this.#record.entries.values()].filter(
+      ({ cluster, kind, uid }) => cluster === id && kind !== RELEASE && uid !== undefined,
+    );
+    for (const entry of objects.slice(-PROBES)) {
+      const live = await readLive(client, entry).catch((error: unknown) => {
+        if (!isApiError(error, 403)) throw error;
+      });
+      if (live && live.identity.uid === entry.uid) return true;
+    }
+    return false;
+  }
+
   async #find(id: string): Promise<KubeClient> {
     const context = this.#context;
     const used = this.#used.get(id);
@@ -50,7 +69,7 @@ export class Clusters {
     for (const options of [address, { context: address?.context }, {}]) {
       try {
         const client = connectByDefault(context, options);
-        if ((await client.cluster.identify()) === id) return client;
+        if (await this.#leadsTo(client, id)) return client;
         faults.add(`${client.settings.server} is another cluster`);
       } catch (error) {
         if (!(error instanceof RunbookError) || context.signal.aborted) throw error;

@@ -3,8 +3,8 @@ import { RunbookError } from '../module_utils/errors.ts';
 import { isKept } from '../module_utils/helm/uninstall.ts';
 import type { KubeClient } from '../module_utils/k8s/client.ts';
 import { dictsAt, groupKindOf, groupOf, nameOf, namespaceOf, textAt, uidOf } from '../module_utils/k8s/objects.ts';
-import { isApiError } from '../module_utils/k8s/errors.ts';
-import { CRDS, type Collection } from '../module_utils/k8s/target.ts';
+import type { ApiResource, GroupVersion } from '../module_utils/k8s/discovery.ts';
+import type { Collection } from '../module_utils/k8s/target.ts';
 import type { Dict } from '../module_utils/values.ts';
 import { findKind } from './live.ts';
 import { type StateEntry, RELEASE } from './record.ts';
@@ -83,16 +83,25 @@ function staying(objects: readonly Dict[], deleting: DeleteSet): Dict[] {
   return direct.filter((object) => !followsOwner(object));
 }
 
-async function listIfServed(client: KubeClient, collection: Collection): Promise<Dict[]> {
+export async function listIfServed(client: KubeClient, collection: Collection, metadataOnly = true): Promise<Dict[]> {
   try {
-    return (await client.list(collection, { metadataOnly: true })).items;
+    return (await client.list(collection, { metadataOnly })).items;
   } catch (error) {
-    // Discovery still lists the kind of a CRD that this very sweep has deleted.
-    const isCustom = isApiError(error, 404) && groupOf(collection.resource.apiVersion).includes('.');
-    const crd = `${collection.resource.plural}.${groupOf(collection.resource.apiVersion)}`;
-    if (isCustom && !(await client.get({ resource: CRDS, name: crd }))) return [];
-    throw error;
+    // Discovery may still list the kind of a CRD that has just been deleted.
+    await client.rethrowUnlessMissing(error, collection.resource);
+    return [];
   }
+}
+
+/** Every kind that can hold something of a user's, in its preferred version. */
+export function listableKinds(groups: readonly GroupVersion[]): ApiResource[] {
+  const resources = groups
+    .toReversed()
+    .flatMap((group) => group.resources)
+    .filter(
+      ({ verbs, kind }) => verbs.includes('list') && verbs.includes('delete') && !BOOKKEEPING_KINDS.includes(kind),
+    );
+  return [...new Map(resources.map((each) => [`${each.kind}.${groupOf(each.apiVersion)}`, each])).values()];
 }
 
 export async function stayingInNamespace(client: KubeClient, namespace: string, deleting: DeleteSet): Promise<Dict[]> {
@@ -103,17 +112,8 @@ export async function stayingInNamespace(client: KubeClient, namespace: string, 
     if (service && staying([service], deleting).length > 0)
       throw new RunbookError(`its contents cannot be listed while the API ${apiVersion} is unavailable`);
   }
-  const kinds = new Map(
-    groups
-      .toReversed()
-      .flatMap(({ resources }) => resources)
-      .filter(
-        ({ namespaced, verbs, kind }) =>
-          namespaced && verbs.includes('list') && verbs.includes('delete') && !BOOKKEEPING_KINDS.includes(kind),
-      )
-      .map((resource) => [`${resource.kind}.${groupOf(resource.apiVersion)}`, resource]),
-  );
-  const lists = await Promise.all([...kinds.values()].map((resource) => listIfServed(client, { resource, namespace })));
+  const kinds = listableKinds(groups).filter(({ namespaced }) => namespaced);
+  const lists = await Promise.all(kinds.map((resource) => listIfServed(client, { resource, namespace })));
   return staying(lists.flat(), deleting).filter(
     (object) => !IN_EVERY_NAMESPACE.includes(describeObject(object)) && !isSpentHook(object),
   );

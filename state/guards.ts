@@ -1,4 +1,4 @@
-/** The last checks on a live object before it is deleted. Each gives the reason to hold it, or nothing. */
+/** The last checks on a live object before it is deleted. Each gives the reason to keep it, or nothing. */
 import { isKept } from '../module_utils/helm/uninstall.ts';
 import type { KubeClient } from '../module_utils/k8s/client.ts';
 import { CRD } from '../module_utils/k8s/preview-store.ts';
@@ -6,6 +6,7 @@ import { dictsAt, groupKindOf, nameOf, liveIdentityOf, textAt, uidOf, valueAt } 
 import { OWNER_ANNOTATION } from '../module_utils/resources.ts';
 import type { Dict } from '../module_utils/values.ts';
 import { describeObject, type DeleteSet, stayingInNamespace, stayingInstances } from './contents.ts';
+import { type Dependents, PVC } from './dependents.ts';
 import { type StateEntry, RELEASE } from './record.ts';
 
 const KEEP_ANNOTATION = 'runbook.io/keep';
@@ -14,7 +15,7 @@ const KEEP_ANNOTATION = 'runbook.io/keep';
 const GUARDED_KINDS = {
   Namespace: 'Namespace',
   CRD,
-  PVC: 'PersistentVolumeClaim',
+  PVC,
   PV: 'PersistentVolume',
 } as const;
 
@@ -27,6 +28,7 @@ export interface Deletion {
   readonly lineage: string;
   readonly allowed: readonly GuardedKind[];
   readonly deleting: DeleteSet;
+  readonly dependents: Dependents;
   /** The UIDs of the objects that this run's tasks named. */
   readonly wanted: ReadonlySet<string>;
   readonly stateHome: { readonly cluster: string; readonly namespace: string } | undefined;
@@ -49,11 +51,13 @@ const ownerAnnotation: Guard = ({ entry, object, lineage }) =>
   entry.status !== 'adopted' &&
   `its ${OWNER_ANNOTATION} annotation no longer names this state`;
 
-const keepAnnotation: Guard = ({ object }) => {
+function keepMark(object: Dict): string | false {
   const keep = valueAt(object, 'metadata', 'annotations', KEEP_ANNOTATION);
-  if (keep !== undefined && keep !== 'false') return `it has the annotation ${KEEP_ANNOTATION}`;
-  return isKept(object) && 'it has the annotation helm.sh/resource-policy: keep';
-};
+  if (keep !== undefined && keep !== 'false') return `the annotation ${KEEP_ANNOTATION}`;
+  return isKept(object) && 'the annotation helm.sh/resource-policy: keep';
+}
+
+const keepAnnotation: Guard = ({ object }) => keepMark(object) && `it has ${keepMark(object)}`;
 
 const controller: Guard = ({ object }) => {
   const owner = dictsAt(object, 'metadata', 'ownerReferences').find((reference) => reference.controller === true);
@@ -86,11 +90,44 @@ const holdsState: Guard = (subject) => {
   );
 };
 
+function flagNeeded(object: Dict, allowed: readonly GuardedKind[]): GuardedKind | undefined {
+  const names = Object.keys(GUARDED_KINDS) as GuardedKind[];
+  return names.find((name) => GUARDED_KINDS[name] === groupKindOf(object) && !allowed.includes(name));
+}
+
 const guardedKind: Guard = ({ object, allowed }) => {
-  const name = (Object.keys(GUARDED_KINDS) as GuardedKind[]).find(
-    (each) => GUARDED_KINDS[each] === groupKindOf(object),
-  );
-  return name !== undefined && !allowed.includes(name) && `deleting it needs --allow ${name}`;
+  const flag = flagNeeded(object, allowed);
+  return flag !== undefined && `deleting it needs --allow ${flag}`;
+};
+
+/** A chart's own Namespace or CRD goes with it if it is empty. Its volumes are never empty. */
+const guardedVolume: Guard = (subject) =>
+  groupKindOf(subject.object).startsWith('PersistentVolume') && guardedKind(subject);
+
+/** A controller copies an owner's annotations to these, and leaves them when the owner loses them. */
+const HISTORY_KINDS = ['ReplicaSet.apps', 'ControllerRevision.apps'];
+
+const ownsWhatStays: Guard = async ({ client, object, deleting, dependents, allowed, wanted }) => {
+  for (const owned of await dependents.ownedBy(client, object, deleting)) {
+    const lead = `${describeObject(owned)} would go with it`;
+    if (keepMark(owned) && !HISTORY_KINDS.includes(groupKindOf(owned))) return `${lead}, and has ${keepMark(owned)}`;
+    if (wanted.has(uidOf(owned))) return `${lead}, and a task still names that`;
+    const flag = flagNeeded(owned, allowed);
+    if (flag !== undefined) return `${lead}, which needs --allow ${flag}`;
+  }
+  return false;
+};
+
+/** The StatefulSet says so itself, even where its PVCs cannot be listed or have no owner reference yet. */
+const deletesItsVolumes: Guard = ({ object, allowed }) =>
+  textAt(object, 'spec', 'persistentVolumeClaimRetentionPolicy', 'whenDeleted') === 'Delete' &&
+  dictsAt(object, 'spec', 'volumeClaimTemplates').length > 0 &&
+  !allowed.includes('PVC') &&
+  'its PVCs would go with it, which needs --allow PVC';
+
+const usedByWorkload: Guard = async ({ client, object, deleting, dependents }) => {
+  const users = await dependents.usersOf(client, object, deleting);
+  return users.length > 0 && `it is still used by ${listed(users)}`;
 };
 
 const namespaceInUse: Guard = async (subject) => {
@@ -113,6 +150,9 @@ const OBJECT_GUARDS = [
   systemNamespace,
   holdsState,
   guardedKind,
+  ownsWhatStays,
+  deletesItsVolumes,
+  usedByWorkload,
   namespaceInUse,
   crdInUse,
 ];
@@ -124,6 +164,10 @@ const MEMBER_GUARDS = [
   inStayingRelease,
   systemNamespace,
   holdsState,
+  guardedVolume,
+  ownsWhatStays,
+  deletesItsVolumes,
+  usedByWorkload,
   namespaceInUse,
   crdInUse,
 ];

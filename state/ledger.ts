@@ -2,14 +2,15 @@
 import type { Clock } from '../module_utils/module.ts';
 import type { Change, ClusterRef, Intent, ResourceRef, LiveIdentity } from '../module_utils/resources.ts';
 import type { Coverage, Ledger, OutlineTask } from '../runner/tracking/ledger.ts';
-import { addressOfCluster } from './clusters.ts';
+import { UsedClusters } from './used-clusters.ts';
 import { decide, nextOutline, type RunRecord, taskKey, type Verdict } from './decide.ts';
 import { confirm, isRecorded } from './ownership.ts';
 import { reachOf } from './reach.ts';
 import { addressText, type StateEntry, type Identity, keyOf, RELEASE, type StateRecord } from './record.ts';
+import type { Store } from './store.ts';
 
 export interface LedgerOptions {
-  readonly store: { readonly record: StateRecord; readonly writable: boolean; save(): Promise<void> };
+  readonly store: Pick<Store, 'record' | 'writable' | 'save' | 'verifyLock'>;
   readonly playbook: string;
   readonly clock: Clock;
   isUsersOwn(module: string): boolean;
@@ -21,7 +22,7 @@ export interface LedgerOptions {
 export class StateLedger implements Ledger {
   readonly owner: string | undefined;
   readonly run: RunRecord;
-  readonly connections = new Map<string, ClusterRef>();
+  readonly #clusters: UsedClusters;
   readonly #options: LedgerOptions;
   readonly #record: StateRecord;
   readonly #intents = new Map<string, Intent>();
@@ -31,6 +32,7 @@ export class StateLedger implements Ledger {
   constructor(options: LedgerOptions) {
     this.#options = options;
     this.#record = options.store.record;
+    this.#clusters = new UsedClusters(this.#record);
     this.owner = options.store.writable ? this.#record.lineage : undefined;
     const { playbook } = options;
     this.run = {
@@ -42,6 +44,10 @@ export class StateLedger implements Ledger {
       touchedUids: new Set(),
       clusters: new Set(),
     };
+  }
+
+  get connections(): ReadonlyMap<string, ClusterRef> {
+    return this.#clusters.connections;
   }
 
   outline(tasks: readonly OutlineTask[], loaded?: string): void {
@@ -69,7 +75,9 @@ export class StateLedger implements Ledger {
   }
 
   async claim(task: string, resource: ResourceRef, intent: Intent, live: LiveIdentity | undefined): Promise<void> {
-    const key = keyOf(await this.#identify(resource));
+    const identity = await this.#identify(resource);
+    const key = keyOf(identity);
+    if (live) this.#clusters.recognise(identity, live.uid);
     this.#noteNamed(task, key);
     this.#intents.set(key, intent);
     if (live) this.run.touchedUids.add(live.uid);
@@ -91,7 +99,7 @@ export class StateLedger implements Ledger {
     const key = keyOf(identity);
     const earlier = this.#record.entries.get(key);
     const creates = action === 'create' && (identity.generated || this.#intents.get(key) === 'present');
-    if (!creates && !(action === 'replace' && earlier?.status === 'created')) return;
+    if (!creates && !(action === 'replace' && earlier?.status === 'created')) return store.verifyLock();
     if (!store.writable)
       return this.#options.warn(`${addressText(identity)} is not recorded, as --check saves no state.`);
     // One left by an earlier run counts too.
@@ -152,15 +160,11 @@ export class StateLedger implements Ledger {
   }
 
   async #identify(resource: ResourceRef): Promise<Identity> {
-    const cluster = await resource.cluster.identify().catch((error: unknown) => {
+    const cluster = await this.#clusters.idOf(resource.cluster).catch((error: unknown) => {
       this.blockPrune('a cluster could not be identified');
       throw error;
     });
-    if (!this.connections.has(cluster)) {
-      this.connections.set(cluster, resource.cluster);
-      this.run.clusters.add(cluster);
-      this.#record.clusters.set(cluster, addressOfCluster(resource.cluster));
-    }
+    this.run.clusters.add(cluster);
     const { namespace, name } = resource;
     const { apiVersion, kind } = resource.type === 'release' ? { apiVersion: '', kind: RELEASE } : resource;
     return {

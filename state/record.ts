@@ -10,7 +10,7 @@ const FORMAT = 1;
 export const RELEASE = 'release';
 
 export interface Identity {
-  readonly cluster: string;
+  cluster: string;
   /** Only its group is part of the identity. Empty for a release. */
   readonly apiVersion: string;
   readonly kind: string;
@@ -39,6 +39,8 @@ export interface ClusterAddress {
   readonly server: string;
   readonly kubeconfig?: readonly string[] | undefined;
   readonly context?: string | undefined;
+  /** The cluster's other ids. */
+  readonly aliases?: readonly string[] | undefined;
 }
 
 export interface StateRecord {
@@ -86,7 +88,12 @@ const isText = (value: unknown): value is string => typeof value === 'string';
 const isTexts = (value: unknown): boolean => Array.isArray(value) && value.every(isText);
 
 function isCluster(value: unknown): boolean {
-  return isDict(value) && isText(value.server) && isText(value.context ?? '') && isTexts(value.kubeconfig ?? []);
+  return (
+    isDict(value) &&
+    isText(value.server) &&
+    isText(value.context ?? '') &&
+    [value.kubeconfig ?? [], value.aliases ?? []].every(isTexts)
+  );
 }
 
 function isEntry(value: unknown, clusters: object): boolean {

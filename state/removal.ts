@@ -3,7 +3,7 @@ import { RunbookError } from '../module_utils/errors.ts';
 import { readMembers } from '../module_utils/helm/live.ts';
 import { deployedObjects, diffObjects, learnSecrets } from '../module_utils/helm/manifest.ts';
 import { isKept, keptByPolicy, uninstallRelease } from '../module_utils/helm/uninstall.ts';
-import { nameOf } from '../module_utils/k8s/objects.ts';
+import { nameOf, namespaceOf, withMetadata } from '../module_utils/k8s/objects.ts';
 import { untilGone } from '../module_utils/k8s/wait/goals.ts';
 import { waitFor } from '../module_utils/k8s/wait/wait.ts';
 import { maskedSides } from '../module_utils/k8s/write/carry-out.ts';
@@ -13,6 +13,7 @@ import type { Dict } from '../module_utils/values.ts';
 import type { Emit } from '../events/types.ts';
 import type { Clusters } from './clusters.ts';
 import { DeleteSet } from './contents.ts';
+import { Dependents, PVC } from './dependents.ts';
 import { type GuardedKind, reasonToKeep } from './guards.ts';
 import { replacedWarning } from './ledger.ts';
 import { type Live, type LiveObject, readAhead, readLive, withRelease } from './live.ts';
@@ -46,14 +47,36 @@ async function objectsLost(live: Live): Promise<Dict[]> {
   if ('object' in live) return [live.object];
   const unkept = deployedObjects(live.release).filter((object) => !isKept(object));
   const members = await readMembers(live.client, unkept, live.release.namespace);
-  return members.flatMap((member) => (member.live ? [member.live] : []));
+  // Helm deletes a member that this account may not read too, so its manifest is judged in its place.
+  const unread = unkept.filter((object) => !members.some(({ wanted }) => wanted === object));
+  return [
+    ...members.flatMap((member) => (member.live ? [member.live] : [])),
+    ...unread.map((object) => withMetadata(object, { namespace: namespaceOf(object) ?? live.release.namespace })),
+  ];
 }
 
-/** Reverse order of creation, but CRDs after all that they may define, and namespaces last. */
-function inRemovalOrder(entries: readonly StateEntry[]): StateEntry[] {
-  const rank = ({ kind }: StateEntry): number =>
-    ['PersistentVolumeClaim', 'PersistentVolume', 'CustomResourceDefinition', 'Namespace'].indexOf(kind);
-  return entries.toReversed().sort((a, b) => rank(a) - rank(b));
+const LAST_KINDS = [PVC, 'PersistentVolume', 'CustomResourceDefinition', 'Namespace'];
+
+/** Reverse order of creation, but volumes after all that may use them, then CRDs, and namespaces last. */
+function inStages(entries: readonly StateEntry[]): StateEntry[][] {
+  const newestFirst = entries.toReversed();
+  return [
+    newestFirst.filter(({ kind }) => !LAST_KINDS.includes(kind)),
+    ...LAST_KINDS.map((last) => newestFirst.filter(({ kind }) => kind === last)),
+  ];
+}
+
+/** What the guards know of the rest of a deletion. */
+interface Progress {
+  readonly deleting: DeleteSet;
+  readonly dependents: Dependents;
+}
+
+interface Kept {
+  readonly entry: StateEntry;
+  readonly reason: string;
+  /** The cluster could not be asked. */
+  readonly unanswered: boolean;
 }
 
 function diffOf(live: Live): Diff | undefined {
@@ -75,13 +98,31 @@ export class Removal {
 
   /** Gives what may be deleted, in order. It reports what is held, and forgets what has gone. */
   async survey(entries: readonly StateEntry[]): Promise<PendingDelete[]> {
-    const deleting = new DeleteSet();
+    const progress = { deleting: new DeleteSet(), dependents: new Dependents() };
     const deletes: PendingDelete[] = [];
-    for (const [entry, reading] of readAhead(inRemovalOrder(entries), (each) => this.#read(each))) {
-      const cleared = await this.#inspect(entry, deleting, reading);
-      if (!cleared) continue;
-      deletes.push(cleared);
-      deleting.add(entry, cleared.objects);
+    const clear = async (candidates: readonly StateEntry[]): Promise<Kept[]> => {
+      const kept: Kept[] = [];
+      for (const [entry, reading] of readAhead(candidates, (each) => this.#read(each))) {
+        const found = await this.#inspect(entry, progress, reading);
+        if (!found) continue;
+        if ('reason' in found) {
+          kept.push(found);
+        } else {
+          deletes.push(found);
+          progress.deleting.add(entry, found.objects);
+        }
+      }
+      return kept;
+    };
+    for (const stage of inStages(entries)) {
+      let kept = await clear(stage);
+      // What one entry kept in use may be free now that the later ones go too.
+      for (let before = stage.length; kept.length < before; ) {
+        before = kept.length;
+        const guarded = kept.filter(({ unanswered }) => !unanswered).map(({ entry }) => entry);
+        kept = [...kept.filter(({ unanswered }) => unanswered), ...(await clear(guarded))];
+      }
+      for (const each of kept) this.#keep(each);
     }
     return deletes;
   }
@@ -89,11 +130,9 @@ export class Removal {
   /** What the user should know of each before agreeing. */
   describe({ entry, live }: PendingDelete): string {
     if ('object' in live) return addressText(entry);
-    const claims = deployedObjects(live.release).filter(
-      (object) => object.kind === 'PersistentVolumeClaim' && !isKept(object),
-    );
+    const claims = deployedObjects(live.release).filter((object) => object.kind === PVC && !isKept(object));
     const loss =
-      claims.length > 0 ? `, with the claims that its chart does not keep: ${claims.map(nameOf).join(', ')}` : '';
+      claims.length > 0 ? `, with the PVCs that its chart does not keep: ${claims.map(nameOf).join(', ')}` : '';
     return addressText(entry) + loss;
   }
 
@@ -101,13 +140,17 @@ export class Removal {
   async carryOut(deletes: readonly PendingDelete[]): Promise<void> {
     const { store, context, gate, reason, emit } = this.#options;
     // The cluster takes a moment to collect the dependents of what has gone.
-    const gone = new DeleteSet();
+    const progress = { deleting: new DeleteSet(), dependents: new Dependents() };
     for (const surveyed of deletes) {
       context.signal.throwIfAborted();
       await store.verifyLock();
       // The user may have taken minutes to answer, and an earlier step may have been held.
-      const cleared = context.checkMode ? surveyed : await this.#inspect(surveyed.entry, gone);
+      const cleared = context.checkMode ? surveyed : await this.#inspect(surveyed.entry, progress);
       if (!cleared) continue;
+      if ('reason' in cleared) {
+        this.#keep(cleared);
+        continue;
+      }
       const { entry, live, objects } = cleared;
       if ('release' in live) learnSecrets(live.release, context);
       await gate.change({ resource: live.ref, action: 'delete', reason, diff: diffOf(live) }, async (operation) => {
@@ -116,7 +159,7 @@ export class Removal {
       for (const kept of 'release' in live ? keptByPolicy(live.release) : []) {
         report(emit, kept, 'kept', { reason: `the resource policy of the release ${entry.name} keeps it` });
       }
-      gone.add(entry, objects);
+      progress.deleting.add(entry, objects);
       this.#forget(entry);
     }
   }
@@ -137,7 +180,7 @@ export class Removal {
       throw new RunbookError(
         `${target.resource.kind} ${target.name} is still there after ${timeoutSeconds} s: ${reason}`,
         {
-          hint: 'It stays recorded. runbook never removes a finalizer; run this again once the cause is mended.',
+          hint: 'It stays recorded. runbook never removes a finalizer; run this again once the cause is fixed.',
         },
       );
     }
@@ -147,14 +190,14 @@ export class Removal {
     return readLive(await this.#options.clusters.reach(entry.cluster), entry);
   }
 
+  /** Gives `undefined` for an entry that it has forgotten. */
   async #inspect(
     entry: StateEntry,
-    deleting: DeleteSet,
+    progress: Progress,
     reading = this.#read(entry),
-  ): Promise<PendingDelete | undefined> {
+  ): Promise<PendingDelete | Kept | undefined> {
     const { store, context, allowed, wanted, emit } = this.#options;
     const { lineage } = store.record;
-    let reason: string | undefined;
     try {
       const live = await reading;
       if (!live || !isRecorded(entry, live.identity, lineage)) {
@@ -164,17 +207,26 @@ export class Removal {
         return undefined;
       }
       const [objects, stateHome] = [await objectsLost(live), await store.backend.home?.()];
-      reason = await reasonToKeep(live.client, objects, { entry, lineage, allowed, deleting, wanted, stateHome });
-      if (reason === undefined) return { entry, live, objects };
+      const reason = await reasonToKeep(live.client, objects, {
+        ...progress,
+        entry,
+        lineage,
+        allowed,
+        wanted,
+        stateHome,
+      });
+      return reason === undefined ? { entry, live, objects } : { entry, reason, unanswered: false };
     } catch (error) {
       if (!(error instanceof RunbookError) || context.signal.aborted) throw error;
-      this.unanswered++;
-      reason = error.message;
+      return { entry, reason: error.message, unanswered: true };
     }
+  }
+
+  #keep({ entry, reason, unanswered }: Kept): void {
+    if (unanswered) this.unanswered++;
     this.held++;
     entry.note = `held: ${reason}`;
-    report(emit, entry, 'held', { reason });
-    return undefined;
+    report(this.#options.emit, entry, 'held', { reason });
   }
 
   /** Saved when the run ends. After a crash, the next run finds the resource gone and forgets it again. */

@@ -1,7 +1,7 @@
 import { RunbookError } from '../module_utils/errors.ts';
 import type { RunContext } from '../module_utils/module.ts';
-import type { Backend, Stored } from './backends/backend.ts';
-import { type Lock, swap, takeLock } from './lock.ts';
+import { type Backend, type Stored, swap } from './backends/backend.ts';
+import { Lease } from './lease.ts';
 import { bodyText, emptyRecord, parseState, type StateRecord, stateText } from './record.ts';
 
 /** An open state. Without a lock it is a copy to read, and saves nothing. */
@@ -9,14 +9,14 @@ export class Store {
   readonly backend: Backend;
   readonly record: StateRecord;
   readonly existed: boolean;
-  readonly #lock: Lock | undefined;
+  readonly #lock: Lease | undefined;
   #serial: number;
   #version: string | undefined;
   #savedBody: string | undefined;
   #saving: Promise<void> = Promise.resolve();
   #queued: Promise<void> | undefined;
 
-  private constructor(backend: Backend, stored: Stored | undefined, lock: Lock | undefined) {
+  private constructor(backend: Backend, stored: Stored | undefined, lock: Lease | undefined) {
     const { record, serial } = stored
       ? parseState(stored.text, backend.location)
       : { record: emptyRecord(), serial: 0 };
@@ -34,7 +34,7 @@ export class Store {
   }
 
   static async lock(backend: Backend, operation: string, context: RunContext): Promise<Store> {
-    const lock = await takeLock(backend, operation, context);
+    const lock = await Lease.take(backend, operation, context);
     try {
       return new Store(backend, await backend.read('state'), lock);
     } catch (error) {

@@ -73,15 +73,19 @@ function couldComeFrom(body: Dict, object: Dict): boolean {
   return ours && kept('metadata', 'annotations') && kept('metadata', 'labels') && kept('data');
 }
 
+/** What any account knows of a cluster's identity: its server, and a digest of its CA. */
+export function endpointId({ server, ca }: Settings): string {
+  const { createHash } = process.getBuiltinModule('node:crypto');
+  const digest = createHash('sha256').update(ca ?? '');
+  return `${server}#${digest.digest('hex').slice(0, 16)}`;
+}
+
 async function identify(client: KubeClient): Promise<string> {
   const system = await client.get({ resource: NAMESPACES, name: 'kube-system' }).catch((error: unknown) => {
     if (isApiError(error, 403)) return undefined;
     throw error;
   });
-  if (system) return uidOf(system);
-  const { createHash } = await import('node:crypto');
-  const digest = createHash('sha256').update(client.settings.ca ?? '');
-  return `${client.settings.server}#${digest.digest('hex').slice(0, 16)}`;
+  return system ? uidOf(system) : endpointId(client.settings);
 }
 
 /** A client for one task. Its sockets, credentials and discovery are shared with other tasks and runs. */

@@ -8,6 +8,7 @@ export interface Stored {
 /** A place with two slots, each written only by compare-and-swap. */
 export interface Backend {
   readonly location: string;
+  readonly isRemote: boolean;
   /** For a state inside a cluster: the namespace that must outlive every deletion. */
   readonly home?: () => Promise<{ readonly cluster: string; readonly namespace: string }>;
   /** `undefined` only when the slot is certainly empty. */
@@ -15,4 +16,17 @@ export interface Backend {
   /** Gives the new version, or `undefined` if the slot was not at `expected` (empty, when that is `undefined`). */
   write(slot: Slot, text: string, expected: string | undefined): Promise<string | undefined>;
   removeLock(): Promise<void>;
+}
+
+/** A write whose answer was lost looks like a conflict when it is repeated, so a conflict is checked by reading. */
+export async function swap(
+  backend: Backend,
+  slot: Slot,
+  text: string,
+  expected: string | undefined,
+): Promise<string | undefined> {
+  const version = await backend.write(slot, text, expected);
+  if (version !== undefined) return version;
+  const found = await backend.read(slot);
+  return found?.text === text ? found.version : undefined;
 }

@@ -1,7 +1,7 @@
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { RunbookError } from '../../module_utils/errors.ts';
 import type { KubeClient } from '../../module_utils/k8s/client.ts';
-import { isApiError } from '../../module_utils/k8s/errors.ts';
+import { isApiError, isNotFoundStatus } from '../../module_utils/k8s/errors.ts';
 import { textAt, versionOf } from '../../module_utils/k8s/objects.ts';
 import { NAMESPACES, SECRETS, type Target } from '../../module_utils/k8s/target.ts';
 import type { Dict } from '../../module_utils/values.ts';
@@ -21,7 +21,7 @@ export function kubernetesBackend(location: string, namespace: string, name: str
     try {
       return await client.create(target, secret);
     } catch (error) {
-      if (!isApiError(error, 404)) throw error;
+      if (!isNotFoundStatus(error)) throw error;
       await client.create({ resource: NAMESPACES }, { metadata: { name: namespace } });
       return client.create(target, secret);
     }
@@ -29,6 +29,7 @@ export function kubernetesBackend(location: string, namespace: string, name: str
 
   return {
     location,
+    isRemote: true,
     home: async () => ({ cluster: await client.cluster.identify(), namespace }),
     async read(slot) {
       const target = targetOf(slot);
@@ -53,7 +54,7 @@ export function kubernetesBackend(location: string, namespace: string, name: str
         // After a lost answer, a create gives whatever is there.
         return textAt(saved, 'data', slot) === data[slot] ? versionOf(saved) : undefined;
       } catch (error) {
-        if (isApiError(error, 409)) return undefined;
+        if (isApiError(error, 409) || (expected !== undefined && isNotFoundStatus(error))) return undefined;
         throw error;
       }
     },

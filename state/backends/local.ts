@@ -44,6 +44,7 @@ export function localBackend(location: string): Backend {
   const pathOf = (slot: Slot): string => (slot === 'state' ? file : `${file}.lock`);
   return {
     location,
+    isRemote: false,
     async read(slot) {
       const version = versionOf(pathOf(slot));
       return version === undefined ? undefined : { text: readText(pathOf(slot)), version };

@@ -50,6 +50,7 @@ export async function s3Backend(location: string, Bucket: string, key: string, c
   const inTime = (): { abortSignal: AbortSignal } => ({ abortSignal: AbortSignal.timeout(DEADLINE_MS) });
   return {
     location,
+    isRemote: true,
     async read(slot) {
       try {
         const { Body, ETag = '' } = await client.send(new GetObjectCommand(at(slot)), inTime());

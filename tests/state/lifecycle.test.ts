@@ -1,45 +1,16 @@
-import { type ChildProcess, spawn } from 'node:child_process';
-import { once } from 'node:events';
+import type { ChildProcess } from 'node:child_process';
 import { cpSync, existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
-import { type AddressInfo, createServer } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'chai';
+import { systemClock } from '../../module_utils/clock.ts';
+import { SharedResources } from '../../module_utils/shared.ts';
+import { openBackend } from '../../state/backends/open.ts';
 import { eventually, uniqueName } from '../support/cluster.ts';
 import { startRunbook } from '../support/command.ts';
-import { tempFolder } from '../support/folders.ts';
 import { depotChart } from '../support/helm.ts';
-import { toolPath } from '../support/tools.ts';
+import { startMinio } from './minio.ts';
 import { command, stateBench } from './support.ts';
-
-async function startMinio() {
-  const probe = createServer().listen(0, '127.0.0.1');
-  await once(probe, 'listening');
-  const address = `127.0.0.1:${(probe.address() as AddressInfo).port}`;
-  await once(probe.close(), 'close');
-  const home = tempFolder({
-    'data/states/.keep': '',
-    config: '[profile other]\nregion=x\n[default]\nregion = eu-west-3\n',
-  });
-  const login = { MINIO_ROOT_USER: 'tester', MINIO_ROOT_PASSWORD: 'planted-s3-secret' };
-  const server = spawn(await toolPath('minio'), ['server', '--quiet', '--address', address, join(home, 'data')], {
-    env: { HOME: home, MINIO_BROWSER: 'off', MINIO_UPDATE: 'off', MINIO_SITE_REGION: 'eu-west-3', ...login },
-    stdio: 'ignore',
-  });
-  await eventually(() =>
-    fetch(`http://${address}/minio/health/cluster`).then(
-      ({ ok }) => ok,
-      () => false,
-    ),
-  );
-  const env = {
-    AWS_CONFIG_FILE: join(home, 'config'),
-    AWS_ENDPOINT_URL: `http://${address}`,
-    AWS_ACCESS_KEY_ID: login.MINIO_ROOT_USER,
-    AWS_SECRET_ACCESS_KEY: login.MINIO_ROOT_PASSWORD,
-  };
-  return { server, env };
-}
 
 describe('state', () => {
   let b: Awaited<ReturnType<typeof stateBench>>;
@@ -116,7 +87,8 @@ describe('state', () => {
       b.write([b.task('a'), { name: 'Slow', command: 'sleep 100' }]);
       const holder = startRunbook(['play', 'play.yaml'], options);
       await eventually(() => holder.output.stdout.includes('Slow'));
-      const second = await run('play', 'play.yaml');
+      const [second, unlock] = await Promise.all([run('play', 'play.yaml'), run('state', 'unlock')]);
+      expect([unlock.code, unlock.text.includes('which is still running')]).to.eql([1, true]);
       holder.child.kill('SIGINT');
       expect([second.code, (await holder.done).code]).to.eql([1, 99]);
       expect(holder.output.stderr).to.not.include('AWS SDK');
@@ -124,6 +96,54 @@ describe('state', () => {
       expect((await run('state', 'list')).text)
         .to.include('/a: created')
         .and.not.include('locked');
+    });
+
+    it(`takes over from a killed run, and stops a run whose lock was forced, in ${backend}`, async () => {
+      const { run, options } = open();
+      const gate = { name: 'Slow', wait_for: { path: join(b.cwd, 'go'), sleep: 1 } };
+      b.write([b.task('a'), gate, { k8s: { definition: b.object('a', { labels: { late: 'write' } }) } }]);
+      const start = async () => {
+        const started = startRunbook(['play', 'play.yaml'], options);
+        await eventually(() => started.output.stdout.includes('Slow'));
+        return started;
+      };
+      const killed = await start();
+      killed.child.kill('SIGKILL');
+      await killed.done;
+      const next = await start();
+      expect(next.output.stdout + next.output.stderr).to.include('Took over the lock of');
+      expect((await run('state', 'unlock', '--force')).code).to.equal(0);
+      writeFileSync(join(b.cwd, 'go'), '');
+      const { code, stdout } = await next.done;
+      expect([code, stdout.includes('was removed during this run')]).to.eql([2, true]);
+      expect((await b.cluster.get(`${b.maps}/a`)).metadata.labels).to.equal(undefined);
+    });
+
+    it(`renews its lease, and waits out that of a dead run on another machine, in ${backend}`, async () => {
+      const { options, run } = open();
+      const shared = new SharedResources();
+      const context: any = { ...options, clock: systemClock, shared: shared.get, secret() {}, warn() {} };
+      const slots = await openBackend(options.env.RUNBOOK_STATE, context);
+      const lease = { id: 'theirs', holder: 'ci@elsewhere', operation: 'play', pid: 1, since: 'then', seconds: 2 };
+      const renew = async () => {
+        const text = JSON.stringify({ ...lease, renewed: new Date().toISOString() });
+        await slots.write('lock', text, (await slots.read('lock'))?.version);
+      };
+      b.write([{ name: 'Slow', command: 'sleep 100' }]);
+      await renew();
+      let refused: Awaited<ReturnType<typeof run>> | undefined;
+      void run('play', 'play.yaml').then((ended) => (refused = ended));
+      await eventually(async () => (await renew(), refused));
+      expect(refused?.text).to.include('is locked by ci@elsewhere');
+
+      const next = startRunbook(['play', 'play.yaml'], options);
+      await eventually(() => next.output.stdout.includes('Slow'));
+      const first = JSON.parse((await slots.read('lock'))!.text);
+      await eventually(async () => JSON.parse((await slots.read('lock'))!.text).renewed > first.renewed);
+      next.child.kill('SIGINT');
+      await next.done;
+      expect([first.pid, await slots.read('lock')]).to.eql([next.child.pid, undefined]);
+      await shared.dispose();
     });
   }
 
@@ -152,7 +172,6 @@ describe('state', () => {
         if (output.stdout.split('Creating...').length > creates) void sleep(delay).then(() => child.kill('SIGKILL'));
       });
       await done;
-      expect((await b.run(['state', 'unlock'])).code).to.equal(0);
     }
     expect((await b.run(['play', 'play.yaml'])).code).to.equal(0);
     expect(b.recorded()).to.have.members(await b.live());
@@ -178,6 +197,13 @@ describe('state', () => {
     await b.play([{ k8s: { definition: [{ apiVersion: 'v1', kind: 'Namespace', metadata: { name } }, api] } }]);
     const { text } = await b.run(['delete', '--yes']);
     expect(b.recorded(), text).to.eql([]);
+  });
+
+  it('leaves the lock of an earlier runbook on another machine to `state unlock`', async () => {
+    const lock = { id: 'a', operation: 'play', holder: 'ci@elsewhere', pid: 1, since: '2020-01-01T00:00:00.000Z' };
+    writeFileSync(`${b.state}.lock`, JSON.stringify(lock));
+    expect((await b.play([b.task('a')])).errors.join()).to.include('is locked by ci@elsewhere');
+    expect([(await b.run(['state', 'unlock'])).code, existsSync(`${b.state}.lock`)]).to.eql([0, false]);
   });
 
   it('creates nothing once its lock has been taken away', async () => {
