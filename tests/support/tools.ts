@@ -18,6 +18,12 @@ const tools = {
     programs: ['ansible-playbook', 'ansible-doc', 'ansible-vault', 'python'],
     companions: ['ansible-core=2.20.3', 'python-kubernetes=35.0.0', 'jsonpatch', 'jmespath'],
   },
+  ansible217: {
+    name: 'ansible-core',
+    version: '2.17.6',
+    programs: ['ansible-playbook', 'python'],
+    companions: ['python=3.11'],
+  },
   etcd,
   kubernetes: kubernetesServer,
 } satisfies Record<string, Tool>;
