@@ -1,8 +1,9 @@
 import { dirname, resolve } from 'node:path';
+import { projectSetting } from '../loader/project-file.ts';
 import { RunbookError } from '../module_utils/errors.ts';
 import type { Environment } from '../module_utils/files.ts';
 import { runPlaybooks } from '../runner/run.ts';
-import { findLocation, missingState } from '../state/location.ts';
+import { missingState } from '../state/location.ts';
 import { EXIT } from './exit-codes.ts';
 import type { PlaySettings } from './options.ts';
 import { prepareRun } from './prepare.ts';
@@ -40,7 +41,8 @@ function stateLocation({ cwd, env }: Session, settings: PlaySettings): string | 
   const { state, sandbox, prune, plan, playbooks } = settings;
   // A throwaway cluster's objects do not belong in the project's own state.
   const unasked = sandbox && state === undefined;
-  const location = unasked ? undefined : findLocation(state, dirname(resolve(cwd, playbooks[0] ?? '')), cwd, env);
+  const folder = dirname(resolve(cwd, playbooks[0] ?? ''));
+  const location = unasked ? undefined : projectSetting('state', state, { folder, cwd, env });
   const ofPruning = {
     '--allow': settings.allow,
     '--allow-mass-prune': settings.allowMassPrune,

@@ -7,7 +7,8 @@ import { diagnosticAt } from '../events/diagnostics.ts';
 import { createGate } from '../runner/tracking/gate.ts';
 import type { Backend } from '../state/backends/backend.ts';
 import { openBackend } from '../state/backends/open.ts';
-import { findLocation, missingState } from '../state/location.ts';
+import { projectSetting } from '../loader/project-file.ts';
+import { missingState } from '../state/location.ts';
 import { type PendingDelete, Removal, type RemovalOptions } from '../state/removal.ts';
 import { Store } from '../state/store.ts';
 import type { StateOptions } from './options.ts';
@@ -32,7 +33,8 @@ export async function withBackend<T>(
   flag: string | undefined,
   work: (backend: Backend, context: RunContext) => Promise<T>,
 ): Promise<T> {
-  const location = findLocation(flag, session.cwd, session.cwd, session.env);
+  const { cwd, env } = session;
+  const location = projectSetting('state', flag, { folder: cwd, cwd, env });
   if (location === undefined) throw missingState('This command');
   const shared = new SharedResources(session.pool);
   const context = createContext(session, session.env, false, shared);
