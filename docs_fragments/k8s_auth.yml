@@ -70,5 +70,10 @@ options:
     description: Groups to act as. Falls back to C(K8S_AUTH_IMPERSONATE_GROUPS), joined by commas.
     type: list
     elements: str
+  use_context_namespace:
+    description:
+      - Where a task may leave the namespace out and does, take that of the kubeconfig's context, as kubectl does.
+      - Falls back to C(RUNBOOK_USE_CONTEXT_NAMESPACE). Ansible has no such option.
+    type: bool
 notes:
   - A connection option always wins over the kubeconfig.

@@ -14,7 +14,9 @@ options:
     type: int
     default: 120
   wait_condition:
-    description: An entry of C(status.conditions) to wait for, in place of readiness. It needs O(wait).
+    description:
+      - An entry of C(status.conditions) to wait for, in place of readiness. It needs O(wait).
+      - An object whose kind cannot report it, such as a manifest's ServiceAccount, is awaited as usual.
     type: dict
     suboptions:
       type:

@@ -58,10 +58,21 @@ function fromText(text: string, options: YamlOptions): Dict[] {
   );
 }
 
+const blankTexts = new WeakSet<readonly Dict[]>();
+
+/** Whether these came of text that holds only white space, comments or `---`. Ansible tells that from an empty value. */
+export function isBlankText(manifests: readonly Dict[]): boolean {
+  return blankTexts.has(manifests);
+}
+
 /** A map, a multi-document string or a list of either, as a flat list of objects with `*List` kinds expanded. */
 export function toManifests(value: Value, options: YamlOptions = {}): Dict[] {
   if (value === null) return [];
-  if (typeof value === 'string') return fromText(value, options);
+  if (typeof value === 'string') {
+    const manifests = fromText(value, options);
+    if (value !== '' && manifests.length === 0) blankTexts.add(manifests);
+    return manifests;
+  }
   if (Array.isArray(value)) return value.flatMap((item) => toManifests(item, options));
   if (isDict(value)) return expandLists(value);
   throw new RunbookError('A definition must be a map, YAML text or a list of either');

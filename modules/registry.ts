@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import type { ModuleDefinition, ModuleEntry, ModuleRegistry } from '../module_utils/module.ts';
 import { packageRoot } from '../module_utils/package-root.ts';
 import { PLAIN_TRAITS } from '../module_utils/traits.ts';
-import { builtinModules, type DeclaredTraits, helmModules, kubernetesModules } from './traits.ts';
+import { builtinModules, type DeclaredTraits, helmModules, kubernetesModules, operatorModules } from './traits.ts';
 
 interface Family {
   readonly folder: string;
@@ -18,8 +18,15 @@ const families: readonly Family[] = [
   {
     folder: 'kubernetes',
     collection: 'kubernetes.core',
-    groups: () => ['kubernetes.core.k8s'],
+    groups: (name) => (name === 'kubeconfig' ? [] : ['kubernetes.core.k8s']),
     modules: kubernetesModules,
+    load: (name) => import(`./kubernetes/${name}.ts`),
+  },
+  {
+    folder: 'kubernetes',
+    collection: 'operator_sdk.util',
+    groups: () => [],
+    modules: operatorModules,
     load: (name) => import(`./kubernetes/${name}.ts`),
   },
   {

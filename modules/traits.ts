@@ -44,10 +44,17 @@ export const kubernetesModules: DeclaredTraits = {
   k8s_info: {},
   k8s_json_patch: {},
   k8s_log: {},
+  k8s_restart: {},
   k8s_rollback: {},
   k8s_scale: { reads: ['src'] },
   k8s_service: { creates: 'Service', reads: ['src'] },
   k8s_taint: {},
+  kubeconfig: { writes: ['path', 'dest'] },
+};
+
+export const operatorModules: DeclaredTraits = {
+  k8s_event: { creates: 'anything' },
+  k8s_status: {},
 };
 
 export const helmModules: DeclaredTraits = {

@@ -25,10 +25,14 @@ interface Selectors {
 }
 
 export interface KubernetesClient {
+  /** The context's namespace under `use_context_namespace`. `applyDefinitions` uses it by itself. */
+  readonly defaultNamespace?: string | undefined;
   /** Finds a kind by its name, plural or short name. Throws when the cluster does not serve it. */
   resolve(kind: string, apiVersion?: string): Promise<Resource>;
   /** Gives `undefined` when there is no such object. */
-  get(target: Collection & { readonly name: string }): Promise<Dict | undefined>;
+  get(
+    target: Collection & { readonly name: string; readonly subresource?: 'status' | 'scale' | 'approval' },
+  ): Promise<Dict | undefined>;
   list(collection: Collection, selectors?: Selectors): Promise<{ readonly items: Dict[] }>;
 }
 
@@ -36,6 +40,8 @@ interface ApplyOptions {
   readonly state?: 'present' | 'patched' | 'absent' | undefined;
   readonly force?: boolean | undefined;
   readonly apply?: boolean | undefined;
+  /** Writes only `status`, `spec.replicas` or an approval's `status.conditions`, of objects that exist. */
+  readonly subresource?: 'status' | 'scale' | 'approval' | undefined;
   /** The parameters of `waitSpec`. */
   readonly wait?: WaitParams | undefined;
 }
@@ -49,8 +55,13 @@ export function connect(params: AuthParams, context: RunContext): KubernetesClie
 export function applyDefinitions(
   client: KubernetesClient,
   objects: readonly object[],
-  { state = 'present', force = false, apply = false, wait }: ApplyOptions,
+  { state = 'present', force = false, apply = false, wait, subresource }: ApplyOptions,
   context: ModuleContext,
 ): Promise<ModuleResult> {
-  return applyAll(client as KubeClient, objects.map(fromUser) as Dict[], { state, force, apply, wait }, context);
+  return applyAll(
+    client as KubeClient,
+    objects.map(fromUser) as Dict[],
+    { state, force, apply, wait, subresource },
+    context,
+  );
 }

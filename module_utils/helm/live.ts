@@ -71,7 +71,7 @@ export async function whyNotReady(client: KubeClient, live: Dict | undefined): P
   const readiness = readinessOf(live);
   if (readiness.state === 'ready') return undefined;
   const pod = await explainPods(client, live);
-  return pod ? `${readiness.reason}; ${pod}` : readiness.reason;
+  return pod ? `${readiness.reason}; ${pod.reason}` : readiness.reason;
 }
 
 export function workloadsAmong(client: KubeClient, members: readonly Member[]): Promise<Workload[]> {

@@ -52,10 +52,13 @@ const patchTypes = {
 
 export type PatchType = keyof typeof patchTypes;
 
-const METADATA_ONLY = 'application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json';
 const PAGE_SIZE = 500;
 /** How long a kind may take to be served after its CRD was written. */
 const NEW_KIND_MS = 15_000;
+
+function metadataAs(kind: string): string {
+  return `application/json;as=${kind};g=meta.k8s.io;v=v1,application/json`;
+}
 
 function isPinned(body: Value | undefined): boolean {
   if (Array.isArray(body)) return textAt(body[0], 'path') === '/metadata/resourceVersion';
@@ -90,7 +93,9 @@ async function identify(client: KubeClient): Promise<string> {
 
 /** A client for one task. Its sockets, credentials and discovery are shared with other tasks and runs. */
 export function connect(params: AuthParams, context: RunContext): KubeClient {
-  return new KubeClient(openSession(loadSettings(params, context), context), context);
+  const settings = loadSettings(params, context);
+  const namespace = params.use_context_namespace ? settings.namespace || 'default' : undefined;
+  return new KubeClient(openSession(settings, context), context, namespace);
 }
 
 /** Raw JSON in and out. In check mode the write methods send dry runs. */
@@ -99,8 +104,11 @@ export class KubeClient {
   readonly context: RunContext;
   readonly settings: Settings;
   readonly cluster: ClusterRef;
+  /** For a task that names no namespace. There is one only with `use_context_namespace`. */
+  readonly defaultNamespace: string | undefined;
 
-  constructor(session: Session, context: RunContext) {
+  constructor(session: Session, context: RunContext, defaultNamespace?: string) {
+    this.defaultNamespace = defaultNamespace;
     this.session = session;
     this.context = context;
     this.settings = session.connection.settings;
@@ -197,9 +205,15 @@ export class KubeClient {
   }
 
   /** Gives `undefined` only when the server says that there is no such object. */
-  async get(target: Target): Promise<Dict | undefined> {
+  async get(target: Target, { metadataOnly }: Pick<ListOptions, 'metadataOnly'> = {}): Promise<Dict | undefined> {
+    const { apiVersion, kind } = target.resource;
     try {
-      return await this.json({ path: pathOf(target) });
+      if (!metadataOnly) return await this.json({ path: pathOf(target) });
+      return {
+        ...(await this.json({ path: pathOf(target), accept: metadataAs('PartialObjectMetadata') })),
+        apiVersion,
+        kind,
+      };
     } catch (error) {
       await this.rethrowUnlessMissing(error, target.resource);
       return undefined;
@@ -222,7 +236,7 @@ export class KubeClient {
       labelSelector: options.labelSelector || undefined,
       fieldSelector: options.fieldSelector || undefined,
     };
-    const accept = options.metadataOnly ? METADATA_ONLY : undefined;
+    const accept = options.metadataOnly ? metadataAs('PartialObjectMetadataList') : undefined;
     const readPages = async (limit: number | undefined): Promise<Listing> => {
       const items: Dict[] = [];
       for (let next: string | undefined; ; ) {

@@ -6,7 +6,7 @@ import type { ModuleContext, TemplateOptions } from '../module.ts';
 import type { Spec } from '../spec/types.ts';
 import { validateArguments } from '../spec/validate.ts';
 import { type Dict, isDict, type Value } from '../values.ts';
-import { dictAt, textAt } from './objects.ts';
+import { dictAt, namespaceOf, textAt, withMetadata } from './objects.ts';
 import type { NameParams, ResourceParams } from './spec.ts';
 
 const templateSpec = {
@@ -106,4 +106,8 @@ export function completeDefinitions(documents: readonly Dict[], params: Naming):
     .flatMap(expand)
     .filter(({ kind, items }) => kind !== 'List' || items)
     .map((document) => completeDefinition(document, params));
+}
+
+export function withDefaultNamespace(definitions: readonly Dict[], namespace: string | undefined): Dict[] {
+  return definitions.map((each) => (namespace && !namespaceOf(each) ? withMetadata(each, { namespace }) : each));
 }

@@ -9,16 +9,17 @@ import { waitBeforeRead } from './read-after-write/reads.ts';
 /** With a name, the selectors play no part. */
 export interface Search extends Collection, Selectors {
   readonly name?: string | undefined;
+  readonly metadataOnly?: boolean | undefined;
 }
 
-async function read(client: KubeClient, { resource, namespace, name, ...selectors }: Search): Promise<Dict[]> {
+async function read(client: KubeClient, { resource, namespace, name, ...options }: Search): Promise<Dict[]> {
   if (name && resource.namespaced && !namespace) {
     client.context.warn(`${resource.kind} ${name} was not looked for: no namespace is given`);
     return [];
   }
-  if (name) return [(await client.get({ resource, namespace, name })) ?? []].flat();
+  if (name) return [(await client.get({ resource, namespace, name }, options)) ?? []].flat();
   try {
-    return (await client.list({ resource, namespace }, selectors)).items;
+    return (await client.list({ resource, namespace }, options)).items;
   } catch (error) {
     await client.rethrowUnlessMissing(error, resource);
     return [];

@@ -25,6 +25,7 @@ export const authSpec = {
   persist_config: { type: 'bool', env: ['K8S_AUTH_PERSIST_CONFIG'] },
   impersonate_user: { type: 'str', env: ['K8S_AUTH_IMPERSONATE_USER'] },
   impersonate_groups: { type: 'list', elements: 'str', env: ['K8S_AUTH_IMPERSONATE_GROUPS'] },
+  use_context_namespace: { type: 'bool', env: ['RUNBOOK_USE_CONTEXT_NAMESPACE'] },
 } as const satisfies Spec;
 
 export const nameSpec = {
@@ -58,6 +59,8 @@ export const waitSpec = {
     },
   },
 } as const satisfies Spec;
+
+export const waitForSpec = { wait_for: { type: 'raw' } } as const satisfies Spec;
 
 export type AuthParams = Params<typeof authSpec>;
 export type NameParams = Params<typeof nameSpec>;

@@ -1,19 +1,21 @@
 import { ModuleError } from '../../module_utils/errors.ts';
 import { connect, type KubeClient } from '../../module_utils/k8s/client.ts';
-import { completeDefinitions, readDocuments } from '../../module_utils/k8s/definitions.ts';
+import { completeDefinitions, readDocuments, withDefaultNamespace } from '../../module_utils/k8s/definitions.ts';
 import { failingAs, READ_FAILED } from '../../module_utils/k8s/failure.ts';
 import { nameOf, namespaceOf, textAt, withMetadata } from '../../module_utils/k8s/objects.ts';
 import { labelFilter } from '../../module_utils/k8s/selectors.ts';
-import { authSpec, nameSpec, resourceSpec, waitSpec } from '../../module_utils/k8s/spec.ts';
+import { authSpec, nameSpec, resourceSpec, waitForSpec, waitSpec } from '../../module_utils/k8s/spec.ts';
 import { waitBeforeRead } from '../../module_utils/k8s/read-after-write/reads.ts';
+import { type FieldTest, parseFieldTests, warnOfUnusedKinds } from '../../module_utils/k8s/wait/fields.ts';
 import { type ApplyOptions, applyDefinitions } from '../../module_utils/k8s/write/apply.ts';
 import { addressOf } from '../../module_utils/k8s/write/documents.ts';
+import { isBlankText } from '../../module_utils/manifests.ts';
 import { defineModule, type ModuleContext, type ModuleResult } from '../../module_utils/module.ts';
 import { learnSecret } from '../../module_utils/redaction.ts';
 import { joinSpecs, type Params } from '../../module_utils/spec/types.ts';
 import type { Dict } from '../../module_utils/values.ts';
 
-const spec = joinSpecs(authSpec, nameSpec, resourceSpec, waitSpec, {
+const spec = joinSpecs(authSpec, nameSpec, resourceSpec, waitSpec, waitForSpec, {
   state: { type: 'str', default: 'present', choices: ['absent', 'present', 'patched'] },
   force: { type: 'bool', default: false },
   template: { type: 'raw' },
@@ -23,6 +25,7 @@ const spec = joinSpecs(authSpec, nameSpec, resourceSpec, waitSpec, {
     options: { field_manager: { type: 'str', required: true }, force_conflicts: { type: 'bool', default: false } },
   },
   merge_type: { type: 'list', elements: 'str', choices: ['merge', 'strategic-merge'] },
+  subresource: { type: 'str', choices: ['status', 'scale', 'approval'] },
   recreate: { type: 'bool', default: false },
   append_hash: { type: 'bool', default: false },
   generate_name: { type: 'str' },
@@ -44,7 +47,7 @@ const spec = joinSpecs(authSpec, nameSpec, resourceSpec, waitSpec, {
   },
 });
 
-type K8sParams = Params<typeof spec>;
+type K8sParams = Params<typeof spec> & { readonly fields: readonly FieldTest[] };
 
 async function appendHash(client: KubeClient, definition: Dict): Promise<Dict> {
   const field = nameOf(definition) ? 'name' : 'generateName';
@@ -84,11 +87,27 @@ async function selectLive(client: KubeClient, definition: Dict, params: K8sParam
   return (await failingAs(READ_FAILED, () => client.list(collection, options))).items.map(addressOf);
 }
 
+/**
+ * As in Ansible, a definition that is null or empty leaves the options to name the object, and text with no document in
+ * it means no object. With no kind either, the definition has rendered to nothing.
+ */
+function meantDocuments(documents: readonly Dict[] | undefined, params: K8sParams): readonly Dict[] {
+  const { kind, name, src, template, state } = params;
+  if (documents?.some((document) => Object.keys(document).length > 0)) return documents;
+  if (!kind) return name && state === 'present' && documents?.length !== 0 ? [{}] : [];
+  if (documents?.length !== 0) return documents ?? [{}];
+  return name && !src && !template && !isBlankText(documents) ? [{}] : [];
+}
+
 /** Ansible passes over these in silence. */
 function idleOptions(params: K8sParams, documents: readonly Dict[] | undefined): string[] {
   const { state, apply, force, wait_condition: condition } = params;
   const writes = state !== 'absent';
   const rules: [unknown, string][] = [
+    [
+      state === 'present' && !documents && !params.kind,
+      'The task has neither a definition nor a kind, so it does nothing',
+    ],
     [params.server_side_apply && !apply, 'server_side_apply has no effect without apply: true'],
     [writes && force && apply, 'force has no effect with apply: true'],
     [writes && force && params.merge_type?.length, 'merge_type has no effect with force: true'],
@@ -96,6 +115,8 @@ function idleOptions(params: K8sParams, documents: readonly Dict[] | undefined):
     [state === 'patched' && params.recreate, 'recreate has no effect with state: patched'],
     [params.delete_all && writes, 'delete_all has no effect without state: absent'],
     [params.delete_all && (documents || params.name), 'delete_all has no effect with a name or a definition'],
+    [!writes && params.fields.length > 0, 'wait_for has no effect with state: absent'],
+    [params.subresource && params.recreate, 'recreate has no effect with subresource'],
     [condition?.type && !params.wait, 'wait_condition has no effect without wait: true'],
     [condition?.reason && !condition.type, 'wait_condition has no effect without a type'],
   ];
@@ -115,6 +136,8 @@ function applyOptions(params: K8sParams): ApplyOptions {
     continueOnError: params.continue_on_error,
     hiddenFields: params.hidden_fields,
     wait: params,
+    waitFor: params.fields,
+    subresource: params.subresource,
   };
 }
 
@@ -142,19 +165,20 @@ export default defineModule({
     ['name', 'generate_name'],
   ],
   checkMode: 'full',
-  async run(params, context) {
+  async run(given, context) {
+    const fields = parseFieldTests(given.wait_for);
+    const params = { ...given, fields, wait: given.wait || (fields.length > 0 && given.state !== 'absent') };
     const documents = await readDocuments(params, context);
     const deleteAll = params.delete_all && documents === undefined;
     if (deleteAll && !params.kind) throw new ModuleError("'kind' option is required to specify the resource type.");
-    const byOptions =
-      documents === undefined ||
-      (documents.length === 0 && params.kind && params.name && !params.src && !params.template);
-    let definitions = completeDefinitions(byOptions ? [{}] : documents, params);
+    let definitions = completeDefinitions(meantDocuments(documents, params), params);
     // Before anything can fail, and have the task's source shown.
     for (const definition of definitions) learnSecret(definition, context);
     for (const text of idleOptions(params, documents)) context.warn(text);
     if (definitions.length === 0) context.incomplete('filtered');
     const client = connect(params, context);
+    definitions = withDefaultNamespace(definitions, client.defaultNamespace);
+    warnOfUnusedKinds(fields, definitions, context.warn);
     if (params.append_hash) definitions = await Promise.all(definitions.map((each) => appendHash(client, each)));
     if (params.validate) await validate(client, definitions, params.validate);
 

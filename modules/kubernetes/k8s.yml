@@ -7,7 +7,7 @@ description:
     controller's updates do not count.
   - Several objects are written in the order given, and then awaited together.
 author: The runbook authors
-extends_documentation_fragment: [k8s_auth, k8s_name, k8s_resource, k8s_wait]
+extends_documentation_fragment: [k8s_auth, k8s_name, k8s_resource, k8s_wait, k8s_wait_for]
 attributes: {check_mode: {support: full}, diff_mode: {support: full}}
 options:
   state:
@@ -52,6 +52,13 @@ options:
     type: list
     elements: str
     choices: [merge, strategic-merge]
+  subresource:
+    description:
+      - Write through this subresource of an object that exists. The result is still the object itself.
+      - V(status) takes the definition's C(status), V(scale) its C(spec.replicas), and V(approval) the C(status.conditions) of a CertificateSigningRequest.
+      - O(force) replaces the whole status, and O(apply) needs O(server_side_apply). Ansible has no such option.
+    type: str
+    choices: [status, scale, approval]
   recreate:
     description:
       - Delete the object and create it again when the update is refused only for immutable fields.
@@ -108,7 +115,7 @@ options:
   hidden_fields:
     description:
       - Fields to leave out of the result and the diff, such as V(metadata.managedFields) or V(spec.containers[0].env).
-      - A key with dots goes in brackets. A change to a hidden field is still a change.
+      - A key with dots goes in brackets. A change to hidden fields alone is written, and the task is not changed.
     type: list
     elements: str
   validate:
@@ -151,6 +158,22 @@ examples: |
             spec:
               restartPolicy: Never
               containers: [{name: migrate, image: "shop/migrate:2"}]
+
+  - name: Wait for a load balancer's address
+    kubernetes.core.k8s:
+      namespace: shop
+      src: service.yaml
+      wait_for: status.loadBalancer.ingress
+
+  - name: Approve a certificate request
+    kubernetes.core.k8s:
+      api_version: certificates.k8s.io/v1
+      kind: CertificateSigningRequest
+      name: shop-admin
+      subresource: approval
+      definition:
+        status:
+          conditions: [{type: Approved, status: "True", reason: ByPlaybook}]
 
   - name: Delete the canaries
     kubernetes.core.k8s:

@@ -4,9 +4,10 @@ description:
   - Gives one object by name, or all that match some selectors.
   - A server that cannot be reached, or that refuses, fails the task. It is never taken for an empty result.
   - With O(wait), the task waits until something matches and all that match are ready. If nothing has matched by
-    O(wait_timeout), it succeeds with no resources. A Deployment's pod that is being deleted is left out.
+    O(wait_timeout), it warns and gives no resources, or fails if O(wait_for) is set.
+    A Deployment's pod that is being deleted is left out.
 author: The runbook authors
-extends_documentation_fragment: [k8s_auth, k8s_wait]
+extends_documentation_fragment: [k8s_auth, k8s_wait, k8s_wait_for]
 attributes: {check_mode: {support: full}, diff_mode: {support: none}}
 options:
   api_version:
@@ -34,6 +35,10 @@ options:
     type: list
     elements: str
     default: []
+  metadata_only:
+    description: Give only the C(apiVersion), C(kind) and C(metadata) of each object. Unless the task waits, the server sends no more.
+    type: bool
+    default: false
   hidden_fields:
     description: Fields to leave out of each object, such as V(metadata.managedFields). A key with dots goes in brackets.
     type: list
@@ -46,6 +51,13 @@ examples: |
       label_selectors: [app=web]
       wait: true
     register: pods
+
+  - name: Wait until the claim is bound
+    kubernetes.core.k8s_info:
+      kind: PersistentVolumeClaim
+      namespace: shop
+      name: data
+      wait_for: {field: status.phase, value: Bound}
 returns:
   resources:
     description: The objects.

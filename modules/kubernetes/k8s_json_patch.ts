@@ -94,14 +94,18 @@ export default defineModule({
   }),
   checkMode: 'full',
   async run(params, context) {
-    const { name, namespace, hidden_fields: hiddenFields } = params;
+    const { name, hidden_fields: hiddenFields } = params;
     if (/^secrets?$/i.test(params.kind)) learnPatchedSecrets(params.patch, context);
     const client = connect(params, context);
+    const namespace = params.namespace || client.defaultNamespace;
     const target = { resource: await resolveKind(client, params.kind, params.api_version), namespace, name };
     const decide = async (): Promise<Decision> => ({
       ...(await decidePatch(client, target, params.patch, context)),
       subject: { target, intent: 'patched' },
-      goal: goalOf(params),
+      goal: goalOf(params, {
+        objects: [{ apiVersion: target.resource.apiVersion, kind: target.resource.kind }],
+        warn: context.warn,
+      }),
     });
     const timing = { timeoutSeconds: params.wait_timeout, pollSeconds: params.wait_sleep };
     const wait = params.wait ? { ...timing, timedOut: () => 'Resource update timed out' } : undefined;

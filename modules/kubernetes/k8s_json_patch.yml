@@ -29,7 +29,7 @@ options:
     elements: dict
     required: true
   hidden_fields:
-    description: Fields to leave out of the result and the diff. A key with dots goes in brackets.
+    description: Fields to leave out of the result and the diff. A key with dots goes in brackets. A change to them alone is written, and the task is not changed.
     type: list
     elements: str
     default: []

@@ -44,7 +44,8 @@ async function firstPod(
  * for an object that check mode has only previewed.
  */
 async function findSource(client: KubeClient, params: Params<typeof spec>): Promise<Target | undefined> {
-  const { name, namespace, label_selectors: selectors } = params;
+  const { name, label_selectors: selectors } = params;
+  const namespace = params.namespace || client.defaultNamespace;
   if (name && selectors.length > 0) throw new ModuleError('Only one of name or label_selectors can be provided');
   const resource = await client.resolve(params.kind, params.api_version);
   if (name && namespace && previewedObject(client, { resource, namespace, name })) return undefined;

@@ -130,13 +130,14 @@ export default defineModule({
   }),
   checkMode: 'full',
   async run(params, context) {
-    const { kind, name, namespace, label_selectors: labels, field_selectors: fields } = params;
+    const { kind, name, label_selectors: labels, field_selectors: fields } = params;
     if (!kind) throw new ModuleError('kind is required: Deployment, DaemonSet or StatefulSet');
     if (!name && labels.length + fields.length === 0) {
       throw new ModuleError('one of the following is required: name, label_selectors, field_selectors');
     }
     const client = connect(params, context);
     const resource = await client.resolve(kind, params.api_version);
+    const namespace = params.namespace || client.defaultNamespace;
     requireNamespace({ resource, namespace });
     const fieldSelector = [...(name ? [nameSelector(name)] : []), ...fields].join(',');
     const { items } = await client.list({ resource, namespace }, { labelSelector: labels.join(','), fieldSelector });

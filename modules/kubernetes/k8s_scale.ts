@@ -1,6 +1,6 @@
 import { errorMessage, ModuleError } from '../../module_utils/errors.ts';
 import { connect, type KubeClient } from '../../module_utils/k8s/client.ts';
-import { completeDefinitions, readDocuments } from '../../module_utils/k8s/definitions.ts';
+import { completeDefinitions, readDocuments, withDefaultNamespace } from '../../module_utils/k8s/definitions.ts';
 import { failingAs, notFound, READ_FAILED } from '../../module_utils/k8s/failure.ts';
 import { isPreviewOnly, previewedObject, resolveKind } from '../../module_utils/k8s/preview-store.ts';
 import { groupKindOf, nameOf, namespaceOf, numberAt, textAt, versionOf } from '../../module_utils/k8s/objects.ts';
@@ -127,7 +127,7 @@ export default defineModule({
   async run(params, context) {
     const definitions = completeDefinitions((await readDocuments(params, context)) ?? [{}], params);
     const client = connect(params, context);
-    const meant = await scalableAmong(client, definitions);
+    const meant = await scalableAmong(client, withDefaultNamespace(definitions, client.defaultNamespace));
     const targets = (await Promise.all(meant.map((each) => targetsOf(client, each, params.label_selectors)))).flat();
     const steps = targets.map((target) => ({
       kind: target.resource.kind,

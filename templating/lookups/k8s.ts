@@ -55,7 +55,7 @@ export default async function k8s(_terms: Value[], options: Dict, context: Built
   }
   const search = {
     resource: await resolveKind(client, kind, textAt(definition, 'apiVersion') ?? params.api_version),
-    namespace: namespaceOf(definition) ?? params.namespace,
+    namespace: namespaceOf(definition) ?? (params.namespace || client.defaultNamespace),
     name: nameOf(definition) || params.resource_name,
     labelSelector: params.label_selector.join(','),
     fieldSelector: params.field_selector.join(','),

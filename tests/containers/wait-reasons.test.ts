@@ -1,5 +1,7 @@
+import { join } from 'node:path';
 import { expect } from 'chai';
 import { container, deployment, job, NOWHERE, useBench } from '../support/manifests.ts';
+import { play, succeeded } from '../support/play.ts';
 import { containerCluster, describeWithContainers } from './harness/cluster.ts';
 
 describeWithContainers('the reasons for a wait', () => {
@@ -40,6 +42,12 @@ describeWithContainers('the reasons for a wait', () => {
     expect(results[0].msg).to.match(expected.unpullable);
     await bench.k8s({ definition, state: 'absent' });
   });
+
+  for (const name of ['info-wait-terminating-pod', 'wait-invalid-image-name']) {
+    it(`pass the reported case ${name}`, async () => {
+      succeeded(await play(join(import.meta.dirname, '../cases', name, 'play.yaml'), { env: bench.cluster.env }));
+    });
+  }
 
   it("end with a Job's outcome, and the exit code of its pod", async () => {
     const failing = job(

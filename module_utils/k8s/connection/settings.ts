@@ -47,9 +47,10 @@ function inCluster(env: RunContext['env']): Selection | undefined {
   const { KUBERNETES_SERVICE_HOST: host, KUBERNETES_SERVICE_PORT: port } = env;
   if (!host || !port || !existsSync(`${SERVICE_ACCOUNT}/token`)) return undefined;
   const entry = (fields: Dict): KubeconfigEntry => ({ name: '', fields, folder: SERVICE_ACCOUNT });
+  const namespaceFile = `${SERVICE_ACCOUNT}/namespace`;
   const server = `https://${isIPv6(host) ? `[${host}]` : host}:${port}`;
   return {
-    context: entry({}),
+    context: entry(existsSync(namespaceFile) ? { namespace: readText(namespaceFile).trim() } : {}),
     cluster: entry({ server, 'certificate-authority': 'ca.crt' }),
     user: entry({ tokenFile: 'token' }),
   };
@@ -110,7 +111,7 @@ function impersonationOf(params: AuthParams, user: Dict | undefined): Settings['
 }
 
 /** The kubeconfig's credentials are masked like options marked `noLog`, since a dict kubeconfig is a task argument. */
-function maskCredentials(config: Dict, context: RunContext): void {
+export function maskCredentials(config: Dict, context: RunContext): void {
   JSON.stringify(config, (key, value: unknown) => {
     if (typeof value === 'string' && /(token|password|secret|key-data)$/.test(key)) context.secret(value);
     // An entry of an exec plugin's `env`.

@@ -2,13 +2,15 @@
 import type { Dict } from '../../values.ts';
 import { conditionOf, numberAt, sameJson, textAt, textsAt, uidOf, valueAt } from '../objects.ts';
 import type { WaitParams } from '../spec.ts';
+import { hasNoConditions, usuallyReports } from './conditions.ts';
+import { appliesTo, type FieldTest, unmetField } from './fields.ts';
 import {
   explainCondition,
   isStatusStale,
   NOT_OBSERVED,
   READY,
   type Readiness,
-  readinessOf,
+  readinessOfStatus,
   waiting,
 } from './readiness.ts';
 
@@ -17,8 +19,10 @@ export type Goal = (object: Dict | undefined, last?: Dict) => Readiness;
 
 const MISSING: Readiness = { state: 'waiting', reason: 'it does not exist' };
 
+const NEEDS_POD = new Set(['Available', 'Complete']);
+
 export const untilReady: Goal = (object, last) => {
-  if (object) return readinessOf(object);
+  if (object) return readinessOfStatus(object);
   // A finished Job with a time to live is removed by the cluster.
   const expired = last?.kind === 'Job' && valueAt(last, 'spec', 'ttlSecondsAfterFinished') !== undefined;
   return expired ? READY : MISSING;
@@ -43,10 +47,14 @@ function untilCondition(type: string, status: string, reason: string | undefined
     const outdated = object.kind !== 'Pod' && (numberAt(found, 'observedGeneration') || generation) < generation;
     if (isStatusStale(object) || outdated) return NOT_OBSERVED;
     if (found?.status === status && (!reason || found.reason === reason)) return READY;
-    const overall = readinessOf(object);
+    const overall = readinessOfStatus(object);
     if (overall.state === 'failed') return overall;
     const why = object.kind === 'Pod' && overall.state !== 'ready' ? overall.reason : explainCondition(found);
-    return waiting(`condition ${type} is ${textAt(found, 'status') ?? 'not reported'}${why && ` (${why})`}`);
+    return {
+      state: 'waiting',
+      reason: `condition ${type} is ${textAt(found, 'status') ?? 'not reported'}${why && ` (${why})`}`,
+      needsPod: overall.state === 'waiting' && overall.needsPod && status === 'True' && NEEDS_POD.has(type),
+    };
   };
 }
 
@@ -60,9 +68,52 @@ export const untilUsable: Goal = (object, last) => {
   return staffed && !isStatusStale(object) ? READY : untilReady(object, last);
 };
 
-/** The goal of a task's `wait` and `wait_condition` for an object that should exist. */
-export function goalOf({ wait_condition: condition }: Pick<WaitParams, 'wait_condition'>): Goal {
-  return condition?.type ? untilCondition(condition.type, condition.status, condition.reason) : untilUsable;
+function untilFields(tests: readonly FieldTest[], object: Dict): Readiness {
+  if (isStatusStale(object)) return NOT_OBSERVED;
+  const unmet = tests.map((test) => unmetField(test, object)).find(Boolean);
+  if (!unmet) return READY;
+  const overall = readinessOfStatus(object);
+  return overall.state === 'failed' ? overall : waiting(unmet);
+}
+
+/** What a task waits on. */
+export interface Awaited {
+  /** Each with its `apiVersion` and `kind`. */
+  readonly objects: readonly Dict[];
+  readonly fields?: readonly FieldTest[] | undefined;
+  readonly warn: (message: string) => void;
+}
+
+/** The goal of `wait_condition` for one object. A manifest's other kinds, such as its Service, have none. */
+function conditionGoals(
+  { wait_condition: condition }: Pick<WaitParams, 'wait_condition'>,
+  awaited: Awaited,
+): (object: Dict) => Goal | undefined {
+  const type = condition?.type;
+  if (!type) return () => undefined;
+  const goal = untilCondition(type, condition.status, condition.reason);
+  const isMeantForSome = awaited.objects.some((object) => usuallyReports(object, type));
+  return (object) => {
+    if (usuallyReports(object, type) || conditionOf(object, type)) return goal;
+    if (isMeantForSome) return undefined;
+    if (!hasNoConditions(object)) return goal;
+    awaited.warn(`wait_condition has no effect on a ${textAt(object, 'kind')}, which has no conditions`);
+    return undefined;
+  };
+}
+
+/** The goal of a task's `wait`, `wait_condition` and `wait_for` for an object that should exist. */
+export function goalOf(params: Pick<WaitParams, 'wait_condition'>, awaited: Awaited): Goal {
+  const conditionFor = conditionGoals(params, awaited);
+  return (object, last) => {
+    const seen = object ?? last ?? {};
+    const tests = awaited.fields?.filter((test) => appliesTo(test, seen)) ?? [];
+    const condition = (object ?? last) && conditionFor(seen);
+    if (!condition && tests.length === 0) return untilUsable(object, last);
+    if (!object) return MISSING;
+    const readiness = condition?.(object) ?? READY;
+    return readiness.state === 'ready' ? untilFields(tests, object) : readiness;
+  };
 }
 
 /** A Deployment's old ProgressDeadlineExceeded can outlive, for a moment, the write that mends it. */

@@ -1,8 +1,18 @@
 /** Why a workload is not ready, as its pods tell it. */
 import { RunbookError } from '../../errors.ts';
-import type { Dict } from '../../values.ts';
+import type { Dict, Value } from '../../values.ts';
 import type { KubeClient } from '../client.ts';
-import { conditionOf, dictAt, dictsAt, nameOf, namespaceOf, numberAt, textAt } from '../objects.ts';
+import {
+  conditionOf,
+  dictAt,
+  dictsAt,
+  isLeaving,
+  nameOf,
+  namespaceOf,
+  numberAt,
+  sameJson,
+  textAt,
+} from '../objects.ts';
 import { podSelectorOf } from '../selectors.ts';
 import { PODS } from '../target.ts';
 
@@ -52,25 +62,68 @@ export function podProblem(pod: Dict): string | undefined {
   return mostTelling(problems, (problem) => problem) ?? textAt(status, 'phase') ?? 'Pending';
 }
 
+/** Faults of the pod's own spec. A missing image or Secret may still arrive, and a crash may pass. */
+function isLasting(held: Dict): boolean {
+  if (held.reason === 'InvalidImageName' || held.reason === 'ErrImageNeverPull') return true;
+  return (
+    held.reason === 'CreateContainerConfigError' && /runAsNonRoot|non-root policy/.test(textAt(held, 'message') ?? '')
+  );
+}
+
+function stuckContainer(pod: Dict): Dict | undefined {
+  const statuses = ['initContainerStatuses', 'containerStatuses'].flatMap((list) => dictsAt(pod, 'status', list));
+  return statuses.find((status) => isLasting(dictAt(status, 'state', 'waiting')));
+}
+
+/** Why a pod can never start, if that is so. Right after its image is corrected, its status still names the old one. */
+export function neverStarts(pod: Dict): string | undefined {
+  const stuck = stuckContainer(pod);
+  return stuck && stuck.image === containerOf(dictAt(pod, 'spec'), stuck)?.image ? containerProblem(stuck) : undefined;
+}
+
+function containerOf(spec: Dict, { name }: Dict): Dict | undefined {
+  return [...dictsAt(spec, 'initContainers'), ...dictsAt(spec, 'containers')].find((each) => each.name === name);
+}
+
+/** A stuck pod of an earlier template says nothing of the rollout that replaces it. */
+function sharesFault(pod: Dict, workload: Dict): boolean {
+  const stuck = stuckContainer(pod) ?? {};
+  const causes = (spec: Dict): Value => {
+    const { image = null, imagePullPolicy = null, securityContext = null } = containerOf(spec, stuck) ?? {};
+    return [image, imagePullPolicy, securityContext, dictAt(spec, 'securityContext')];
+  };
+  return sameJson(causes(dictAt(pod, 'spec')), causes(dictAt(workload, 'spec', 'template', 'spec')));
+}
+
+export interface PodTrouble {
+  readonly reason: string;
+  /** No pod of the workload's present template can start. */
+  readonly lasting: boolean;
+}
+
+function troubleAmong(pods: readonly Dict[], workload: Dict): PodTrouble | undefined {
+  const born = (pod: Dict): string => textAt(pod, 'metadata', 'creationTimestamp') ?? '';
+  const staying = pods.filter((pod) => !isLeaving(pod)).sort((a, b) => born(b).localeCompare(born(a)));
+  const hopeless = staying.find((pod) => neverStarts(pod) && sharesFault(pod, workload));
+  if (hopeless) return { reason: `pod ${nameOf(hopeless)}: ${neverStarts(hopeless)}`, lasting: true };
+  const troubled = staying
+    .map((pod) => ({ name: nameOf(pod), problem: podProblem(pod) ?? '' }))
+    .filter(({ problem }) => problem);
+  const worst = mostTelling(troubled, ({ problem }) => problem);
+  return worst && { reason: `pod ${worst.name}: ${worst.problem}`, lasting: false };
+}
+
 /** Names the pod that best explains a workload's delay. Gives `undefined` when none does, or pods cannot be read. */
 export async function explainPods(
   client: KubeClient,
   workload: Dict,
   signal?: AbortSignal,
-): Promise<string | undefined> {
+): Promise<PodTrouble | undefined> {
   const labelSelector = workload.kind === 'Service' ? undefined : podSelectorOf(workload);
   if (!labelSelector) return undefined;
   try {
     const pods = { resource: PODS, namespace: namespaceOf(workload) };
-    const { items } = await client.list(pods, { labelSelector, limit: PODS_READ, signal });
-    const born = (pod: Dict): string => textAt(pod, 'metadata', 'creationTimestamp') ?? '';
-    const troubled = items
-      .filter((pod) => !textAt(pod, 'metadata', 'deletionTimestamp'))
-      .sort((a, b) => born(b).localeCompare(born(a)))
-      .map((pod) => ({ name: nameOf(pod), problem: podProblem(pod) ?? '' }))
-      .filter(({ problem }) => problem);
-    const worst = mostTelling(troubled, ({ problem }) => problem);
-    return worst && `pod ${worst.name}: ${worst.problem}`;
+    return troubleAmong((await client.list(pods, { labelSelector, limit: PODS_READ, signal })).items, workload);
   } catch (error) {
     if (error instanceof RunbookError || signal?.aborted) return undefined;
     throw error;

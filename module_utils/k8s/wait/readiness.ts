@@ -1,10 +1,17 @@
 /** When is an object ready? One pure function for each kind. */
 import type { Dict } from '../../values.ts';
 import { conditionOf, dictAt, dictsAt, groupKindOf, numberAt, textAt, valueAt } from '../objects.ts';
-import { podProblem } from './pods.ts';
+import { neverStarts, podProblem } from './pods.ts';
 
 /** `failed` is final: waiting longer cannot help. */
-export type Readiness = { readonly state: 'ready' } | { readonly state: 'waiting' | 'failed'; readonly reason: string };
+export type Readiness =
+  | { readonly state: 'ready' }
+  | {
+      readonly state: 'waiting' | 'failed';
+      readonly reason: string;
+      /** Only a pod of the workload's present template can end the wait. */
+      readonly needsPod?: boolean | undefined;
+    };
 
 export const READY: Readiness = { state: 'ready' };
 
@@ -93,6 +100,8 @@ function pod(object: Dict): Readiness {
   const phase = textAt(object, 'status', 'phase');
   if (phase === 'Succeeded' || (phase === 'Running' && holds(object, 'Ready'))) return READY;
   const reason = podProblem(object) ?? 'not ready';
+  const hopeless = neverStarts(object);
+  if (hopeless) return failed(hopeless);
   return phase === 'Failed' ? failed(reason) : waiting(reason);
 }
 
@@ -155,10 +164,17 @@ export function isStatusStale(object: Dict): boolean {
 
 export const NOT_OBSERVED: Readiness = { state: 'waiting', reason: 'its controller has not seen the change yet' };
 
-/** Takes an object with its `apiVersion` and `kind`. */
-export function readinessOf(object: Dict): Readiness {
-  if (textAt(object, 'metadata', 'deletionTimestamp')) return waiting('it is being deleted');
+/** Takes an object with its `apiVersion` and `kind`, and pays no heed to whether it is being deleted. */
+export function readinessOfStatus(object: Dict): Readiness {
   if (isStatusStale(object)) return NOT_OBSERVED;
   const kind = groupKindOf(object);
-  return (workloads[kind] ?? others[kind] ?? conventional)(object);
+  const readiness = (workloads[kind] ?? others[kind] ?? conventional)(object);
+  const makesPods = kind in workloads || kind === 'Job.batch';
+  return readiness.state === 'waiting' && makesPods ? { ...readiness, needsPod: true } : readiness;
+}
+
+export const LEAVING: Readiness = { state: 'waiting', reason: 'it is being deleted' };
+
+export function readinessOf(object: Dict): Readiness {
+  return textAt(object, 'metadata', 'deletionTimestamp') ? LEAVING : readinessOfStatus(object);
 }

@@ -65,6 +65,7 @@ class Wait {
   private readonly began: number;
   private readonly stop = new AbortController();
   private readonly unseen = new Set<Tracked>();
+  private anyFailed = false;
 
   constructor(client: KubeClient, awaited: readonly WaitItem[], options: WaitOptions) {
     this.client = client;
@@ -133,12 +134,22 @@ class Wait {
 
   private async explain(slow: readonly Tracked[], signal: AbortSignal): Promise<void> {
     const looks = slow.slice(0, EXPLAINED_AT_ONCE).map(async (each) => {
-      const podReason = each.object && (await explainPods(this.client, each.object, signal));
+      const { object } = each;
+      const trouble = object && (await explainPods(this.client, object, signal));
       if (signal.aborted || each.readiness.state === 'ready') return;
-      each.podReason = podReason;
+      each.podReason = trouble?.reason;
       each.onReason?.(reasonOf(each));
+      if (trouble?.lasting && each.readiness.needsPod && each.object === object)
+        this.giveUp(each, each.readiness.reason);
     });
     await Promise.all(looks);
+  }
+
+  private giveUp(each: Tracked, reason: string): void {
+    each.readiness = { state: 'failed', reason };
+    this.anyFailed = true;
+    each.seconds = this.elapsed();
+    if (this.isOver()) this.stop.abort();
   }
 
   private async watchCollection(members: readonly Tracked[]): Promise<void> {
@@ -181,13 +192,18 @@ class Wait {
 
   private judge(each: Tracked, object: Dict | undefined): Readiness['state'] {
     this.unseen.delete(each);
-    each.readiness = each.goal(object, each.object);
+    each.readiness = each.readiness.state === 'failed' ? each.readiness : each.goal(object, each.object);
     each.seconds = this.elapsed();
     if (object || each.readiness.state !== 'ready') each.object = object;
     if (each.readiness.state === 'waiting') each.onReason?.(reasonOf(each));
     if (each.readiness.state === 'ready') each.onReady?.();
-    if (each.readiness.state === 'failed' && this.isLost()) this.stop.abort();
+    this.anyFailed ||= each.readiness.state === 'failed';
+    if (this.anyFailed && this.isOver()) this.stop.abort();
     return each.readiness.state;
+  }
+
+  private isOver(): boolean {
+    return this.isLost() || this.inState('waiting').length === 0;
   }
 
   private isLost(): boolean {

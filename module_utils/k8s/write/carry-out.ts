@@ -12,6 +12,7 @@ import { pathOf, type Target } from '../target.ts';
 import { afterWrite } from '../wait/goals.ts';
 import { expectReactions } from '../read-after-write/reads.ts';
 import type { WaitItem, WaitOutcome } from '../wait/wait.ts';
+import { sameObject } from './compare.ts';
 import type { Decision, Write } from './steps.ts';
 
 export interface WriteResult {
@@ -44,6 +45,13 @@ export function maskedSides(
   const masked = maskSecretDiff(before, after);
   const show = (side: Dict | undefined): Dict => hideFields(withoutAnnotations(side ?? {}, OWNER_ANNOTATION), hidden);
   return { before: show(masked.before), after: show(masked.after) };
+}
+
+/** As in Ansible, such a write is made and is not the task's change, so a time stamp notifies no handler. */
+function changesOnlyHidden(live: Dict | undefined, write: Write, reply: Dict, hidden: readonly string[] = []): boolean {
+  if (!live || write.action !== 'update' || hidden.length === 0) return false;
+  const after = write.predicted ?? reply;
+  return !sameObject(live, after) && sameObject(hideFields(live, hidden), hideFields(after, hidden));
 }
 
 function notePreview(client: KubeClient, target: Target, write: Write, object: Dict): void {
@@ -104,7 +112,7 @@ export async function carryOut({ client, context, waits, hiddenFields }: Setting
     });
     if (action === 'delete') outcome.object = reply;
     if (!subject || !write || !reply) return undefined;
-    Object.assign(outcome, { changed: true, object: reply });
+    Object.assign(outcome, { changed: !changesOnlyHidden(live, write, reply, hiddenFields), object: reply });
     const after = action === 'delete' ? undefined : reply;
     const target = subject.generated ? { ...subject.target, name: nameOf(reply) } : subject.target;
     if (context.diffMode) change.diff = maskedSides(live, after, hiddenFields);

@@ -2,7 +2,7 @@
  * Runs a task's steps with the results of a serial run, faster: steps are decided ahead of their turn, and a write
  * starts beside its neighbours' when they are of its kind and sure to succeed. All are written, then awaited together.
  */
-import { ModuleError, RunbookError } from '../../errors.ts';
+import { isNotFound, ModuleError, RunbookError } from '../../errors.ts';
 import type { ModuleContext } from '../../module.ts';
 import type { KubeClient } from '../client.ts';
 import { ConnectionError } from '../errors.ts';
@@ -86,6 +86,7 @@ class Run {
         void finishing.then(() => this.writing.delete(finishing));
       } else {
         await finishing;
+        if (this.mayNeedEarlier(outcome)) await this.retryOnceReady(step, outcome);
       }
       if (this.stopped) break;
       if (this.steps.length > 1) context.progress({ done: index + 1, total: this.steps.length });
@@ -98,6 +99,7 @@ class Run {
     const { client, context } = this.setting;
     const { wait, continueOnError } = this.options;
     const awaited = this.outcomes.flatMap((outcome) => (outcome.pending ? [{ outcome, item: outcome.pending }] : []));
+    for (const { outcome } of awaited) outcome.pending = undefined;
     const items = awaited.map(({ item }) => ({
       onReason: (why: string) => context.progress({ reason: `${describeTarget(item.target)}: ${why}` }),
       ...item,
@@ -113,6 +115,24 @@ class Run {
       outcome.close?.(outcome.error === undefined && outcome.waited?.state !== 'abandoned'),
     );
     await Promise.all(closing.filter((each) => each !== undefined));
+  }
+
+  /** Ansible awaits each object before the next, and a manifest may count on it: for a webhook, or a CRD that a pod makes. */
+  private mayNeedEarlier({ error, changed }: WriteResult): boolean {
+    const lacksSomething = isNotFound(error) || (refusalOf(error)?.status ?? 0) >= 500;
+    return lacksSomething && !changed && this.outcomes.some(({ pending }) => pending);
+  }
+
+  private async retryOnceReady(step: Step, outcome: WriteResult): Promise<void> {
+    const othersFailed = (): boolean => this.outcomes.some((each) => each !== outcome && this.isFatal(each));
+    await Promise.all(this.writing);
+    if (othersFailed()) return;
+    this.stopped = false;
+    await this.awaitAll();
+    this.stopped = othersFailed();
+    if (this.stopped) return;
+    outcome.error = undefined;
+    await this.finish(step, await attempt(step, { early: false, overlap: false }), outcome);
   }
 
   private record(outcome: WriteResult, target: Target, waited: WaitOutcome | undefined): void {

@@ -1,4 +1,5 @@
 /** Decides what to write for one definition of a `k8s` task. */
+import { RunbookError } from '../../errors.ts';
 import { compactJson } from '../../json.ts';
 import type { ModuleContext } from '../../module.ts';
 import { learnSecret } from '../../redaction.ts';
@@ -7,7 +8,7 @@ import type { Dict } from '../../values.ts';
 import type { KubeClient } from '../client.ts';
 import { type ApiResource, isSameKind } from '../discovery.ts';
 import { isApiError, UnknownKindError } from '../errors.ts';
-import { failure, READ_FAILED } from '../failure.ts';
+import { failure, notFound, READ_FAILED } from '../failure.ts';
 import { isPreviewedGone, isPreviewOnly, resolveKind } from '../preview-store.ts';
 import {
   dictsAt,
@@ -21,7 +22,7 @@ import {
   without,
   withoutAnnotations,
 } from '../objects.ts';
-import { describeTarget, targetOf } from '../target.ts';
+import { describeTarget, requireNamespace, targetOf } from '../target.ts';
 import type { Goal } from '../wait/goals.ts';
 import { rereadIfChanging } from '../read-after-write/reads.ts';
 import { type CreateOptions, decideCreate } from './create.ts';
@@ -40,6 +41,8 @@ import { decidePreviewedPatch, previewCreate } from './preview.ts';
 import { Reader } from './reader.ts';
 import { decideRecreate } from './recreate.ts';
 import { decideDelete } from './remove.ts';
+import { droppedStatusWarnings } from './status.ts';
+import { decideSubresource, narrowTo, requireSubresource, type Subresource } from './subresource.ts';
 
 export interface DocumentOptions extends Omit<CreateOptions, 'owner'> {
   readonly state: 'present' | 'patched' | 'absent';
@@ -51,6 +54,7 @@ export interface DocumentOptions extends Omit<CreateOptions, 'owner'> {
   /** Tests the definition or, for a delete, the live object. */
   readonly selected?: ((object: Dict) => boolean) | undefined;
   readonly goal?: Goal | undefined;
+  readonly subresource?: Subresource | undefined;
 }
 
 interface Task {
@@ -132,6 +136,24 @@ function decideMissingPatch(wanted: Wanted): Decision {
   };
 }
 
+/** A subresource creates nothing, so `state: present` needs the object. */
+async function decideThrough(
+  subresource: Subresource,
+  { options }: Task,
+  wanted: Wanted,
+  live: Dict | undefined,
+): Promise<Decision> {
+  const { client, target } = wanted;
+  if (!target.name) throw new RunbookError(`name is required to write the ${subresource} of a ${target.resource.kind}`);
+  requireNamespace(target);
+  await requireSubresource(client, target.resource, subresource);
+  const subject = { target, intent: 'patched' } as const;
+  if (live) return { ...(await decideSubresource(wanted, live, subresource, options)), subject, goal: options.goal };
+  const missing = decideMissingPatch({ ...wanted, definition: narrowTo(subresource, wanted) });
+  if (!missing.live && options.state === 'present') throw failure(READ_FAILED, notFound(target));
+  return { ...missing, subject };
+}
+
 async function decideAbsent(
   task: Task,
   { client, target, definition }: Wanted,
@@ -185,6 +207,7 @@ async function decideDocument(task: Task, given: Dict, turn: Turn): Promise<Deci
     return decideDocument(task, given, turn);
   }
   if (state === 'absent') return decideAbsent(task, wanted, live, turn);
+  if (options.subresource) return decideThrough(options.subresource, task, wanted, live);
   if (!live && state === 'patched') return { ...decideMissingPatch(wanted), subject: { target, intent: state } };
 
   if (textAt(live, 'metadata', 'deletionTimestamp')) context.warn(`${describeTarget(target)} is being deleted`);
@@ -203,6 +226,7 @@ async function decideDocument(task: Task, given: Dict, turn: Turn): Promise<Deci
   return {
     report: { method: options.apply ? 'apply' : 'create' },
     ...decision,
+    warnings: [...(decision.warnings ?? []), ...(await droppedStatusWarnings(wanted, live))],
     write: decision.write && { ...decision.write, sure: decision.write.sure && (await overlap()) },
     subject: { target: prefix ? { ...target, name: prefix } : target, intent: state, generated: Boolean(prefix) },
     goal: options.goal,

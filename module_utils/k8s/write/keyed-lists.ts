@@ -11,15 +11,21 @@ export interface Shape {
   readonly byProtocol?: boolean;
   /** A strategic merge replaces this map whole. */
   readonly atomic?: boolean;
+  /** Its fields exclude each other, so an apply that changes it clears those that it does not state. */
+  readonly exclusive?: boolean;
+  /** Two names of one field. The server fills in either from the other. */
+  readonly synonyms?: readonly [string, string];
   readonly fields?: Readonly<Record<string, Shape>>;
 }
 
 const named: Shape = { key: 'name' };
 
+const namedChoice: Shape = { key: 'name', exclusive: true };
+
 const container: Shape = {
   key: 'name',
   fields: {
-    env: named,
+    env: namedChoice,
     ports: { key: 'containerPort', byProtocol: true },
     volumeMounts: { key: 'mountPath' },
     volumeDevices: { key: 'devicePath' },
@@ -27,10 +33,11 @@ const container: Shape = {
 };
 
 const podSpec: Shape = {
+  synonyms: ['serviceAccountName', 'serviceAccount'],
   fields: {
     containers: container,
     initContainers: container,
-    volumes: named,
+    volumes: namedChoice,
     imagePullSecrets: named,
     hostAliases: { key: 'ip' },
   },
@@ -42,6 +49,10 @@ function inside(path: string, shape: Shape): Shape {
 
 const workload = inside('spec.template.spec', podSpec);
 
+function workloadWith(strategy: string): Shape {
+  return inside('spec', { fields: { template: inside('spec', podSpec), [strategy]: { exclusive: true } } });
+}
+
 const shapes: Readonly<Record<string, Shape>> = {
   Pod: inside('spec', podSpec),
   PodTemplate: inside('template.spec', podSpec),
@@ -49,13 +60,13 @@ const shapes: Readonly<Record<string, Shape>> = {
   Service: inside('spec.ports', { key: 'port', byProtocol: true }),
   ServiceAccount: inside('secrets', named),
   'CronJob.batch': inside('spec.jobTemplate', workload),
-  'DaemonSet.apps': workload,
-  'Deployment.apps': workload,
+  'DaemonSet.apps': workloadWith('updateStrategy'),
+  'Deployment.apps': workloadWith('strategy'),
   'Job.batch': workload,
   'MutatingWebhookConfiguration.admissionregistration.k8s.io': inside('webhooks', named),
   'PodDisruptionBudget.policy': inside('spec.selector', { atomic: true }),
   'ReplicaSet.apps': workload,
-  'StatefulSet.apps': workload,
+  'StatefulSet.apps': workloadWith('updateStrategy'),
   'ValidatingWebhookConfiguration.admissionregistration.k8s.io': inside('webhooks', named),
 };
 

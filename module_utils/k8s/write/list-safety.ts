@@ -1,6 +1,6 @@
 /** Keeps a patch from losing list items that the definition does not mention. */
 import { type Dict, dictFrom, dictGet, isDict, type Value } from '../../values.ts';
-import { dictAt } from '../objects.ts';
+import { dictAt, without } from '../objects.ts';
 import {
   identityOf,
   keyedItems,
@@ -18,15 +18,29 @@ function repeatsKey(items: readonly Dict[], shape: Shape | undefined): boolean {
   return new Set(items.map((item) => serverKeyOf(item, shape))).size < items.length;
 }
 
-function protectList(wanted: Dict[], live: Dict[], shape: Shape | undefined): Value {
+/** An item as the server would store it. */
+function asStored(item: Dict): Dict {
+  const isDropped = (key: string, value: Value): boolean => value === null || (key === 'value' && value === '');
+  return dictFrom(Object.entries(item).filter(([key, value]) => !isDropped(key, value)));
+}
+
+function isSameItem(live: Dict | undefined, item: Dict): boolean {
+  const stored = asStored(item);
+  return contains(live, stored, undefined) && Object.keys(live ?? {}).every((key) => Object.hasOwn(stored, key));
+}
+
+/** Gives `undefined` for a list that is better left out: the server would move its repeats together, and restart pods. */
+function protectList(wanted: Dict[], live: Dict[], shape: Shape | undefined): Value | undefined {
   const findLive = matcher(live, shape);
   const others = unmentioned(live, shape, wanted);
   const ambiguous =
     repeatsKey([...wanted, ...others], shape) && !shape?.fields && !wanted.some((item) => '$patch' in item);
   if (!ambiguous) return wanted.map((item) => protect(item, findLive(item) ?? {}, shape));
-  const merged = wanted.map((item) => (shape?.byProtocol ? mergePatch(findLive(item), item) : item));
+  const mergePort = (port: Dict): Dict => mergePatch(findLive(port), port.nodePort ? port : without(port, 'nodePort'));
+  const merged = shape?.byProtocol ? wanted.map(mergePort) : [...wanted];
   for (const item of others) merged.splice(live.indexOf(item), 0, item);
-  return [...merged, { $patch: 'replace' }];
+  const idle = merged.length === live.length && merged.every((item, index) => isSameItem(live[index], item));
+  return idle ? undefined : [...merged, { $patch: 'replace' }];
 }
 
 function protect(patch: Dict, live: Dict, shape: Shape | undefined): Dict {
@@ -36,9 +50,8 @@ function protect(patch: Dict, live: Dict, shape: Shape | undefined): Dict {
       const inner = shapeAt(shape, key);
       const [wanted, present] = [keyedItems(value, inner), keyedItems(dictGet(live, key), inner)];
       if (!wanted || !present) return [[key, isDict(value) ? protect(value, dictAt(live, key), inner) : value]];
-      // The server would move the repeats together, which restarts pods for nothing.
-      const idle = repeatsKey(wanted, inner) && contains(present, wanted, inner);
-      return idle ? [] : [[key, protectList(wanted, present, inner)]];
+      const list = protectList(wanted, present, inner);
+      return list === undefined ? [] : [[key, list]];
     }),
   );
 }

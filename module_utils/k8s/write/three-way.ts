@@ -40,6 +40,19 @@ function mergeList(last: Value | undefined, wanted: Value, live: Value | undefin
   return merged;
 }
 
+/** Whether a definition picks another alternative than the live one: a strategy by its `type`, a named item by its source. */
+function choosesAnew(wanted: Dict, live: Dict, shape: Shape): boolean {
+  if (!shape.key) return Boolean(wanted.type) && wanted.type !== live.type;
+  return Object.entries(wanted).some(([key, value]) => value !== null && !Object.hasOwn(live, key));
+}
+
+/** The name that a patch left alone would bring the old value back. */
+function writeBothNames(patch: Map<string, Value>, names: readonly [string, string], live: Dict): void {
+  const [stated, ...others] = names.filter((name) => patch.has(name));
+  if (stated === undefined || others.length > 0) return;
+  for (const name of names) if (Object.hasOwn(live, name)) patch.set(name, patch.get(stated) ?? null);
+}
+
 function patchBetween(last: Dict, wanted: Dict, live: Dict, shape: Shape | undefined): Dict {
   const patch = new Map<string, Value>();
   for (const [key, was] of Object.entries(last)) {
@@ -57,6 +70,10 @@ function patchBetween(last: Dict, wanted: Dict, live: Dict, shape: Shape | undef
         : mergeList(dictGet(last, key), value, dictGet(live, key), inner),
     );
   }
+  if (shape?.exclusive && choosesAnew(wanted, live, shape)) {
+    for (const key of Object.keys(live)) if (!patch.has(key)) patch.set(key, null);
+  }
+  if (shape?.synonyms) writeBothNames(patch, shape.synonyms, live);
   return dictFrom(patch);
 }
 

@@ -11,4 +11,13 @@ describe('faults that users of kubernetes.core reported', () => {
       expect(run.tasks.at(-1)).to.include({ module: 'assert', status: 'ok' });
     });
   }
+
+  const more =
+    'absent-empty-definition apply-drops-service-account hidden-field-not-changed newer-info-metadata-only newer-kubeconfig-module wait-condition-mixed-kinds';
+  for (const name of more.split(' ')) {
+    it(`passes ${name}`, async () => {
+      const { env } = await testCluster();
+      succeeded(await play(join(import.meta.dirname, '../../cases', name, 'play.yaml'), { env }));
+    });
+  }
 });

@@ -65,15 +65,16 @@ describe('k8s: what counts as a change', () => {
     expect(edits).to.be.above(2);
   });
 
-  it('reports a change to a hidden field, and hides it from the result and the diff', async () => {
+  it('writes a change to a hidden field without counting it, and a plan lists the write', async () => {
     await bench.k8s({ definition: configMap('a', { shown: '1', hidden: '1' }) });
-    const result = await bench.k8s(
-      { definition: configMap('a', { hidden: '2' }), hidden_fields: ['data.hidden'] },
-      { diff: true },
-    );
-    expect(result.changed).to.equal(true);
-    expect(result.result.data).to.deep.equal({ shown: '1' });
-    expect(result.diff.after).not.to.have.property('data');
+    const hiding = (data) => ({ definition: configMap('a', data), hidden_fields: ['data.hidden'] });
+    const { events } = await bench.run([{ k8s: hiding({ hidden: '2' }) }], { check: true });
+    expect(events.filter(({ type }) => type === 'planned_change')).to.have.length(1);
+    const quiet = await bench.k8s(hiding({ hidden: '2' }));
+    expect([quiet.changed, quiet.result.data]).to.deep.equal([false, { shown: '1' }]);
+    expect((await bench.live('configmaps/a')).data.hidden).to.equal('2');
+    const shown = await bench.k8s(hiding({ shown: '3', hidden: '3' }), { diff: true });
+    expect([shown.changed, shown.diff.after.data]).to.deep.equal([true, { shown: '3' }]);
   });
 
   it('sees a hand edit between two tasks', async () => {
