@@ -5,6 +5,7 @@ import { type Environment, isFile } from '../files.ts';
 import type { RunContext, RunResource } from '../module.ts';
 import { findProgram, runProcess } from '../process.ts';
 import { detachedContext, remember, unlessAborted } from '../shared-fetch.ts';
+import { fitToVersion } from './flags.ts';
 import { Scratch } from './scratch.ts';
 
 /** `true` is a bare flag, a list repeats the flag, and `false` or `undefined` leaves it out. */
@@ -35,14 +36,6 @@ export interface HelmVersion {
   readonly major: number;
   readonly minor: number;
 }
-
-/** The minor release of Helm 3 that brought each flag. */
-const FLAG_SINCE: Readonly<Record<string, number>> = {
-  'plain-http': 13,
-  'reset-then-reuse-values': 14,
-  'skip-schema-validation': 16,
-  'take-ownership': 17,
-};
 
 const INSTALL_HINT = 'Install Helm 3 or 4 (https://helm.sh/docs/intro/install/) on PATH, or name it in binary_path.';
 
@@ -87,9 +80,9 @@ export class Helm {
   }
 
   /** Runs a command, whatever its exit code. An interrupt reaches helm, which is then waited for. */
-  async attempt(invocation: Invocation): Promise<HelmOutput> {
+  async attempt(given: Invocation): Promise<HelmOutput> {
     const program = this.#program();
-    await this.#requireFlags(invocation.flags ?? {});
+    const invocation = await fitToVersion(given, () => this.version());
     const { env, cwd, signal } = this.#context;
     try {
       const { code, stdout, stderr } = await runProcess(program, argumentsOf(invocation), {
@@ -135,17 +128,6 @@ export class Helm {
       throw new ModuleError(`Helm version must be >=3.0.0,<5.0.0, current version is ${text}`, { hint: INSTALL_HINT });
     }
     return { text, major: Number(major), minor: Number(minor) };
-  }
-
-  async #requireFlags(flags: Flags): Promise<void> {
-    for (const [flag, since] of Object.entries(FLAG_SINCE)) {
-      if (!flags[flag]) continue;
-      const { text, major, minor } = await this.version();
-      if (major === 3 && minor < since) {
-        const option = flag.replaceAll('-', '_');
-        throw new ModuleError(`${option} requires helm >= 3.${since}.0, current version is ${text}`);
-      }
-    }
   }
 }
 

@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import { errorCode, errorMessage, RunbookError } from '../errors.ts';
 import { isFile, isFolder, readText } from '../files.ts';
 import type { Dict } from '../values.ts';
-import { parseAsText, parseHelmYaml } from './go-yaml.ts';
+import { parseAsText, parseHelmDocuments, parseHelmYaml } from './go-yaml.ts';
 import { parseHelmignore } from './helmignore.ts';
-import { asDict, asList, asText, coalesceValues } from './tree.ts';
+import { asDict, asList, asText, coalesceValues, mergeValues } from './tree.ts';
 import { valueAt } from '../k8s/objects.ts';
 
 /** A chart's files by path. A packed subchart is unpacked in place, as two packings of one folder differ. */
@@ -111,8 +111,13 @@ export function isStoredAs(files: ChartFiles, field: string, stored: string): bo
   return (typeof read === 'number' || typeof read === 'boolean') && String(read) === stored;
 }
 
+/** Helm 3 reads the first of these, and Helm 4 merges them all. */
+export function defaultsDocuments(files: ChartFiles): Dict[] {
+  return parseHelmDocuments(files.get('values.yaml')?.toString() ?? '', 'values.yaml').map(asDict);
+}
+
 export function chartDefaults(files: ChartFiles): Dict {
-  return asDict(parseHelmYaml(files.get('values.yaml')?.toString() ?? '', 'values.yaml')[0]);
+  return defaultsDocuments(files).reduce(mergeValues, {});
 }
 
 export function chartDependencies(files: ChartFiles): Dict[] {

@@ -7,7 +7,7 @@ import type { RunContext } from '../module.ts';
 import { findProgram } from '../process.ts';
 import type { Params } from '../spec/types.ts';
 import { type Dict, dictFrom, isDict, type Value } from '../values.ts';
-import type { Flags, Invocation } from './binary.ts';
+import type { Flags, HelmVersion, Invocation } from './binary.ts';
 import type { Release } from './release.ts';
 import type { Site } from './site.ts';
 import type { ChartSource } from './source.ts';
@@ -116,14 +116,26 @@ export async function renderCommand(request: Request, verb: string, chart: strin
   });
 }
 
-/** Helm 4 would apply on the server, where a hand edit or an unknown field fails a release that Helm 3 deploys. */
-function writeFlags({ params, current }: Request, major: number): Flags {
+/** Unless it is asked for, a release does not begin to apply on the server, where a hand edit or an unknown field fails it. */
+function appliesOnServer({ params, current }: Request): boolean {
+  const { server_side: asked, force_conflicts: forcesConflicts } = params;
+  if (asked === 'true' || asked === 'false') return asked === 'true';
+  return isInstalled(current) ? current.serverSide && !params.force : asked === 'auto' || forcesConflicts;
+}
+
+function writeFlags(request: Request, { major, text }: HelmVersion): Flags {
+  const { params, current } = request;
   const force = params.force && isInstalled(current);
-  if (major < 4) return { force, atomic: params.atomic };
-  const serverSide = isInstalled(current) && current.serverSide && !force;
+  if (major < 4) {
+    const option = params.server_side === 'true' ? 'server_side' : params.force_conflicts && 'force_conflicts';
+    if (option) throw new RunbookError(`${option} requires helm >= 4.0.0, current version is ${text}`);
+    return { force, atomic: params.atomic };
+  }
+  const serverSide = appliesOnServer(request);
   return {
     'server-side': String(serverSide),
-    'force-conflicts': serverSide,
+    // A task that says nothing of it gets what Helm 3 does, which is to overwrite a hand edit.
+    'force-conflicts': serverSide && (params.force_conflicts || params.server_side === undefined),
     'force-replace': force,
     'rollback-on-failure': params.atomic,
   };
@@ -131,7 +143,8 @@ function writeFlags({ params, current }: Request, major: number): Flags {
 
 export async function deployCommand(request: Request, chart: string, more: Flags): Promise<Invocation> {
   const { site, params, current } = request;
-  const { major } = await site.helm.version();
+  const version = await site.helm.version();
+  const waits = params.wait || params.atomic;
   // `install --replace` fails on a release that is in use, where an upgrade is what was meant.
   const replaces = params.replace && !isInstalled(current);
   const command = await renderCommand(request, replaces ? 'install' : 'upgrade -i', chart);
@@ -141,13 +154,15 @@ export async function deployCommand(request: Request, chart: string, more: Flags
         'reset-values': params.reset_values,
         'reuse-values': params.reuse_values === undefined ? undefined : params.reuse_values ? 'True' : 'False',
         'reset-then-reuse-values': params.reset_then_reuse_values,
+        'cleanup-on-fail': params.cleanup_on_fail,
         'history-max': params.history_max,
       };
   const flags = {
     ...history,
     ...command.flags,
-    ...waitFlag(params.wait || params.atomic, major),
-    ...writeFlags(request, major),
+    ...waitFlag(waits, version.major),
+    'wait-for-jobs': waits && params.wait_for_jobs,
+    ...writeFlags(request, version),
     timeout: timeoutOf(params),
     'create-namespace': params.create_namespace,
     'no-hooks': params.disable_hook,

@@ -9,7 +9,7 @@ import { untilReady } from '../k8s/wait/goals.ts';
 import { waitFor } from '../k8s/wait/wait.ts';
 import type { Diff, Gate } from '../resources.ts';
 import type { Dict } from '../values.ts';
-import { departures } from './drift.ts';
+import { departures } from './stated.ts';
 import { parseManifest } from './manifest.ts';
 import { canonical } from './tree.ts';
 

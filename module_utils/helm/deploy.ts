@@ -62,8 +62,14 @@ async function roll(
   const invocation = await deployCommand(request, chart.path, { description: formatFingerprint(chart.fingerprint) });
   if (isPending(current)) await markFailed(site, current);
   const revision = (current?.revision ?? 0) + 1;
-  const follower = followRollout(site, revision, params.wait || params.atomic, operation);
-  const attempt = site.helm.attempt(invocation);
+  const follower = followRollout(
+    site,
+    revision,
+    { workloads: params.wait || params.atomic, jobs: params.wait_for_jobs },
+    operation,
+  );
+  // Helm takes the signal as it takes a timeout: the revision fails, and `atomic` undoes it.
+  const attempt = site.helm.attempt({ ...invocation, signal: AbortSignal.any([context.signal, follower.hopeless]) });
   await attempt.catch(() => {});
   const unready = await follower.stop();
   const outcome = { ...(await attempt), command };
@@ -81,7 +87,10 @@ async function roll(
     written && !context.signal.aborted ? await listWorkloads(site.client, release).catch(() => undefined) : undefined;
   throw helmFailure(outcome, {
     more: { changed: written, status: release && statusOf(release), workloads },
-    explanation: unready.length > 0 ? `Not ready:${unready.map((line) => `\n  ${line}`).join('')}` : '',
+    explanation:
+      unready.length > 0
+        ? `${follower.hopeless.aborted ? 'Helm was stopped, as a pod can never start. ' : ''}Not ready:${unready.map((line) => `\n  ${line}`).join('')}`
+        : '',
     hint: /namespaces "[^"]*" not found/.test(outcome.stderr)
       ? 'Create it first, or set create_namespace: true.'
       : undefined,

@@ -33,9 +33,15 @@ export function pullInvocation({ ref, repoUrl, version, transport }: RemoteChart
   return { verb: 'pull', operands: [ref], flags: { version, repo: repoUrl, ...transport, ...flags } };
 }
 
+/** Since Helm 3.18, Docker Hub's credentials are kept under this name. */
+export function credentialKey(host: string): string {
+  return /^(?:registry-1\.)?docker\.io$/.test(host) ? 'https://index.docker.io/v1/' : host;
+}
+
 function registryLogin(helm: Helm, { ref, username, password }: RemoteChart): Environment {
   const auth = Buffer.from(`${username}:${password}`).toString('base64');
-  const auths = { [ref.split('/')[2] ?? '']: { auth } };
+  const host = ref.split('/')[2] ?? '';
+  const auths = { [host]: { auth }, [credentialKey(host)]: { auth } };
   return { HELM_REGISTRY_CONFIG: helm.scratch.file('config.json', JSON.stringify({ auths })) };
 }
 

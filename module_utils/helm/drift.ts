@@ -1,14 +1,23 @@
 /** Objects of a release that were deleted or edited since it was deployed. Nothing is rendered, so no secret is made anew. */
 import type { KubeClient } from '../k8s/client.ts';
 import { isApiError } from '../k8s/errors.ts';
-import { dictAt, groupKindOf, nameOf, textAt, valueAt, withMetadata, without } from '../k8s/objects.ts';
+import { dictAt, groupKindOf, nameOf, sameJson, textAt, valueAt, without } from '../k8s/objects.ts';
 import type { Target } from '../k8s/target.ts';
 import { protectRepeatedKeys } from '../k8s/write/list-safety.ts';
-import { foldStringData } from '../k8s/write/unchanged.ts';
-import { type Dict, dictFrom, dictGet, isDict, type Value } from '../values.ts';
+import { mergePatch } from '../k8s/write/three-way.ts';
+import { type Dict, dictFrom, dictGet, type Value } from '../values.ts';
 import { describeMember, type Member } from './live.ts';
 import type { Release } from './release.ts';
-import { asDict, asList, canonical, formatPath, type Path } from './tree.ts';
+import {
+  anyBlank,
+  asHelmWrites,
+  departures,
+  differences,
+  lacksZero,
+  statedFields,
+  withoutFilledBlanks,
+} from './stated.ts';
+import { asDict, formatPath, type Path } from './tree.ts';
 
 export interface Drift extends Member {
   /** The object as a repair would leave it. */
@@ -24,60 +33,6 @@ const AUTOSCALERS = {
   namespaced: true,
 };
 const FIELDS_NAMED = 3;
-
-/** Where `live` does not hold what `wanted` states. The server drops zero values, so an absent field equals one. */
-export function departures(wanted: Value, live: Value | undefined, path: Path = []): Path[] {
-  if (isDict(wanted)) {
-    return Object.entries(wanted).flatMap(([key, item]) => departures(item, valueAt(live, key), [...path, key]));
-  }
-  if (Array.isArray(wanted)) {
-    const items = asList(live);
-    if (items.length !== wanted.length) return [path];
-    return wanted.flatMap((item, index) => departures(item, items[index], [...path, index]));
-  }
-  const same = live === undefined ? !wanted : wanted === null || canonical(wanted) === canonical(live);
-  return same ? [] : [path];
-}
-
-function isBlank(key: string, value: Value): boolean {
-  const isEmpty = Array.isArray(value) ? value.length === 0 : value === '' && key !== 'value';
-  // A webhook starts as Ignore, and its server or a hook sets Fail once it answers.
-  const isProvisional = key === 'caBundle' || (key === 'failurePolicy' && value === 'Ignore');
-  return isEmpty || isProvisional || (key === 'nodePort' && value === 0);
-}
-
-/** Charts leave blanks for others to fill: a CA bundle, a cluster IP, an aggregated role's rules. Those filled are left out. */
-function withoutFilledBlanks(wanted: Value, live: Value | undefined): Value {
-  if (Array.isArray(wanted)) return wanted.map((item, index) => withoutFilledBlanks(item, asList(live)[index]));
-  if (!isDict(wanted)) return wanted;
-  const kept = Object.entries(wanted).filter(
-    ([key, value]) => value !== null && !(isBlank(key, value) && departures(value, valueAt(live, key)).length > 0),
-  );
-  return dictFrom(kept.map(([key, value]) => [key, withoutFilledBlanks(value, valueAt(live, key))]));
-}
-
-/** The object as Helm sends it, with the marks by which Helm knows it for its own. */
-function asHelmWrites(wanted: Dict, release: Release): Dict {
-  const marked = withMetadata(without(wanted, 'status'), {
-    labels: { ...dictAt(wanted, 'metadata', 'labels'), 'app.kubernetes.io/managed-by': 'Helm' },
-    annotations: {
-      ...dictAt(wanted, 'metadata', 'annotations'),
-      'meta.helm.sh/release-name': release.name,
-      'meta.helm.sh/release-namespace': release.namespace,
-    },
-  });
-  return foldStringData(marked);
-}
-
-/** The fields that the release has a say in. */
-function stated(wanted: Dict, live: Dict, release: Release): Dict {
-  const object = asDict(withoutFilledBlanks(asHelmWrites(wanted, release), live));
-  const fields: Dict = { ...object, metadata: without(dictAt(object, 'metadata'), 'namespace') };
-  // In a ConfigMap, an empty text is a setting like any other.
-  const isSettings = groupKindOf(wanted) === 'ConfigMap' && isDict(wanted.data);
-  const settings = Object.entries(dictAt(wanted, 'data')).filter(([, value]) => value !== null);
-  return isSettings ? { ...fields, data: dictFrom(settings) } : fields;
-}
 
 async function isAutoscaled(client: KubeClient, { resource, namespace, name }: Target): Promise<boolean> {
   const { items } = await client.list({ resource: AUTOSCALERS, namespace });
@@ -95,7 +50,7 @@ async function restore(
   const options = { dryRun, query: { fieldManager: 'helm' }, onWarning: () => {} };
   try {
     return await (release.serverSide
-      ? client.patch(target, 'apply', body, { ...options, query: { ...options.query, force: true } })
+      ? client.patch(target, 'apply', mergePatch({}, body), { ...options, query: { ...options.query, force: true } })
       : client.patch(target, 'strategic-merge', protectRepeatedKeys(body, live), options));
   } catch (error) {
     // A custom resource takes no strategic merge, and neither method can undo a renumbered port.
@@ -115,6 +70,35 @@ function content(object: Dict): Dict {
   return { ...without(object, 'status'), metadata: dictFrom(kept) };
 }
 
+interface Restoration {
+  readonly body: Dict;
+  readonly restored: Dict;
+  readonly fields: readonly Path[];
+}
+
+/** Only the server knows that 0.5 is 500m, which zero values it drops, and which list items are the same ones. */
+async function forecast(
+  client: KubeClient,
+  member: Member & { readonly target: Target; readonly live: Dict },
+  release: Release,
+): Promise<Restoration> {
+  const { wanted: body, live } = member;
+  try {
+    const restored = await restore(client, member, release, true);
+    // A controller may have added an annotation between the two requests.
+    const fields = differences(content(restored), content(live), [body]);
+    return { body, restored, fields: fields.filter((path) => path[0] !== 'metadata' || isStated(body, path)) };
+  } catch (error) {
+    const fields = departures(body, live);
+    if (isApiError(error) && fields.length === 0) return { body, restored: live, fields };
+    if (!isApiError(error, 422)) throw error;
+    const narrower = asDict(withoutFilledBlanks(body, live, anyBlank));
+    if (!sameJson(narrower, body)) return forecast(client, { ...member, wanted: narrower }, release);
+    // A refusal to go back shows that an immutable field differs.
+    return { body, restored: body, fields };
+  }
+}
+
 async function inspect(client: KubeClient, member: Member, release: Release): Promise<Drift | undefined> {
   const { wanted, target, live } = member;
   if (!live || !target) {
@@ -122,19 +106,12 @@ async function inspect(client: KubeClient, member: Member, release: Release): Pr
     const what = target ? 'was deleted' : `is missing: the cluster does not serve ${textAt(wanted, 'apiVersion')}`;
     return { ...member, restored: asHelmWrites(wanted, release), summary: `${describeMember(member)} ${what}` };
   }
-  let body = stated(wanted, live, release);
+  let stated = statedFields(wanted, live, release);
   const replicas = valueAt(live, 'spec', 'replicas');
-  const rescaled = replicas !== undefined && (valueAt(body, 'spec', 'replicas') ?? replicas) !== replicas;
-  if (rescaled && (await isAutoscaled(client, target))) body = { ...body, spec: { ...dictAt(body, 'spec'), replicas } };
-  if (departures(body, live).length === 0) return undefined;
-  // Only the server knows that 0.5 is 500m, and which list items are the same ones.
-  const restored = await restore(client, { target, wanted: body, live }, release, true).catch((error: unknown) => {
-    // A refusal to go back shows that an immutable field differs.
-    if (isApiError(error, 422)) return body;
-    throw error;
-  });
-  // A controller may have added an annotation between the two requests.
-  const fields = departures(content(restored), live).filter((path) => path[0] !== 'metadata' || isStated(body, path));
+  const rescaled = replicas !== undefined && (valueAt(stated, 'spec', 'replicas') ?? replicas) !== replicas;
+  if (rescaled && (await isAutoscaled(client, target))) stated = mergePatch(stated, { spec: { replicas } });
+  if (departures(stated, live).length === 0 && !lacksZero(stated, live)) return undefined;
+  const { body, restored, fields } = await forecast(client, { target, wanted: stated, live }, release);
   if (fields.length === 0) return undefined;
   const named =
     fields.slice(0, FIELDS_NAMED).map(formatPath).join(', ') + (fields.length > FIELDS_NAMED ? ', ...' : '');

@@ -14,18 +14,32 @@ export interface Fingerprint {
   readonly source: string;
   /** The options that affect rendering. */
   readonly flags: string;
+  /** Version 2 adds it. Version 1 is still written for a chart whose stored files show that it reads none of this. */
+  readonly cluster?: ClusterDigests | undefined;
 }
 
-const VERSION_1 = /^runbook:v1 chart=([\da-f]{32}) source=([\da-f]{32}) flags=([\da-f]{32})$/;
+/** What the chart read of the cluster through `.Capabilities`. Each is `UNREAD` if the chart does not ask for it. */
+export interface ClusterDigests {
+  readonly kube: string;
+  readonly apis: string;
+}
 
-export function formatFingerprint({ chart, source, flags }: Fingerprint): string {
-  return `runbook:v1 chart=${chart} source=${source} flags=${flags}`;
+export const UNREAD = 'none';
+
+const VERSION_1 = /^runbook:v1 chart=([\da-f]{32}) source=([\da-f]{32}) flags=([\da-f]{32})$/;
+const VERSION_2 =
+  /^runbook:v2 chart=([\da-f]{32}) source=([\da-f]{32}) flags=([\da-f]{32}) kube=([\da-f]{32}|none) apis=([\da-f]{32}|none)$/;
+
+export function formatFingerprint({ chart, source, flags, cluster }: Fingerprint): string {
+  const inputs = `chart=${chart} source=${source} flags=${flags}`;
+  return cluster ? `runbook:v2 ${inputs} kube=${cluster.kube} apis=${cluster.apis}` : `runbook:v1 ${inputs}`;
 }
 
 /** Any other text, a later version's included, gives `undefined`: the release is then compared as another tool's is. */
-export function parseFingerprint(text: string | undefined): Fingerprint | undefined {
-  const [, chart, source, flags] = VERSION_1.exec(text ?? '') ?? [];
-  return chart && source && flags ? { chart, source, flags } : undefined;
+export function parseFingerprint(text = ''): Fingerprint | undefined {
+  const [, chart, source, flags, kube, apis] = VERSION_1.exec(text) ?? VERSION_2.exec(text) ?? [];
+  if (!chart || !source || !flags) return undefined;
+  return kube && apis ? { chart, source, flags, cluster: { kube, apis } } : { chart, source, flags };
 }
 
 function digest(content: string | Buffer): string {

@@ -23,11 +23,14 @@ function resolveScalar(text: string): Scalar {
   return DECIMAL.test(plain) && Number.isFinite(Number(plain)) ? Number(plain) : text;
 }
 
+/** Every document of a file, an empty one as null. */
+export function parseHelmDocuments(text: string, file?: string): Value[] {
+  return parseYamlAll(text, { file, resolveScalar }).map((document) => document.value);
+}
+
 /** The documents of a values file or a rendered manifest, as Helm reads them. Empty ones are left out. */
 export function parseHelmYaml(text: string, file?: string): Value[] {
-  return parseYamlAll(text, { file, resolveScalar })
-    .map((document) => document.value)
-    .filter((value) => value !== null);
+  return parseHelmDocuments(text, file).filter((value) => value !== null);
 }
 
 const asWritten = (text: string): Scalar => text;

@@ -26,6 +26,18 @@ function parseStored(text: string, onUnreadable: (template: string) => void = ()
   });
 }
 
+/** The manifest's text without the documents that hold only such objects. */
+export function manifestWithout(release: Release, isDropped: (object: Dict) => boolean): string {
+  const isKept = (document: string): boolean => {
+    const objects = parseStored(document);
+    return objects.length === 0 || !objects.every(isDropped);
+  };
+  return release.manifest
+    .split(/^(?=---\n)/m)
+    .filter(isKept)
+    .join('');
+}
+
 const parsed = new WeakMap<Release, { readonly objects: Dict[]; readonly unreadable: string[] }>();
 
 function contentsOf(release: Release): { readonly objects: Dict[]; readonly unreadable: string[] } {

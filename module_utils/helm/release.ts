@@ -5,11 +5,12 @@ import { compactJson, parseJson } from '../json.ts';
 import { isApiError } from '../k8s/errors.ts';
 import { dictAt, dictsAt, nameOf, numberAt, textAt, versionOf } from '../k8s/objects.ts';
 import { CONFIG_MAPS, type Collection, SECRETS, targetOf } from '../k8s/target.ts';
-import type { Dict } from '../values.ts';
-import { helmFailure } from './binary.ts';
+import type { Dict, Value } from '../values.ts';
+import { type Flags, helmFailure } from './binary.ts';
 import { type Fingerprint, formatFingerprint, parseFingerprint } from './fingerprint.ts';
+import { isOlderThan } from './flags.ts';
 import type { Site } from './site.ts';
-import { asDict } from './tree.ts';
+import { asDict, asList } from './tree.ts';
 
 export interface Release {
   readonly name: string;
@@ -83,14 +84,27 @@ function decode(record: Dict): Release {
 
 /** The slow way, for a store that is not in the cluster, such as SQL. */
 export async function askHelmForRelease(site: Site): Promise<Release | undefined> {
-  const ask = (verb: string) =>
-    site.helm.attempt(site.aim({ verb, operands: [site.ref.name], flags: { output: 'json' } }));
-  const outcomes = await Promise.all([ask('status'), ask('get metadata')]);
-  const failure = outcomes.find(({ rc }) => rc !== 0);
-  if (failure?.stderr.includes('release: not found')) return undefined;
-  if (failure) throw helmFailure(failure);
-  const [status, about = {}] = outcomes.map(({ stdout }) => asDict(parseJson(stdout)));
-  return toRelease({ ...status, chart: { metadata: { ...about, name: about.chart ?? '' } } });
+  const status = await site.helm.attempt(
+    site.aim({ verb: 'status', operands: [site.ref.name], flags: { output: 'json' } }),
+  );
+  if (status.stderr.includes('release: not found')) return undefined;
+  if (status.rc !== 0) throw helmFailure(status);
+  return toRelease({ ...asDict(parseJson(status.stdout)), chart: { metadata: await askHelmForChart(site) } });
+}
+
+/** Helm 3.13 brought `get metadata`. Before it, the history has the chart's name and version as one word. */
+async function askHelmForChart(site: Site): Promise<Dict> {
+  const ask = async (verb: string, flags: Flags = {}): Promise<Value> =>
+    parseJson(
+      (await site.helm.run(site.aim({ verb, operands: [site.ref.name], flags: { output: 'json', ...flags } }))).stdout,
+    );
+  if (!isOlderThan(await site.helm.version(), 13)) {
+    const about = asDict(await ask('get metadata'));
+    return { ...about, name: about.chart ?? '' };
+  }
+  const newest = asList(await ask('history', { max: 1 })).at(-1);
+  const [, name = '', version = ''] = /^(.*?)-(v?\d+\.\d.*|\d+)$/.exec(textAt(newest, 'chart') ?? '') ?? [];
+  return { name, version, appVersion: textAt(newest, 'app_version') ?? '' };
 }
 
 /** The newest revision, whatever its status. A store that cannot be read is an error, never "no release". */
@@ -126,6 +140,12 @@ function patchRecord(site: Site, { record }: Release, metadata: Dict, rest: Dict
   return site.client.patch(targetOf(store.resource, record), 'merge', patch);
 }
 
+/** The part of a record that holds the release, with some of its fields changed. */
+function encode({ payload, record }: Release, changes: Dict): Dict {
+  const packed = gzipSync(compactJson({ ...payload, ...changes })).toString('base64');
+  return { data: { release: record?.kind === 'Secret' ? Buffer.from(packed).toString('base64') : packed } };
+}
+
 /** Saves a later run the download or the rendering that proved this revision up to date. It is only a shortcut. */
 export async function noteFingerprint(site: Site, release: Release, fingerprint: Fingerprint): Promise<void> {
   if (site.client.context.checkMode || !release.record) return;
@@ -142,9 +162,11 @@ export async function markFailed(site: Site, release: Release): Promise<void> {
     status: 'failed',
     description: `Abandoned while ${release.status}`,
   };
-  const packed = gzipSync(compactJson({ ...release.payload, info })).toString('base64');
-  const stored = release.record?.kind === 'Secret' ? Buffer.from(packed).toString('base64') : packed;
-  await patchRecord(site, release, { labels: { status: 'failed' } }, { data: { release: stored } });
+  await patchRecord(site, release, { labels: { status: 'failed' } }, encode(release, { info }));
+}
+
+export async function replaceManifest(site: Site, release: Release, manifest: string): Promise<void> {
+  await patchRecord(site, release, {}, encode(release, { manifest }));
 }
 
 /** The chart's templates and other files as they were deployed. Helm stores no subchart. */

@@ -6,7 +6,7 @@ import type { SecretOrigin } from '../redaction.ts';
 import type { Params } from '../spec/types.ts';
 import { type Dict, dictGet, dictSet, isDict, type Value } from '../values.ts';
 import { type Flags, withHelm } from './binary.ts';
-import { parseHelmYaml } from './go-yaml.ts';
+import { parseHelmDocuments } from './go-yaml.ts';
 import { type Assignment, parseAssignments, type ValueType } from './set-values.ts';
 import type { binarySpec, renderSpec } from './spec.ts';
 import { asDict, asList, canonical, formatPath, leaves, mergeValues, type Path } from './tree.ts';
@@ -51,10 +51,19 @@ function readThroughPlugin(location: string, params: ValueParams, context: RunCo
 
 async function readValuesFile(location: string, params: ValueParams, context: RunContext): Promise<Dict[]> {
   if (/^(?!https?:)[\w+-]+:\/\//.test(location)) return [await readThroughPlugin(location, params, context)];
-  return parseHelmYaml(await readLocation(location, context), location).map((document) => {
-    if (!isDict(document)) throw new RunbookError(`The values file ${location} must hold a map`);
-    return document;
-  });
+  let documents = parseHelmDocuments(await readLocation(location, context), location);
+  const hasMore = documents.slice(1).some((document) => document !== null);
+  if (hasMore && (await withHelm(params, context, (helm) => helm.version())).major < 4) {
+    const shown = location.includes('://') ? (await import('../http/client.ts')).displayUrl(location) : location;
+    context.warn(`Helm 3 reads only the first document of the values file ${shown}`);
+    documents = documents.slice(0, 1);
+  }
+  return documents
+    .filter((document) => document !== null)
+    .map((document) => {
+      if (!isDict(document)) throw new RunbookError(`The values file ${location} must hold a map`);
+      return document;
+    });
 }
 
 function assign(node: Value | undefined, path: Path, value: Value): Value {

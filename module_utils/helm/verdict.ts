@@ -1,21 +1,24 @@
 /** Decides whether a release needs deploying, at the least cost that gives a true answer. */
+import { RunbookError } from '../errors.ts';
 import { isFolder } from '../files.ts';
 import { dictAt } from '../k8s/objects.ts';
 import type { Dict } from '../values.ts';
+import { clusterPart, looksTheSame, previewedApis } from './capabilities.ts';
 import {
   type ChartFiles,
   chartDefaults,
   chartDependencies,
   chartMetadata,
+  defaultsDocuments,
   isStoredAs,
   readChart,
   subcharts,
 } from './chart.ts';
 import { isInstalled, type Request } from './commands.ts';
-import { digestChart, digestOf, type Fingerprint } from './fingerprint.ts';
-import { rendersTheSame } from './preview.ts';
+import { digestChart, digestOf, type Fingerprint, UNREAD } from './fingerprint.ts';
 import { fingerprintOf, type Release, storedFiles } from './release.ts';
 import { postponeUpdate, updateRepositories } from './repositories.ts';
+import { effectOfCluster, rendersTheSame } from './rerender.ts';
 import { chartAddress, fetchChart, isPinnedTo } from './source.ts';
 import { asText, canonical, mergeValues } from './tree.ts';
 
@@ -82,7 +85,8 @@ async function loadChart(request: Request): Promise<LoadedChart> {
     }
   }
   const flags = digestFlags(request, reusesDefaults(request));
-  return { path, files, fingerprint: { chart: digestChart(files), source: digestSource(request), flags } };
+  const cluster = await clusterPart(site.client, files, expectedValues(request));
+  return { path, files, fingerprint: { chart: digestChart(files), source: digestSource(request), flags, cluster } };
 }
 
 /** What can be told without the chart. */
@@ -113,7 +117,19 @@ function matchesStored(request: Request, release: Release, files: ChartFiles): b
   if (digestChart(own(files)) !== digestChart(own(stored))) return false;
   // In these two cases Helm mixes other values into the defaults that it stores.
   if (hasSubcharts(files) || reusesDefaults(request)) return true;
-  return canonical(chartDefaults(files)) === canonical(dictAt(release.payload, 'chart', 'values'));
+  const defaults = canonical(dictAt(release.payload, 'chart', 'values'));
+  return [chartDefaults(files), defaultsDocuments(files)[0] ?? {}].some((read) => canonical(read) === defaults);
+}
+
+/** Whether the chart reads something of the cluster that may have changed since the release was last rendered. */
+function seesAnotherCluster(
+  { site }: Request,
+  { cluster: now }: Fingerprint,
+  marked: Fingerprint | undefined,
+): boolean {
+  const { kube = UNREAD, apis = UNREAD } = now ?? {};
+  if (apis !== UNREAD && previewedApis(site.client).length > 0) return true;
+  return kube !== (marked?.cluster?.kube ?? UNREAD) || apis !== (marked?.cluster?.apis ?? UNREAD);
 }
 
 export async function judge(request: Request): Promise<Verdict> {
@@ -126,12 +142,21 @@ export async function judge(request: Request): Promise<Verdict> {
   const pinned = byDigest || (source.type === 'remote' && isPinnedTo(source, release.chart));
   const sameSource = marked ? marked.source === digestSource(request) : !params.upgrade_crds && !byDigest;
   // A post-renderer may read anything, so only running it tells what it gives.
-  if (!early && pinned && sameSource && !params.post_renderer) {
+  const trusted = !early && pinned && sameSource && !params.post_renderer && !params.always_render;
+  if (trusted && (await looksTheSame(site.client, release, marked?.cluster))) {
     if (params.update_repo_cache) postponeUpdate(site.client.context);
     return { deploy: false, release };
   }
 
-  const chart = await loadChart(request);
+  const chart = await loadChart(request).catch((error: unknown) => {
+    if (!trusted || !(error instanceof RunbookError) || site.client.context.signal.aborted) throw error;
+    // Nothing that the task gives has changed, so a repository that is down does not fail it.
+    site.client.context.warn(
+      `Could not check whether the release ${release.name} renders the same on this cluster: ${error.message}`,
+    );
+    return undefined;
+  });
+  if (!chart) return { deploy: false, release };
   const { path, files, fingerprint } = chart;
   const reason = [versionChange(release, files), early].filter(Boolean).join(', ');
   if (reason) return { deploy: true, reason, chart };
@@ -140,8 +165,21 @@ export async function judge(request: Request): Promise<Verdict> {
   const same = marked ? marked.chart === fingerprint.chart : !comparable || matchesStored(request, release, files);
   if (!same) return { deploy: true, reason: 'chart contents changed', chart };
   const unproven = !marked && source.type === 'local' && (hasSubcharts(files) || !comparable);
-  if ((unproven || params.post_renderer) && !(await rendersTheSame(request, path, release))) {
+  const mayBeEdited = unproven || Boolean(params.post_renderer);
+  if (mayBeEdited && !(await rendersTheSame(request, path, release))) {
     return { deploy: true, reason: 'the rendered manifest changed', chart };
   }
-  return { deploy: false, release, chart, worthNoting: unproven || (pinned && !sameSource) };
+  const clusterChanged = seesAnotherCluster(request, fingerprint, marked);
+  if (!mayBeEdited && (clusterChanged || params.always_render)) {
+    const effect = await effectOfCluster(request, chart, release);
+    if (effect === 'changed')
+      return { deploy: true, reason: 'the chart renders differently on the cluster as it is now', chart };
+    if (effect === 'unsure') return { deploy: false, release, chart };
+  }
+  return {
+    deploy: false,
+    release,
+    chart,
+    worthNoting: unproven || clusterChanged || trusted || (pinned && !sameSource),
+  };
 }

@@ -1,4 +1,5 @@
-import { isInstalled } from '../../module_utils/helm/commands.ts';
+import { ModuleError } from '../../module_utils/errors.ts';
+import { type DeployParams, isInstalled } from '../../module_utils/helm/commands.ts';
 import { ensureAbsent, ensurePresent } from '../../module_utils/helm/converge.ts';
 import { learnSecrets } from '../../module_utils/helm/manifest.ts';
 import { readRelease, requireValidName } from '../../module_utils/helm/release.ts';
@@ -7,7 +8,26 @@ import { withSite } from '../../module_utils/helm/site.ts';
 import { locateChart } from '../../module_utils/helm/source.ts';
 import { deploySpec } from '../../module_utils/helm/spec.ts';
 import { gatherValues, learnSecretValues } from '../../module_utils/helm/values.ts';
-import { defineModule } from '../../module_utils/module.ts';
+import { defineModule, type ModuleContext } from '../../module_utils/module.ts';
+
+/** Refuses options that contradict each other, and warns of those that Helm would pass over. */
+function checkOptions(params: DeployParams, context: ModuleContext): void {
+  const { force, server_side: serverSide, force_conflicts: forcesConflicts } = params;
+  if (force && (forcesConflicts || serverSide === 'true' || serverSide === 'auto')) {
+    throw new ModuleError(
+      `parameters are mutually exclusive: force|${forcesConflicts ? 'force_conflicts' : 'server_side'}`,
+    );
+  }
+  if (forcesConflicts && serverSide === 'false')
+    throw new ModuleError('force_conflicts cannot be used with server_side: false');
+  for (const option of ['reuse_values', 'reset_then_reuse_values'] as const) {
+    if (params[option] && params.reset_values) {
+      context.warn(`${option} has no effect while reset_values is true, which is its default. Set reset_values: false`);
+    }
+  }
+  if (params.wait_for_jobs && !params.wait && !params.atomic)
+    context.warn('wait_for_jobs has no effect without wait or atomic');
+}
 
 export default defineModule({
   name: 'helm',
@@ -21,7 +41,10 @@ export default defineModule({
   async run(params, context) {
     // Values come first, so that the secrets among them are masked in whatever fails next.
     const values = params.release_state === 'present' ? await gatherValues(params, context) : undefined;
-    if (values) requireValidName(params.release_name);
+    if (values) {
+      requireValidName(params.release_name);
+      checkOptions(params, context);
+    }
     return withSite(params, context, async (site) => {
       const current = await context.refresh(site.ref, () => readRelease(site));
       await context.claim(

@@ -20,8 +20,18 @@ options:
     default: present
     choices: [present, absent]
     aliases: [state]
+  always_render:
+    description:
+      - Renders an unchanged release on every run, and upgrades it if the manifest differs. Set it for a chart that uses C(lookup).
+      - Ansible has no such option.
+    type: bool
+    default: false
   atomic:
     description: Waits, and on failure rolls an upgrade back or uninstalls a first install.
+    type: bool
+    default: false
+  cleanup_on_fail:
+    description: When an upgrade fails, deletes the objects that it had added.
     type: bool
     default: false
   create_namespace:
@@ -38,6 +48,10 @@ options:
       ignore: Do not look.
   force:
     description: Upgrades on every run, and replaces objects where Helm would patch them.
+    type: bool
+    default: false
+  force_conflicts:
+    description: With server-side apply, takes over fields that another manager owns. Needs Helm 4, and cannot be used with O(force).
     type: bool
     default: false
   history_max:
@@ -76,6 +90,13 @@ options:
     description: As O(reuse_values), but with the new chart's defaults. Needs Helm 3.14.
     type: bool
     default: false
+  server_side:
+    description:
+      - Whether Helm 4 writes objects by server-side apply. V(auto) does for a new release, and otherwise follows the last revision.
+      - Without it, a new release is written as by Helm 3, and one that uses server-side apply keeps it and overwrites hand edits.
+      - Only V(false) can be used with O(force).
+    type: str
+    choices: [auto, "true", "false"]
   skip_crds:
     description: Helm installs nothing from the chart's C(crds/), and outdated CRDs give no warning.
     type: bool
@@ -97,6 +118,10 @@ options:
     default: false
   wait:
     description: Waits until the release's objects are ready or, for an uninstall, gone.
+    type: bool
+    default: false
+  wait_for_jobs:
+    description: With O(wait) or O(atomic), also waits until the release's Jobs are complete.
     type: bool
     default: false
   wait_timeout:

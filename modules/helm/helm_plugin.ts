@@ -1,6 +1,6 @@
 import { basename, resolve } from 'node:path';
 import type { Environment } from '../../module_utils/files.ts';
-import { type Helm, helmFailure, runUnlessChecking, withHelm } from '../../module_utils/helm/binary.ts';
+import { type Flags, type Helm, helmFailure, runUnlessChecking, withHelm } from '../../module_utils/helm/binary.ts';
 import { connectionEnvironment } from '../../module_utils/helm/environment.ts';
 import { listPlugins, pluginFolders, pluginManifest } from '../../module_utils/helm/plugins.ts';
 import { oneAtATime } from '../../module_utils/helm/repositories.ts';
@@ -13,6 +13,8 @@ const spec = joinSpecs(connectionSpec, {
   plugin_name: { type: 'str' },
   plugin_path: { type: 'str' },
   plugin_version: { type: 'str' },
+  verify: { type: 'bool' },
+  keyring: { type: 'path', noLog: false },
 });
 
 /** Helm names a plugin's folder after its source, which is all that can be known of a URL without fetching it. */
@@ -24,6 +26,16 @@ async function looksInstalled(helm: Helm, path: string, context: RunContext): Pr
   );
 }
 
+/** Helm 3 verifies no plugin, and Helm 4 would refuse the unsigned ones that it takes, so it does only when asked. */
+async function verifyFlags(helm: Helm, { verify, keyring }: Params<typeof spec>, context: RunContext): Promise<Flags> {
+  const wanted = verify ?? Boolean(keyring);
+  if (keyring && !wanted) context.warn('keyring has no effect with verify: false');
+  const { major, text } = await helm.version();
+  if (major >= 4) return { verify: String(wanted), keyring: wanted ? keyring : undefined };
+  if (wanted) context.warn(`The plugin's signature is not checked: that needs Helm 4, and this is ${text}`);
+  return {};
+}
+
 async function install(
   helm: Helm,
   params: Params<typeof spec>,
@@ -31,8 +43,7 @@ async function install(
   context: RunContext,
 ): Promise<ModuleResult> {
   const path = params.plugin_path ?? '';
-  // Helm 3 verifies no plugin, and Helm 4 would refuse the unsigned ones that it takes.
-  const flags = { version: params.plugin_version, verify: (await helm.version()).major >= 4 ? 'false' : undefined };
+  const flags = { version: params.plugin_version, ...(await verifyFlags(helm, params, context)) };
   const invocation = { verb: 'plugin install', operands: [path], flags, env };
   const outcome = await (context.checkMode ? runUnlessChecking(helm, invocation, context) : helm.attempt(invocation));
   const present = context.checkMode
@@ -67,6 +78,8 @@ export default defineModule({
       oneAtATime(context, async () => {
         const env = connectionEnvironment(helm, params, context);
         if (params.state === 'present') return install(helm, params, env, context);
+        if (params.state === 'latest' && (params.verify ?? params.keyring))
+          context.warn('Helm checks no signature when it updates a plugin');
         const { verb, done, missing } = byName[params.state];
         const { outcome, plugins } = await listPlugins(helm, env);
         const plugin = plugins.find(({ name }) => name === params.plugin_name);

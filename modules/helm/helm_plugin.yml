@@ -1,6 +1,6 @@
 module: helm_plugin
 short_description: Install, update or remove a Helm plugin
-description: Manages one plugin of the helm on this machine. A plugin's signature is not checked, on Helm 4 either.
+description: Manages one plugin of the helm on this machine. A plugin's signature is checked only when the task asks for that.
 author: The runbook authors
 extends_documentation_fragment: [helm_binary, helm_connection]
 attributes:
@@ -24,6 +24,12 @@ options:
   plugin_version:
     description: The version to install from a repository. Without it, the newest is taken.
     type: str
+  verify:
+    description: Whether Helm 4 checks the signature of a plugin that it installs. By default it does only if O(keyring) is set. Helm 3 cannot, and gives a warning.
+    type: bool
+  keyring:
+    description: The public keys for that check.
+    type: path
 examples: |
   - name: Install a plugin
     kubernetes.core.helm_plugin:

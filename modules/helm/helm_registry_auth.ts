@@ -1,6 +1,6 @@
 import { isFile, readText } from '../../module_utils/files.ts';
 import { type Invocation, withHelm } from '../../module_utils/helm/binary.ts';
-import { runAgainstRegistry } from '../../module_utils/helm/download.ts';
+import { credentialKey, runAgainstRegistry } from '../../module_utils/helm/download.ts';
 import { parseAsText } from '../../module_utils/helm/go-yaml.ts';
 import { configPath, oneAtATime } from '../../module_utils/helm/repositories.ts';
 import { binarySpec } from '../../module_utils/helm/spec.ts';
@@ -25,11 +25,7 @@ function isUpToDate(params: Params<typeof spec>, host: string, context: RunConte
   const path = configPath('HELM_REGISTRY_CONFIG', 'registry/config.json', context);
   const config = isFile(path) ? parseAsText(readText(path), path) : null;
   if (valueAt(config, 'credsStore') || valueAt(config, 'credHelpers', host)) return false;
-  const entry = valueAt(
-    config,
-    'auths',
-    /^(?:registry-1\.)?docker\.io$/.test(host) ? 'https://index.docker.io/v1/' : host,
-  );
+  const entry = valueAt(config, 'auths', credentialKey(host)) ?? valueAt(config, 'auths', host);
   if (params.state === 'absent') return entry === undefined;
   return valueAt(entry, 'auth') === Buffer.from(`${params.username}:${params.password}`).toString('base64');
 }
