@@ -24,11 +24,11 @@ options:
     type: list
     elements: str
     choices: [merge, strategic-merge]
-  message:
+  msg:
     description: What happened, for people.
     type: str
     required: true
-    aliases: [note]
+    aliases: [message]
   reason:
     description: What happened, as one CamelCase word.
     type: str

@@ -58,7 +58,7 @@ describeOnBothHelms('helm, when the cluster changes', (version, { before, it }) 
       expect(await bench.get('configmaps', 'extra')).to.be.an('object');
       await remove(kind);
     } finally {
-      await repository.close();
+      repository.close();
     }
   });
 
