@@ -15,7 +15,7 @@ export interface ModuleTraits {
   /** Its whole job is to fail on a condition. */
   readonly asserts: boolean;
   /** What it can create through the gate. `manifests` are the objects in its `definition`, `src` or `template`. */
-  readonly creates: 'nothing' | 'manifests' | 'Service' | 'release' | 'anything';
+  readonly creates: 'nothing' | 'manifests' | 'Service' | 'Event' | 'release' | 'anything';
   /** The options that name a file that it reads as it is, and those that name one that it writes. */
   readonly reads: readonly string[];
   readonly writes: readonly string[];

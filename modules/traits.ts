@@ -53,7 +53,7 @@ export const kubernetesModules: DeclaredTraits = {
 };
 
 export const operatorModules: DeclaredTraits = {
-  k8s_event: { creates: 'anything' },
+  k8s_event: { creates: 'Event' },
   k8s_status: {},
 };
 

@@ -37,6 +37,7 @@ const option: Record<keyof OptionSpec, object> = {
   applyDefaults: flag,
   env: listOf(text),
   noLog: flag,
+  reservedName: flag,
 };
 
 const definition: Record<keyof ModuleDefinition, object> = {

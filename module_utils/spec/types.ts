@@ -48,6 +48,8 @@ export interface OptionSpec extends GroupRules {
   readonly env?: readonly string[];
   /** `true` masks the value in all output; `false` states that a secret-looking name holds no secret. */
   readonly noLog?: boolean;
+  /** States that the name is one that Ansible reserves, and is kept because existing playbooks use it. */
+  readonly reservedName?: boolean;
 }
 
 export type Spec = Readonly<Record<string, OptionSpec>>;

@@ -14,7 +14,7 @@ const spec = joinSpecs(authSpec, {
   name: { type: 'str', required: true },
   namespace: { type: 'str', required: true },
   merge_type: { type: 'list', elements: 'str', choices: ['merge', 'strategic-merge'] },
-  msg: { type: 'str', required: true, aliases: ['message'] },
+  message: { type: 'str', required: true, reservedName: true },
   reason: { type: 'str', required: true },
   type: { type: 'str', choices: ['Normal', 'Warning'] },
   source: { type: 'dict' },
@@ -45,7 +45,7 @@ async function referenceTo(client: KubeClient, given: Dict, eventNamespace: stri
 }
 
 async function fieldsOf(client: KubeClient, params: EventParams, name: string, now: Date): Promise<Dict> {
-  const { namespace, msg: message, reason, type, source, reportingComponent } = params;
+  const { namespace, message, reason, type, source, reportingComponent } = params;
   const [earlier, involvedObject] = await Promise.all([
     client.get({ resource: EVENTS, namespace, name }),
     referenceTo(client, params.involvedObject ?? { namespace }, namespace),

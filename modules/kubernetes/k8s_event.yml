@@ -24,11 +24,10 @@ options:
     type: list
     elements: str
     choices: [merge, strategic-merge]
-  msg:
+  message:
     description: What happened, for people.
     type: str
     required: true
-    aliases: [message]
   reason:
     description: What happened, as one CamelCase word.
     type: str

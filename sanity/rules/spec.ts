@@ -19,7 +19,7 @@ const HARMLESS_NAME =
 
 function* nameIsUsable(option: SpecOption): Faults {
   for (const name of spellings(option.name, option.spec)) {
-    if (option.names.length === 1 && RESERVED_NAMES.includes(name.toLowerCase())) {
+    if (option.names.length === 1 && !option.spec.reservedName && RESERVED_NAMES.includes(name.toLowerCase())) {
       yield specFault('invalid-argument-name', option, '', `uses the reserved name '${name}'`);
     }
   }
