@@ -13,6 +13,7 @@ import { allHold, firstFalse, keywordValue } from './keyword-values.ts';
 import { hostNamed, type TaskRun } from '../model.ts';
 import { type Outcome, unknown, warn } from './outcome.ts';
 import { needsFile, staleFile } from '../plan/unwritten.ts';
+import { timeLimit } from './timeout.ts';
 
 const DEFAULT_RETRIES = 3;
 const DEFAULT_DELAY_SECONDS = 5;
@@ -28,9 +29,7 @@ async function prepareCall(taskRun: TaskRun, action: ModuleAction): Promise<Call
     if (delegate) scope.stageFor(hostNamed(batch.run, delegate));
   }
   const definition = await action.module.load();
-  const seconds = keywords.timeout && (await keywordValue('int', keywords.timeout, scope));
-  const timedOut = (period: number): ModuleError =>
-    new ModuleError(`Task failed: Timed out after ${period} second(s).`, { result: { timedout: { period } } });
+  const limit = keywords.timeout && (await timeLimit(scope));
   return {
     executor,
     definition,
@@ -38,7 +37,7 @@ async function prepareCall(taskRun: TaskRun, action: ModuleAction): Promise<Call
     env: needsHost ? await taskEnvironment(taskRun) : batch.context.env,
     checkMode: plan || ((await keywordValue('bool', keywords.check_mode, scope)) ?? batch.context.checkMode),
     diffMode: (await keywordValue('bool', keywords.diff, scope)) ?? diff,
-    limit: seconds && seconds > 0 ? { seconds, failure: timedOut(seconds) } : undefined,
+    limit,
   };
 }
 
