@@ -64,8 +64,9 @@ function isEmpty(value: Value): boolean {
   return value === '' || value === 0 || (Array.isArray(value) && value.length === 0);
 }
 
-/** What the cluster allocates or collects. */
-const FILLED_BY_CLUSTER = /^(?:clusterIPs?|ipFamilies|nodePort|healthCheckNodePort|volumeName|nodeName|subsets)$/;
+/** What the cluster allocates or collects. A blank `protocol` is the key of no port that it stores. */
+const FILLED_BY_CLUSTER =
+  /^(?:clusterIPs?|ipFamilies|nodePort|healthCheckNodePort|volumeName|nodeName|subsets|protocol)$/;
 
 /** The blanks that charts leave for others to fill. Any other empty value is a setting. */
 function placeholdersOf(object: Dict): BlankTest {

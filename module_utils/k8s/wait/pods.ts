@@ -75,10 +75,15 @@ function stuckContainer(pod: Dict): Dict | undefined {
   return statuses.find((status) => isLasting(dictAt(status, 'state', 'waiting')));
 }
 
-/** Why a pod can never start, if that is so. Right after its image is corrected, its status still names the old one. */
+/** Why a pod can never start, if that is so. */
 export function neverStarts(pod: Dict): string | undefined {
   const stuck = stuckContainer(pod);
-  return stuck && stuck.image === containerOf(dictAt(pod, 'spec'), stuck)?.image ? containerProblem(stuck) : undefined;
+  if (!stuck) return undefined;
+  // After its image is corrected, a pod goes on giving the old image's fault for a while.
+  const blamed = /image (?:tag |name )?"([^"]*)"/.exec(textAt(stuck, 'state', 'waiting', 'message') ?? '')?.[1];
+  const image = textAt(containerOf(dictAt(pod, 'spec'), stuck), 'image');
+  const isCurrent = blamed ? blamed === image : (numberAt(pod, 'metadata', 'generation') ?? 1) === 1;
+  return isCurrent ? containerProblem(stuck) : undefined;
 }
 
 function containerOf(spec: Dict, { name }: Dict): Dict | undefined {

@@ -92,7 +92,7 @@ export function serverKeyOf(item: Dict, shape: Shape | undefined): string {
 
 /** Such as `web` or `53/UDP`. */
 export function identityOf(item: Dict, shape: Shape | undefined): string {
-  const protocol = typeof item.protocol === 'string' ? item.protocol : 'TCP';
+  const protocol = typeof item.protocol === 'string' && item.protocol ? item.protocol : 'TCP';
   return `${serverKeyOf(item, shape)}${shape?.byProtocol ? `/${protocol}` : ''}`;
 }
 

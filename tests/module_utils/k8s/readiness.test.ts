@@ -71,3 +71,17 @@ describe('readiness', () => {
     }
   }
 });
+
+describe('a pod with an image name that does not parse', () => {
+  const waiting = { reason: 'InvalidImageName', message: 'Failed to apply default image tag "A:B:C": invalid' };
+  const pod = (image) => ({
+    apiVersion: 'v1',
+    kind: 'Pod',
+    spec: { containers: [{ name: 'main', image }] },
+    status: { phase: 'Pending', containerStatuses: [{ name: 'main', image, state: { waiting } }] },
+  });
+
+  it('has failed, until the image is corrected', () => {
+    expect([readinessOf(pod('A:B:C')).state, readinessOf(pod('busybox')).state]).to.deep.equal(['failed', 'waiting']);
+  });
+});

@@ -30,6 +30,7 @@ const kinds: { plural: string; group: string; make: (name: string) => any; field
       [`${MAIN}/resources`, [{ limits: { cpu: '1000m' } }, { limits: { cpu: 0.5 } }], [{ limits: { cpu: '2' } }]],
       [`${MAIN}/securityContext`, [{ allowPrivilegeEscalation: false }], [{ allowPrivilegeEscalation: true }, REMOVE]],
       [`${MAIN}/env`, [repeated, repeated.slice(0, 2)], [[variable('A', '1'), variable('B', 'set')]]],
+      [`${MAIN}/ports`, [[{ containerPort: 80, hostPort: 0, protocol: '' }]], [[{ containerPort: 81 }]]],
       ['spec/minReadySeconds', [0], [5]],
     ],
   },
