@@ -32,9 +32,12 @@ export const previewedRepositories: RunResource<Map<string, Credentials & { read
   create: () => new Map(),
 };
 
-const queue: RunResource<{ last: Promise<unknown> }> = { create: () => ({ last: Promise.resolve() }) };
+const queue: RunResource<{ last: Promise<unknown> }> = {
+  lifetime: 'engine',
+  create: () => ({ last: Promise.resolve() }),
+};
 
-/** Tasks that run side by side take turns at Helm's own files. */
+/** Tasks and runs that go side by side take turns at Helm's own files. */
 export function oneAtATime<T>(context: RunContext, work: () => Promise<T>): Promise<T> {
   const turns = context.shared(queue);
   const done = turns.last.then(work);
