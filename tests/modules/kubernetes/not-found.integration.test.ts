@@ -24,7 +24,7 @@ describe('a plan, after a task that it cannot preview', () => {
       { helm: { ...named, chart_ref: 'missing/chart' } },
     ];
     const invalid = { k8s: { kind: 'ConfigMap', namespace, name: 'not found' } };
-    const { tasks } = await playTasks([{ command: 'true' }, ...missing, invalid], { env, check: true });
+    const { tasks } = await playTasks([{ command: 'true' }, ...missing, invalid], { env, check: true, plan: true });
     expect(tasks.slice(1).map(({ result }) => result.unknown ?? result.msg.slice(0, 23))).to.deep.equal([
       ...missing.map(() => true),
       'Failed to create object',
