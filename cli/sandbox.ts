@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { quote } from 'shlex';
 import { RunbookError } from '../module_utils/errors.ts';
-import { DEFAULT_NAME, helmFolder, namesAnotherCluster } from '../sandbox/index.ts';
+import { controlPlanePrograms, DEFAULT_NAME, helmFolder, namesAnotherCluster } from '../sandbox/index.ts';
 import { bringDown, bringUp, findSandbox } from '../sandbox/kept.ts';
 import type { Setup } from '../sandbox/setup.ts';
 import { EXIT } from '../engine/exit-codes.ts';
@@ -13,6 +13,7 @@ function commandFor(verb: string, name: string): string {
 }
 
 async function up(name: string, setup: Setup): Promise<void> {
+  await controlPlanePrograms(setup);
   await helmFolder(setup);
   const { server, kubeconfig, started } = await bringUp(name, setup);
   print(`The sandbox is ${started ? 'up' : 'already up'} at ${server}. Its pods are simulated: no container runs.`);

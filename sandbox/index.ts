@@ -34,6 +34,11 @@ export async function helmFolder(setup: Setup): Promise<string | undefined> {
   return Object.values(await providePrograms(helm, setup)).map(dirname)[0];
 }
 
+/** The servers come first, so that a machine for which there are none downloads nothing in vain. */
+export async function controlPlanePrograms(setup: Setup): Promise<Record<string, string>> {
+  return { ...(await providePrograms(kubernetesServer, setup)), ...(await providePrograms(etcd, setup)) };
+}
+
 async function dismiss(daemon: ChildProcess): Promise<void> {
   if (daemon.exitCode !== null || daemon.signalCode !== null) return;
   daemon.ref();
@@ -47,7 +52,7 @@ export async function launch(
   setup: Setup,
   triesLeft = 3,
 ): Promise<{ daemon: ChildProcess; server: string }> {
-  const programs = { ...(await providePrograms(etcd, setup)), ...(await providePrograms(kubernetesServer, setup)) };
+  const programs = await controlPlanePrograms(setup);
   setup.signal?.throwIfAborted();
   setup.progress?.('Starting a sandbox');
   // In its own process group, so that a Ctrl-C leaves the cluster up while the run settles.
@@ -78,6 +83,7 @@ export async function launch(
 
 /** Starts a throwaway cluster. `name` names the context in its kubeconfig. */
 export async function startSandbox(setup: Setup, name: string = DEFAULT_NAME, durable = false): Promise<Sandbox> {
+  await controlPlanePrograms(setup);
   const path = [setup.env.PATH, await helmFolder(setup)].filter(Boolean).join(delimiter);
   const folder = resolve(setup.env.TMPDIR || tmpdir(), `runbook-sandbox-${randomBytes(6).toString('hex')}`);
   const { daemon, server } = await launch({ name, folder, kept: false, durable }, setup);

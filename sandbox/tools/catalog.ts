@@ -17,6 +17,10 @@ export interface Tool {
   readonly programs: readonly string[];
   /** More conda-forge packages that must live beside it. */
   readonly companions?: readonly string[];
+  /** The platforms that conda-forge builds it for, as `os/arch`. Absent when it has them all. */
+  readonly condaPlatforms?: readonly string[];
+  /** What to use where it cannot be had. */
+  readonly instead?: string;
   readonly release?: {
     readonly origin: string;
     readonly systems: readonly string[];
@@ -24,50 +28,65 @@ export interface Tool {
   };
 }
 
+export const thisPlatform: Platform = { os: process.platform, arch: process.arch.replace('x64', 'amd64') };
+
 const KUBERNETES_VERSION = '1.34.3';
-const KUBERNETES_PROGRAMS = ['kube-apiserver', 'kube-controller-manager', 'kube-scheduler'];
-const ETCD_VERSION = '3.4.16';
-const HELM_VERSION = '4.2.0';
+
+export function kubernetesProgram(name: string, programs: readonly string[], systems: readonly string[]): Tool {
+  const files = ({ os, arch }: Platform): ReleaseFile[] =>
+    programs.map((program) => {
+      const path = `release/v${KUBERNETES_VERSION}/bin/${os}/${arch}/${program}`;
+      return { path, checksums: `${path}.sha256` };
+    });
+  return { name, version: KUBERNETES_VERSION, programs, release: { origin: 'https://dl.k8s.io', systems, files } };
+}
 
 export const kubernetesServer: Tool = {
-  name: 'kubernetes-server',
-  version: KUBERNETES_VERSION,
-  programs: KUBERNETES_PROGRAMS,
-  release: {
-    origin: 'https://dl.k8s.io',
-    systems: ['linux'],
-    files: ({ os, arch }) =>
-      KUBERNETES_PROGRAMS.map((program) => {
-        const path = `release/v${KUBERNETES_VERSION}/bin/${os}/${arch}/${program}`;
-        return { path, checksums: `${path}.sha256` };
-      }),
-  },
+  ...kubernetesProgram('kubernetes-server', ['kube-apiserver', 'kube-controller-manager', 'kube-scheduler'], ['linux']),
+  condaPlatforms: ['linux/amd64', 'darwin/arm64'],
+  instead: 'Start a cluster with kind, k3d, minikube or Docker Desktop, and run on it without --sandbox.',
 };
 
-export const etcd: Tool = {
-  name: 'etcd',
-  version: ETCD_VERSION,
-  programs: ['etcd'],
-  release: {
-    origin: 'https://github.com',
-    systems: ['linux'],
-    files: ({ os, arch }) => {
-      const folder = `etcd-io/etcd/releases/download/v${ETCD_VERSION}`;
-      return [{ path: `${folder}/etcd-v${ETCD_VERSION}-${os}-${arch}.tar.gz`, checksums: `${folder}/SHA256SUMS` }];
-    },
-  },
-};
+export function etcdFor(platform: Platform): Tool {
+  // 3.4 has no build for Apple silicon.
+  const version = platform.os === 'darwin' && platform.arch === 'arm64' ? '3.5.21' : '3.4.16';
+  const folder = `etcd-io/etcd/releases/download/v${version}`;
+  const files = ({ os, arch }: Platform): ReleaseFile[] => {
+    const archive = `etcd-v${version}-${os}-${arch}.${os === 'darwin' ? 'zip' : 'tar.gz'}`;
+    return [{ path: `${folder}/${archive}`, checksums: `${folder}/SHA256SUMS` }];
+  };
+  return {
+    name: 'etcd',
+    version,
+    programs: ['etcd'],
+    condaPlatforms: ['linux/amd64', 'darwin/amd64'],
+    release: { origin: 'https://github.com', systems: ['linux', 'darwin'], files },
+  };
+}
 
-export const helm: Tool = {
-  name: 'kubernetes-helm',
-  version: HELM_VERSION,
-  programs: ['helm'],
-  release: {
-    origin: 'https://get.helm.sh',
-    systems: ['linux', 'darwin'],
-    files: ({ os, arch }) => {
-      const path = `helm-v${HELM_VERSION}-${os}-${arch}.tar.gz`;
-      return [{ path, checksums: `${path}.sha256sum` }];
-    },
-  },
-};
+export const etcd: Tool = etcdFor(thisPlatform);
+
+export function helmOfVersion(version: string): Tool {
+  const files = ({ os, arch }: Platform): ReleaseFile[] => {
+    const path = `helm-v${version}-${os}-${arch}.tar.gz`;
+    return [{ path, checksums: `${path}.sha256sum` }];
+  };
+  return {
+    name: 'kubernetes-helm',
+    version,
+    programs: ['helm'],
+    release: { origin: 'https://get.helm.sh', systems: ['linux', 'darwin'], files },
+  };
+}
+
+export const helm: Tool = helmOfVersion('4.2.0');
+
+export type Source = 'conda-forge' | 'makers';
+
+/** Who publishes the tool for a platform, in the order in which they are tried. */
+export function sourcesOf({ condaPlatforms, release }: Tool, { os, arch }: Platform): Source[] {
+  const sources: Source[] = [];
+  if (condaPlatforms?.includes(`${os}/${arch}`) ?? true) sources.push('conda-forge');
+  if (release?.systems.includes(os)) sources.push('makers');
+  return sources;
+}

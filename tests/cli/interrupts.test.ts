@@ -7,6 +7,7 @@ import { eventually, testCluster } from '../support/cluster.ts';
 import { builtCommand, startRunbook } from '../support/command.ts';
 import { parseEvents } from '../support/events.ts';
 import { tempFolder } from '../support/folders.ts';
+import { needLinux } from '../support/skips.ts';
 
 /** A project whose first task is given, and whose later tasks leave a file if they run. */
 function project(task: object): string {
@@ -100,8 +101,8 @@ describe('an interrupted run', () => {
     expect(existsSync(join(cwd, 'later'))).to.equal(false);
   });
 
-  it('stops with one line when the disk is full', function () {
-    if (!existsSync('/dev/full')) this.skip();
+  it('stops with one line when the disk is full', () => {
+    needLinux();
     const cwd = project({ debug: {} });
     const full = openSync('/dev/full', 'w');
     const { status, stderr } = spawnSync(process.execPath, [builtCommand(), 'play', 'site.yaml', '--json'], {

@@ -15,6 +15,7 @@ import { sandboxesFolder } from '../../sandbox/setup.ts';
 import { connect, eventually, sandboxEnv } from '../support/cluster.ts';
 import { runbook, startRunbook } from '../support/command.ts';
 import { tempFolder } from '../support/folders.ts';
+import { needLinux } from '../support/skips.ts';
 
 /** The processes that work in a folder, as every one of a sandbox's does. */
 function processesIn(folder: string): { pid: number; program: string }[] {
@@ -39,9 +40,8 @@ async function runsAPod(kubeconfig: string, name: string) {
   await eventually(async () => (await cluster.get(`${pods}/${name}`)).status.phase === 'Running');
 }
 
-const describeWithProc = existsSync('/proc/self/cwd') ? describe : describe.skip;
-
-describeWithProc('runbook sandbox', () => {
+describe('runbook sandbox', () => {
+  before(needLinux);
   let env: Record<string, string>;
   let ups;
   const sandbox = (...args: string[]) => runbook(['sandbox', ...args], { env });
@@ -137,7 +137,8 @@ describeWithProc('runbook sandbox', () => {
   });
 });
 
-describeWithProc('play --sandbox', () => {
+describe('play --sandbox', () => {
+  before(needLinux);
   async function play(tasks: object[]) {
     const TMPDIR = tempFolder();
     const cwd = tempFolder({ 'site.yaml': JSON.stringify([{ hosts: 'localhost', gather_facts: false, tasks }]) });

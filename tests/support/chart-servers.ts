@@ -4,10 +4,10 @@ import { existsSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { basename, join } from 'node:path';
-import { findProgram } from '../../module_utils/process.ts';
 import { eventually } from './cluster.ts';
 import { tempFolder } from './folders.ts';
 import type { HelmTools } from './helm.ts';
+import { needProgram } from './skips.ts';
 
 export const login = { username: 'deploy', password: 'open sesame:42' };
 const LOGIN_BCRYPT = '$2b$04$O/PKXyaSCYVTQAdTth5bEuXUzYhx8iAw7cnBMPY9PbynzHwwq/YGS';
@@ -39,14 +39,9 @@ export async function startRepository(tools: Pick<HelmTools, 'cli'>, { withPassw
   };
 }
 
-/** Debian's docker-registry on loopback, behind a password. Without that program it gives `undefined`, except in CI. */
+/** Debian's docker-registry on loopback, behind a password. */
 export async function startRegistry() {
-  const program = findProgram('docker-registry', process.env);
-  if (!program && process.env.CI) throw new Error('CI must have docker-registry on PATH');
-  if (!program) {
-    console.log('      OCI tests are skipped: docker-registry is not on PATH');
-    return undefined;
-  }
+  const program = needProgram('docker-registry');
   const folder = tempFolder({
     htpasswd: `${login.username}:${LOGIN_BCRYPT}\n`,
     'config.yml': `version: 0.1

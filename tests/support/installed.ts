@@ -1,9 +1,12 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { packageRoot } from '../../module_utils/package-root.ts';
 import { tempFolder } from './folders.ts';
+import { skip } from './skips.ts';
 import { refuseInUnitTests } from './suite.ts';
+
+const NO_NETWORK = /code (ENOTFOUND|EAI_AGAIN|ENETUNREACH|EHOSTUNREACH|ECONNREFUSED|ETIMEDOUT)/;
 
 let project: string | undefined;
 
@@ -14,10 +17,11 @@ export function installedProject(): string {
     const [packed, folder] = [tempFolder(), tempFolder({ 'package.json': '{"private": true, "type": "module"}' })];
     execFileSync('npm', ['pack', '--pack-destination', packed], { cwd: packageRoot, stdio: 'pipe' });
     const archive = join(packed, readdirSync(packed)[0]!);
-    execFileSync('npm', ['install', '--prefer-offline', '--no-audit', '--no-fund', archive], {
-      cwd: folder,
-      stdio: 'pipe',
-    });
+    const flags = ['--prefer-offline', '--no-audit', '--no-fund', '--fetch-retry-maxtimeout=3000'];
+    const install = ['install', ...flags, '--fetch-retry-mintimeout=1000', archive];
+    const { status, stderr } = spawnSync('npm', install, { cwd: folder, encoding: 'utf8' });
+    if (status !== 0 && NO_NETWORK.test(stderr)) skip("npm's registry cannot be reached");
+    if (status !== 0) throw new Error(`npm install failed:\n${stderr}`);
     project = folder;
   }
   return project;

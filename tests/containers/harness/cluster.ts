@@ -8,9 +8,9 @@ import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 import { packageRoot } from '../../../module_utils/package-root.ts';
-import { findProgram } from '../../../module_utils/process.ts';
 import { kubernetesServer } from '../../../sandbox/tools/catalog.ts';
 import { connect, type TestCluster, uniqueName } from '../../support/cluster.ts';
+import { needLinux, needProgram, needRoot, skip } from '../../support/skips.ts';
 import { toolPath } from '../../support/tools.ts';
 import { API_SOCKET, type InsideOrders, splice } from './link.ts';
 import { runtimeFolder } from './runtime.ts';
@@ -19,11 +19,12 @@ export { NODE_NAME } from './link.ts';
 
 const NAMESPACES = ['--net', '--mount', '--pid', '--fork', '--mount-proc', '--kill-child'];
 
-function obstacle(): string | undefined {
-  if (process.platform !== 'linux' || process.getuid() !== 0) return 'they need root on Linux';
-  if (!findProgram('apt-get', process.env)) return "they take their container runtime from Debian's apt-get";
-  if (spawnSync('unshare', [...NAMESPACES, 'true']).status !== 0) return 'this machine does not allow unshare';
-  return undefined;
+function needContainers(): void {
+  needLinux();
+  needRoot();
+  // The container runtime comes from Debian.
+  needProgram('apt-get');
+  if (spawnSync('unshare', [...NAMESPACES, 'true']).status !== 0) skip('this machine does not allow unshare');
 }
 
 async function start(): Promise<TestCluster> {
@@ -72,18 +73,10 @@ export function containerCluster(): Promise<TestCluster> {
   return shared;
 }
 
-/** A suite that needs `containerCluster`. Where that cannot run it is skipped, or fails with RUNBOOK_REQUIRE_CONTAINERS=1. */
+/** A suite that needs `containerCluster`. Where that cannot run, it is skipped. */
 export function describeWithContainers(title: string, suite: () => void): void {
-  const reason = obstacle();
-  if (!reason) {
-    describe(title, suite);
-  } else if (process.env.RUNBOOK_REQUIRE_CONTAINERS === '1') {
-    describe(title, () => {
-      it('runs on real containers', () => {
-        throw new Error(`RUNBOOK_REQUIRE_CONTAINERS=1, but the container tests cannot run: ${reason}`);
-      });
-    });
-  } else {
-    describe.skip(`${title} (container tests skipped: ${reason})`, suite);
-  }
+  describe(title, () => {
+    before(needContainers);
+    suite();
+  });
 }

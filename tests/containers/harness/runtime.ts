@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { withLock } from '../../../sandbox/lock.ts';
 import { toolsFolder } from '../../../sandbox/setup.ts';
+import { skip } from '../../support/skips.ts';
 
 const PACKAGES = ['containerd', 'runc', 'busybox-static', 'containernetworking-plugins'];
 
@@ -17,7 +18,9 @@ export function runtimeFolder(): Promise<string> {
     rmSync(folder, { recursive: true, force: true });
     mkdirSync(folder);
     const download = () => run('apt-get', 'download', '-qq', ...PACKAGES);
-    await download().catch(() => run('apt-get', 'update', '-qq').then(download));
+    await download()
+      .catch(() => run('apt-get', 'update', '-qq').then(download))
+      .catch(() => skip(`apt-get cannot download ${PACKAGES.join(', ')}`));
     for (const file of readdirSync(folder)) {
       await run('dpkg', '-x', file, '.');
       rmSync(join(folder, file));

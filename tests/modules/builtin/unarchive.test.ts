@@ -4,10 +4,11 @@ import { crc32, gzipSync } from 'node:zlib';
 import { expect } from 'chai';
 import { readSelection, selectEntries } from '../../../module_utils/builtin/archive/select.ts';
 import { Header } from 'tar';
-import { findProgram, runProcess } from '../../../module_utils/process.ts';
+import { runProcess } from '../../../module_utils/process.ts';
 import { tempFolder } from '../../support/folders.ts';
 import { listen, routes } from '../../support/http-server.ts';
 import { steps } from './steps.ts';
+import { needProgram } from '../../support/skips.ts';
 
 type Member = { path: string; text?: string; type?: any; linkpath?: string; mode?: number };
 
@@ -83,8 +84,8 @@ describe('unarchive', () => {
   });
 
   for (const program of ['bzip2', 'xz', 'zstd']) {
-    it(`reads tar packed with ${program}`, async function () {
-      if (!findProgram(program, process.env)) this.skip();
+    it(`reads tar packed with ${program}`, async () => {
+      needProgram(program);
       const cwd = tempFolder({ plain: tar(tool), 'out/kept': '' });
       await runProcess('sh', ['-c', `${program} <plain >archive`], { cwd, env: process.env });
       expect((await steps([task()], cwd)).read('out/top/bin/tool')).to.equal('run');

@@ -132,9 +132,8 @@ describeOnBothHelms('charts from elsewhere', (version, { before, after, it }) =>
     expect(readFileSync(join(destination, 'note/values.yaml'), 'utf8')).to.include('grey');
   });
 
-  it('logs in to a registry, installs from it, and logs out', async function () {
+  it('logs in to a registry, installs from it, and logs out', async () => {
     const registry = await startRegistry();
-    if (!registry) return this.skip();
     try {
       const { host } = registry;
       const auth = { host: `oci://${host}/charts`, insecure: true, ...login };
