@@ -42,7 +42,6 @@ export function deleteRecorded(session: Session, options: DeleteOptions): Promis
       } catch (error) {
         return session.report(error, EXIT.failed);
       }
-      if (store.record.entries.size === 0) store.record.tasks.clear();
       return EXIT.ok;
     });
   });

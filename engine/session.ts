@@ -61,6 +61,10 @@ export class Session implements SecretSink {
     return this.#emitter.changes;
   }
 
+  isSecret(text: string): boolean {
+    return this.#emitter.isSecret(text);
+  }
+
   /** Has something cleaned up when the work ends, however it ends. */
   atEnd(cleanUp: () => unknown): void {
     this.#cleanups.push(cleanUp);

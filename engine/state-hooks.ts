@@ -1,14 +1,14 @@
 /** Joins a state to a run of playbooks: it records as the run goes, and prunes or lists leftovers at the end. */
-import { existsSync } from 'node:fs';
-import { basename, dirname, join, relative } from 'node:path';
+import { dirname } from 'node:path';
 import { errorMessage, RunbookError } from '../module_utils/errors.ts';
 import type { RunContext } from '../module_utils/module.ts';
 import { SharedResources } from '../module_utils/shared.ts';
 import { addressOf } from '../runner/tracking/gate.ts';
 import type { RunOptions } from '../runner/options.ts';
+import { deleteCommand } from '../state/addresses.ts';
 import { openBackend } from '../state/backends/open.ts';
 import { Clusters } from '../state/clusters.ts';
-import { excess } from '../state/decide.ts';
+import { whyTooLarge } from '../state/decide.ts';
 import { StateLedger, UNWANTED } from '../state/ledger.ts';
 import { settlePending } from '../state/live.ts';
 import { report } from '../state/report.ts';
@@ -19,15 +19,7 @@ import type { PreparedRun } from './prepare.ts';
 import type { Session } from './session.ts';
 import { confirmRemoval, createContext, createRemoval, explainHolds, requireConsent } from './state-session.ts';
 
-/** The same in every clone: its path in its repository, or outside one its file name. */
-function playbookName(file: string): string {
-  for (let folder = dirname(file); folder !== dirname(folder); folder = dirname(folder)) {
-    if (existsSync(join(folder, '.git'))) return relative(folder, file);
-  }
-  return basename(file);
-}
-
-function selectionOf({ tags, skipTags, startAtTask, limit }: RunOptions): string | undefined {
+function limitingFlag({ tags, skipTags, startAtTask, limit }: RunOptions): string | undefined {
   const flags = {
     '--tags': tags?.length,
     '--skip-tags': skipTags?.length,
@@ -50,13 +42,9 @@ interface RunWithState {
   readonly context: RunContext;
   readonly store: Store;
   readonly ledger: StateLedger;
-  readonly entriesBefore: number;
 }
 
-async function conclude(
-  { session, settings, context, store, ledger, entriesBefore }: RunWithState,
-  code: number,
-): Promise<number> {
+async function conclude({ session, settings, context, store, ledger }: RunWithState, code: number): Promise<number> {
   const { emit } = session;
   const clusters = new Clusters(store.record, context, ledger.connections);
   if (!session.signal.aborted) await settlePending(store.record, clusters);
@@ -68,11 +56,13 @@ async function conclude(
       context.warn(`Nothing is pruned: ${ledger.run.pruneBlocked}. Recorded resources held: ${verdicts.length}.`);
     return code;
   }
-  emit({ type: 'log', text: '\nRecorded, and claimed by no task in this run:' });
-  for (const [entry, verdict] of verdicts)
-    if (verdict.action === 'hold') report(emit, entry, 'held', { reason: verdict.reason });
-  if ((settings.prune || settings.plan) && verdicts.some(([, { action }]) => action === 'hold'))
-    emit({ type: 'log', text: 'If one of these is no longer wanted, `runbook delete ADDRESS` deletes it.' });
+  emit({ type: 'log', text: '\nRecorded, and named by no task in this run:' });
+  const kept = verdicts.flatMap(([entry, verdict]) => (verdict.action === 'keep' ? [{ entry, ...verdict }] : []));
+  for (const { entry, reason } of kept) report(emit, entry, 'held', { reason });
+  if ((settings.prune || settings.plan) && kept.length > 0) {
+    const commands = kept.map(({ entry }) => `  ${deleteCommand(store, entry)}`);
+    emit({ type: 'log', text: ['To delete one that is no longer wanted:', ...commands].join('\n') });
+  }
   const unwanted = verdicts.filter(([, { action }]) => action === 'prune').map(([entry]) => entry);
   if (!settings.prune && !settings.plan) {
     for (const entry of unwanted) report(emit, entry, 'leftover', { reason: `${UNWANTED}; --prune deletes it` });
@@ -90,7 +80,7 @@ async function conclude(
   const deletes = await removal.survey(unwanted);
   const tooMuch = settings.allowMassPrune
     ? undefined
-    : excess(deletes.length, entriesBefore, store.record.entries.size);
+    : whyTooLarge(deletes.length, ledger.entriesBefore, ledger.run.namesEarlierEntry);
   if (tooMuch !== undefined) {
     const hint = 'Check the state and the variables. If this is meant, add --allow-mass-prune.';
     if (context.checkMode) context.warn(`A prune would delete ${tooMuch}. ${hint}`);
@@ -112,9 +102,9 @@ export async function openStateHooks(
   { project, options }: PreparedRun,
 ): Promise<StateHooks> {
   const previews = Boolean(settings.check || settings.plan);
-  const selection = selectionOf(options);
-  if (settings.prune && selection) {
-    throw new RunbookError(`--prune cannot be used with ${selection}`, {
+  const limitedBy = limitingFlag(options);
+  if (settings.prune && limitedBy) {
+    throw new RunbookError(`--prune cannot be used with ${limitedBy}`, {
       hint: 'Only a run of the whole playbook shows what it no longer wants.',
     });
   }
@@ -130,9 +120,14 @@ export async function openStateHooks(
     });
   const ledger = new StateLedger({
     store,
-    playbook: project.playbooks.map(({ file }) => playbookName(file)).join(' '),
+    place: {
+      playbooks: project.playbooks.map(({ file }) => file),
+      inventory: options.inventory.sources,
+      stateFolder: store.backend.isRemote ? undefined : dirname(location),
+    },
+    cwd: session.cwd,
     clock: session.clock,
-    isUsersOwn: (module) => project.options.registry.find(module)?.collection === 'local',
+    isSecret: (text) => session.isSecret(text),
     warn: (message) => context.warn(message),
     vanished(resource) {
       const change = {
@@ -143,8 +138,8 @@ export async function openStateHooks(
       if (previews) session.emit({ type: 'resource_drift', change });
     },
   });
-  if (selection) ledger.blockPrune(`the run was limited by ${selection}`);
-  const run = { session, settings, context, store, ledger, entriesBefore: store.record.entries.size };
+  if (limitedBy) ledger.blockPrune(`the run was limited by ${limitedBy}`);
+  const run = { session, settings, context, store, ledger };
   let reported: string | undefined;
   return {
     ledger,

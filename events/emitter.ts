@@ -46,6 +46,9 @@ export class Emitter {
 
   readonly secret = (text: string, origin?: SecretOrigin): void => this.#secrets.add(text, origin);
 
+  /** Whether all or part of a text is known as a secret. */
+  readonly isSecret = (text: string): boolean => this.#secrets.mask(text) !== text;
+
   readonly emit: Emit = (event) => {
     if (this.#closed) return;
     this.#inFlight.observe(event);

@@ -31,6 +31,8 @@ export interface Loading {
   templatedImports: number;
   /** The variables that such templates asked for. Other `-e` values for them make another project. */
   readonly earlyNames: Set<string>;
+  /** The same for environment variables. */
+  readonly earlyEnvNames: Set<string>;
   steps: number;
 }
 
@@ -56,7 +58,15 @@ export interface Site {
 
 export function rootSite(options: LoadOptions): Site {
   return {
-    loading: { options, files: new Map(), includes: new Map(), templatedImports: 0, earlyNames: new Set(), steps: 0 },
+    loading: {
+      options,
+      files: new Map(),
+      includes: new Map(),
+      templatedImports: 0,
+      earlyNames: new Set(),
+      earlyEnvNames: new Set(),
+      steps: 0,
+    },
     problems: [],
     written: new WrittenTexts(),
     playFolder: options.cwd,

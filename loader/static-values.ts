@@ -21,6 +21,9 @@ export function earlyEnvironment(site: Site): Environment {
     },
     searchPath: [...site.folders, site.playFolder],
     plugins,
+    onRead(kind, name) {
+      if (kind === 'env') site.loading.earlyEnvNames.add(name);
+    },
     context: {
       checkMode: true,
       signal: new AbortController().signal,

@@ -1,4 +1,4 @@
-import { isDistinctive, isHostSetting } from './credentials.ts';
+import { credentialsIn, isDistinctive, isHostSetting } from './credentials.ts';
 import { type Dict, dictEntries, dictFrom, dictGet, isDict, type Value } from './values.ts';
 
 export const MASK = '********';
@@ -9,6 +9,8 @@ const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 const VALUE_FIELDS = ['data', 'stringData'] as const;
 const SECRET_KIND = /\bkind\\?["']?: *\\?["']?Secret(?:List)?\b/;
 const MAY_OPEN_SECRET = /^[ -]*"?(?:(?:data|stringData)"?: *\{?|kind"?: *["']?Secret["']?,?)\s*$/;
+const MAY_HOLD_CREDENTIAL = /pass|pw|pin|auth|secret|token|cred|key|@/i;
+const CREDENTIAL_FLAG = /(--(?:[a-z]+-)?(?:password|token|secret)) +\S+/g;
 
 /** `declared`: vault, no_log or a credential. `written` and `read`: a value of a Secret object. */
 export type SecretOrigin = 'declared' | 'written' | 'read';
@@ -84,6 +86,17 @@ export function maskManifestText(text: string): string {
     .split(/^(?=---)/m)
     .map((document) => (SECRET_KIND.test(document) ? maskBlockValues(maskFlowValues(document)) : document))
     .join('');
+}
+
+/** Text from which a digest may be stored: without the values of its Secrets, or anything named as a credential. */
+export function withoutCredentials(text: string): string {
+  const masked = maskManifestText(text).replace(CREDENTIAL_FLAG, '$1');
+  if (!MAY_HOLD_CREDENTIAL.test(masked)) return masked;
+  const blank = (line: string): string => credentialsIn(line).reduce((rest, found) => rest.replace(found, ''), line);
+  return masked
+    .split('\n')
+    .map((line) => (MAY_HOLD_CREDENTIAL.test(line) ? blank(line) : line))
+    .join('\n');
 }
 
 /**

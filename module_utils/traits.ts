@@ -27,6 +27,10 @@ export interface ModuleTraits {
   readonly defaultsFrom?: Readonly<Record<string, string>>;
 }
 
+/** The options of a module that `creates` which say how to reach the cluster or how to wait, and name no object. */
+export const CONNECTION_OPTION =
+  /^(?:kubeconfig(?:_path)?|(?:kube_)?context|host|api_key|username|password|validate_certs|verify_ssl|(?:ssl_)?ca_cert|client_(?:cert|key)|(?:cert|key)_file|(?:no_)?proxy|proxy_headers|impersonate_\w+|binary_path|wait(?:_\w+)?|timeout)$/;
+
 /** A module of which we know that it does only what its other traits say. */
 export const PLAIN_TRAITS: ModuleTraits = {
   runsOn: 'host',

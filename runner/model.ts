@@ -9,6 +9,8 @@ import type { Inclusion } from './play/includes.ts';
 import type { Jobs } from './task/jobs.ts';
 import type { RunOptions } from './options.ts';
 import type { Outline } from './tracking/outline.ts';
+import type { RunTracker } from './tracking/run-tracker.ts';
+import type { TaskTracker } from './tracking/task-tracker.ts';
 import type { Scope } from './vars/scope.ts';
 import type { Slots } from './slots.ts';
 
@@ -44,6 +46,8 @@ export interface Run {
   readonly slots: Slots;
   readonly jobs: Jobs;
   readonly outline: Outline;
+  /** Present when there is a ledger. */
+  readonly tracker: RunTracker | undefined;
   /** Each host's layers, strongest first, by playbook folder and host. Cleared when a task changes the inventory. */
   readonly inventoryVariables: Map<string, readonly SourceDict[]>;
   /** The strings that may be evaluated as expressions: the project's, and those that this run has loaded. */
@@ -103,8 +107,8 @@ export interface TaskRun {
   readonly frame: Frame;
   readonly ref: TaskRef;
   readonly scope: Scope;
-  /** The ledger's key, when there is a ledger. */
-  readonly key: string | undefined;
+  /** Present when there is a ledger. */
+  tracker?: TaskTracker;
   /** What a dynamic include asks for: one entry, or one for each loop item. */
   readonly includes: Inclusion[];
   noLog: boolean;

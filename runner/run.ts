@@ -10,6 +10,7 @@ import type { Run } from './model.ts';
 import type { RunOptions, RunResult } from './options.ts';
 import { warn } from './task/outcome.ts';
 import { Outline } from './tracking/outline.ts';
+import { RunTracker } from './tracking/run-tracker.ts';
 import { runPlay } from './play/play.ts';
 import { preflight } from './preflight/preflight.ts';
 import { Slots } from './slots.ts';
@@ -42,6 +43,7 @@ export async function withRun<T>(project: Project, options: RunOptions, work: (r
       project.playbooks.flatMap(({ plays }) => plays),
       options.ledger,
     ),
+    tracker: options.ledger && new RunTracker(project, options),
     inventoryVariables: new Map(),
     written: new WrittenTexts().include(project.written).include(options.written),
     warned: new Set(),
@@ -86,7 +88,9 @@ async function runAll(run: Run): Promise<RunbookError[]> {
 /** Runs a project that loaded without errors. What goes wrong in it is emitted, not thrown. */
 export function runPlaybooks(project: Project, options: RunOptions): Promise<RunResult> {
   return withRun(project, options, async (run) => {
+    if (run.tracker) options.ledger?.watch(run.tracker);
     const errors = await runAll(run);
+    run.tracker?.addUnreached(run.outline);
     for (const error of errors) options.emit({ type: 'diagnostic', diagnostic: toDiagnostic(error) });
     const hosts = [...run.hosts.values()];
     const refused = errors.length > 0 || hosts.some(({ unreachable }) => unreachable);

@@ -13,6 +13,7 @@ import {
   RELEASE,
   type StateRecord,
 } from './record.ts';
+import type { Store } from './store.ts';
 import { UsedClusters } from './used-clusters.ts';
 
 function kindNames({ kind, apiVersion }: Pick<Identity, 'kind' | 'apiVersion'>): string[] {
@@ -49,6 +50,23 @@ export function selectEntries(record: StateRecord, addresses: readonly string[],
     });
   });
   return entries.filter((entry) => chosen.includes(entry));
+}
+
+const shellWord = (text: string): string =>
+  /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", `'"'"'`)}'`;
+
+/** The command that deletes one entry. */
+export function deleteCommand({ record, backend }: Store, entry: StateEntry): string {
+  const cluster = record.clusters.size > 1 ? ['--cluster', clusterLabel(entry.cluster)] : [];
+  const allow =
+    entry.kind === 'PersistentVolumeClaim'
+      ? ['--allow', 'PVC']
+      : entry.kind === 'PersistentVolume'
+        ? ['--allow', 'PV']
+        : [];
+  return ['runbook', 'delete', addressText(entry), '--state', backend.location, ...cluster, ...allow]
+    .map(shellWord)
+    .join(' ');
 }
 
 async function identify(client: KubeClient, cluster: string, address: string): Promise<Identity> {

@@ -1,140 +1,132 @@
-/** Whether a run proves that the playbook no longer wants an entry. Not having seen it is no proof. Pure. */
-import { canCreate, type Reach } from './reach.ts';
-import { clusterLabel, type StateEntry, type StateRecord } from './record.ts';
+/** Decides for each entry whether it is wanted, kept or pruned. keep-rules.ts has the rules. */
+import { type Comparison, recordEdits } from './edits.ts';
+import { type Case, mayHaveMoved, otherEnvironment, stillWanted } from './keep-rules.ts';
+import type { StateEntry, StoredInputs, Want } from './record.ts';
+import type { Naming } from './run-record.ts';
 
-export interface TaskRun {
-  readonly fingerprint: string;
-  readonly reach: Reach;
-  readonly isInclude: boolean;
-  readonly choosesTarget: boolean;
-  /** `undefined` when it was never reached. */
-  ranInFull: boolean | undefined;
-  namedAny: boolean;
+export type Verdict = { readonly action: 'wanted' | 'prune' } | { readonly action: 'keep'; readonly reason: string };
+
+/** Stands for the task of an adopted entry that no task has named yet. */
+const NO_TASK = '(adopted)';
+
+/** Of the wishes from other environments, an entry that is still named remembers this many. One keeps it as well as more. */
+const MOST_OTHERS = 10;
+
+function caseOf(comparison: Comparison, entry: StateEntry, want: Want, earlier: StoredInputs): Case {
+  return { ...comparison, entry, task: want.task, items: want.items ?? [], earlier };
 }
 
-/** What a run saw. Task keys start with the playbook's name. */
-export interface RunRecord {
-  readonly playbook: string;
-  /** Why the run as a whole proves nothing, if so. */
-  pruneBlocked: string | undefined;
-  readonly tasks: Map<string, TaskRun>;
-  /** How the keys start in each file or role that an include loaded. */
-  readonly loaded: Set<string>;
-  /** By entry key, the tasks that named it. */
-  readonly namedBy: Map<string, Set<string>>;
-  readonly touchedUids: Set<string>;
-  readonly clusters: Set<string>;
+function keepReason(comparison: Comparison, entry: StateEntry, want: Want): string | undefined {
+  if (!want.inputs) return `'${want.task}' named it before runbook recorded what tasks read`;
+  const subject = caseOf(comparison, entry, want, want.inputs);
+  if (want.task === NO_TASK && want.inputs.project === comparison.project.id)
+    return stillWanted(subject) ?? mayHaveMoved(subject);
+  return otherEnvironment(subject)?.reason ?? stillWanted(subject) ?? mayHaveMoved(subject);
 }
 
-export type Verdict =
-  | { readonly action: 'wanted' | 'prune'; readonly wantedBy: string[] }
-  | { readonly action: 'hold'; readonly wantedBy: string[]; readonly reason: string };
-
-export function taskKey(playbook: string, key: string): string {
-  return `${playbook}: ${key}`;
+/** What this run adds to a wish for an entry that it did not name. */
+function updated(comparison: Comparison, entry: StateEntry, want: Want): Want {
+  const subject = want.inputs && caseOf(comparison, entry, want, want.inputs);
+  if (!subject || otherEnvironment(subject) || !stillWanted(subject)) return want;
+  const { project, inputs, earlier } = subject;
+  // An entry that stayed with an unedited task has moved nowhere, whatever else was edited.
+  const hasStayed =
+    (project.stored.tasks.get(want.task)?.changed ?? Infinity) <= earlier.revision || !mayHaveMoved(subject);
+  const revision = hasStayed ? project.stored.revision : earlier.revision;
+  return { ...want, inputs: { ...earlier, revision, runTime: earlier.runTime ?? inputs.runTimeOf(want.task) } };
 }
 
-type KeepReason = (task: string) => string | undefined;
-
-const isInside = (key: string, outer: string): boolean => key.startsWith(`${outer} > `);
-
-/** Gives a function that says why a task has not shown all that it wants, or `undefined` if it has, or is gone. */
-function keepReasonsOf(run: RunRecord): KeepReason {
-  const includes = [...run.tasks].filter(([, task]) => task.isInclude);
-  const known = new Map<string, string | undefined>();
-  const keepReason: KeepReason = (key) => {
-    if (!key.startsWith(taskKey(run.playbook, ''))) return `'${key}' may want it, and was not part of this run`;
-    const task = run.tasks.get(key);
-    for (const [outer, { ranInFull, choosesTarget }] of includes.filter(([each]) => isInside(key, each))) {
-      if (!ranInFull) return `'${outer}' did not run in full`;
-      if (choosesTarget && ![...run.loaded].some((part) => isInside(part, outer) && isInside(key, part)))
-        return `'${outer}' included other tasks this time`;
+/** The other environments that have entries of their own, which this run would have named if it were one of them. */
+function livingEnvironments(comparison: Comparison, unnamed: readonly StateEntry[]): Set<string> {
+  const living = new Set<string>();
+  for (const entry of unnamed) {
+    for (const want of entry.wantedBy) {
+      const other = want.inputs && otherEnvironment(caseOf(comparison, entry, want, want.inputs));
+      if (other && !comparison.run.whyNotInFull(want.task)) living.add(other.id);
     }
-    return task && !task.ranInFull ? `'${key}' did not run in full` : undefined;
-  };
-  return (key) => {
-    if (!known.has(key)) known.set(key, keepReason(key));
-    return known.get(key);
-  };
+  }
+  return living;
 }
 
-/**
- * Gives the tasks that an entry may have moved into: those that are new or edited, and have not shown what they want.
- * One that was only renamed or moved can have nothing but what it had under its earlier key.
- */
-function skippedTasksOf(record: StateRecord, run: RunRecord, keepReason: KeepReason): (entry: StateEntry) => string[] {
-  const displaced = [...record.tasks].filter(([key, earlier]) =>
-    run.tasks.has(key) ? run.tasks.get(key)?.fingerprint !== earlier : keepReason(key) === undefined,
+/** One wish for each task and host. An object that several items name belongs to none of them. */
+function presentWants({ run, inputs }: Comparison, entry: StateEntry, namings: readonly Naming[]): Want[] {
+  const wants = new Map<string, Want>();
+  const itemsOf = ({ items }: Want): string => items?.map(({ digest }) => digest).join() ?? '';
+  for (const naming of namings) {
+    const want = inputs.wantOf(naming, entry);
+    const id = `${want.task}\n${naming.pass.host}`;
+    const other = wants.get(id);
+    const earlier = entry.wantedBy.filter(
+      ({ task, inputs }) => task === want.task && inputs?.host === naming.pass.host,
+    );
+    // The item that named it earlier may have been skipped this time.
+    const hasChangedHands = earlier.length > 0 && !earlier.some((each) => itemsOf(each) === itemsOf(want));
+    const isShared = other ? itemsOf(other) !== itemsOf(want) : hasChangedHands && run.whyNotInFull(want.task);
+    wants.set(id, isShared ? { ...want, items: undefined } : want);
+  }
+  return [...wants.values()];
+}
+
+/** The earlier wishes for an entry that still stand beside those of this run. */
+function standingWants(
+  comparison: Comparison,
+  entry: StateEntry,
+  present: readonly Want[],
+  living: ReadonlySet<string>,
+): Want[] {
+  const { record, project, run } = comparison;
+  const stands = (want: Want): boolean => {
+    if (!want.inputs) return !present.some(({ task }) => run.fullName(task) === want.task);
+    if (want.task === NO_TASK) return false;
+    const subject = caseOf(comparison, entry, want, want.inputs);
+    const other = otherEnvironment(subject);
+    const again = present.filter(({ task }) => task === want.task);
+    if (!other && again.some(({ inputs }) => inputs?.host === want.inputs?.host)) return false;
+    if (run.pruneBlocked !== undefined || (other && living.has(other.id))) return true;
+    // Nothing else is left of that environment, so this run follows on from it: a new image tag, a moved project.
+    if (other && again.length > 0)
+      return record.projects.get(want.inputs.project)?.playbook !== project.stored.playbook;
+    if (want.inputs.project !== project.id) return true;
+    return (stillWanted(subject) ?? mayHaveMoved(subject, 'skipped')) !== undefined;
+  };
+  const standing = entry.wantedBy.filter(stands);
+  const others = standing.filter(
+    (want) => want.inputs && otherEnvironment(caseOf(comparison, entry, want, want.inputs)),
   );
-  const skippedTasks = [...run.tasks]
-    .filter(([key, { fingerprint }]) => record.tasks.get(key) !== fingerprint && keepReason(key) !== undefined)
-    .map(([key, { reach, fingerprint }]) => {
-      const origins = displaced.filter(([, earlier]) => earlier === fingerprint).map(([origin]) => origin);
-      return { key, reach, origins };
-    });
-  // A run that failed records which tasks named an entry, but not their fingerprints.
-  const mayBe = (task: string, origin: string): boolean =>
-    task === origin || isInside(task, origin) || !(record.tasks.has(task) || run.tasks.has(task));
-  return ({ kind, wantedBy }) =>
-    skippedTasks
-      .filter(({ reach }) => canCreate(reach, kind))
-      .filter(
-        ({ origins }) => origins.length === 0 || origins.some((origin) => wantedBy.some((one) => mayBe(one, origin))),
-      )
-      .map(({ key }) => key);
+  const dropped = others.slice(0, -MOST_OTHERS);
+  return standing.filter((want) => !dropped.includes(want));
 }
 
-/** A verdict for every entry, with the tasks that may still want it. */
-export function decide(record: StateRecord, run: RunRecord): Map<StateEntry, Verdict> {
-  const notRunInFull = keepReasonsOf(run);
-  const skippedTasks = skippedTasksOf(record, run, notRunInFull);
-  const keepReason: KeepReason = (key) => {
-    const task = run.tasks.get(key);
-    const isSilent = task && !task.namedAny && !task.isInclude && canCreate(task.reach);
-    return notRunInFull(key) ?? (isSilent ? `'${key}' named no object` : undefined);
-  };
+/** A verdict for every entry. It brings the record's tasks and wishes up to date. */
+export function decide(comparison: Comparison): Map<StateEntry, Verdict> {
+  const { record, project, run } = comparison;
+  const adopted = { project: project.id, revision: project.stored.revision, host: '' };
+  recordEdits(comparison);
+  const unnamed = [...record.entries].filter(([key]) => !run.namings.has(key)).map(([, entry]) => entry);
+  const living = livingEnvironments(comparison, unnamed);
 
   function judge(key: string, entry: StateEntry): Verdict {
-    const namedBy = [...(run.namedBy.get(key) ?? [])];
-    const withEarlier = (...more: string[]): string[] => [...new Set([...entry.wantedBy, ...more])];
-    if (namedBy.length === 0 && entry.uid !== undefined && run.touchedUids.has(entry.uid)) {
-      return { action: 'wanted', wantedBy: withEarlier() };
+    const namings = run.namings.get(key);
+    if (namings) {
+      const present = presentWants(comparison, entry, namings);
+      entry.wantedBy = [...standingWants(comparison, entry, present, living), ...present];
     }
-    if (run.pruneBlocked !== undefined) {
-      if (namedBy.length > 0) return { action: 'wanted', wantedBy: withEarlier(...namedBy) };
-      return { action: 'hold', wantedBy: withEarlier(), reason: run.pruneBlocked };
-    }
-    if (namedBy.length > 0) {
-      const staying = entry.wantedBy.filter((task) => namedBy.includes(task) || keepReason(task) !== undefined);
-      const otherOwners = staying.length < entry.wantedBy.length ? skippedTasks(entry) : [];
-      return { action: 'wanted', wantedBy: [...new Set([...staying, ...namedBy, ...otherOwners])] };
-    }
-    const wantedBy = withEarlier(...skippedTasks(entry));
-    const elsewhere = run.clusters.size > 0 && !run.clusters.has(entry.cluster);
-    const reason = elsewhere
-      ? `this run did not use its cluster, ${clusterLabel(entry.cluster)}`
-      : wantedBy.map(keepReason).find(Boolean);
-    return reason === undefined ? { action: 'prune', wantedBy } : { action: 'hold', wantedBy, reason };
+    if (namings || (entry.uid !== undefined && run.touchedUids.has(entry.uid))) return { action: 'wanted' };
+    if (entry.wantedBy.length === 0) entry.wantedBy = [{ task: NO_TASK, inputs: adopted }];
+    if (run.pruneBlocked !== undefined) return { action: 'keep', reason: run.pruneBlocked };
+    const reason = entry.wantedBy.map((want) => keepReason(comparison, entry, want)).find(Boolean);
+    entry.wantedBy = entry.wantedBy.map((want) => updated(comparison, entry, want));
+    return reason === undefined ? { action: 'prune' } : { action: 'keep', reason };
   }
   return new Map([...record.entries].map(([key, entry]) => [entry, judge(key, entry)]));
-}
-
-/** The task fingerprints to store. Those of tasks that this run could not see are kept. */
-export function nextOutline(record: StateRecord, run: RunRecord): Map<string, string> {
-  if (run.pruneBlocked !== undefined) return new Map(record.tasks);
-  const keepReason = keepReasonsOf(run);
-  const unseen = [...record.tasks].filter(([key]) => !run.tasks.has(key) && keepReason(key) !== undefined);
-  const seen = [...run.tasks]
-    .filter(([, { reach }]) => canCreate(reach))
-    .map(([key, task]) => [key, task.fingerprint] as const);
-  return new Map([...unseen, ...seen].sort(([a], [b]) => (a < b ? -1 : 1)));
 }
 
 /** A record of this size is one where losing half is more likely a slip than a wish. */
 const SIZEABLE = 10;
 
-/** Why a prune is too large to go ahead unasked. `before` and `now` count the entries around the run. */
-export function excess(pruned: number, before: number, now: number): string | undefined {
-  if (pruned > 0 && pruned === now) return 'everything that the state records';
+/** Why a prune is too large to go ahead unasked. `before` counts the entries from before the run. */
+export function whyTooLarge(pruned: number, before: number, namesAny: boolean): string | undefined {
+  if (pruned > 0 && pruned >= before) return 'everything that the state records from earlier runs';
+  if (pruned > 0 && !namesAny) return `${pruned} of the ${before} recorded resources, and the run named none of them`;
   return before >= SIZEABLE && pruned > before / 2 ? `${pruned} of the ${before} recorded resources` : undefined;
 }

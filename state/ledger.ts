@@ -1,19 +1,23 @@
 /** Keeps the record true as a run writes, and notes what the prune decision needs. */
 import type { Clock } from '../module_utils/module.ts';
-import type { Change, ClusterRef, Intent, ResourceRef, LiveIdentity } from '../module_utils/resources.ts';
-import type { Coverage, Ledger, OutlineTask } from '../runner/tracking/ledger.ts';
-import { UsedClusters } from './used-clusters.ts';
-import { decide, nextOutline, type RunRecord, taskKey, type Verdict } from './decide.ts';
+import type { Change, ClusterRef, Intent, LiveIdentity, ResourceRef } from '../module_utils/resources.ts';
+import type { RunReads } from '../runner/tracking/inputs.ts';
+import type { Coverage, Ledger, OutlineTask, TaskPass } from '../runner/tracking/ledger.ts';
+import { decide, type Verdict } from './decide.ts';
 import { confirm, isRecorded } from './ownership.ts';
-import { reachOf } from './reach.ts';
-import { addressText, type StateEntry, type Identity, keyOf, RELEASE, type StateRecord } from './record.ts';
+import { Project, type ProjectPlace } from './project.ts';
+import { addressText, type Identity, keyOf, RELEASE, type StateEntry, type StateRecord } from './record.ts';
+import { RunInputs } from './run-inputs.ts';
+import { type Naming, RunRecord } from './run-record.ts';
 import type { Store } from './store.ts';
+import { UsedClusters } from './used-clusters.ts';
 
 export interface LedgerOptions {
-  readonly store: Pick<Store, 'record' | 'writable' | 'save' | 'verifyLock'>;
-  readonly playbook: string;
+  readonly store: Store;
+  readonly place: ProjectPlace;
+  readonly cwd: string;
   readonly clock: Clock;
-  isUsersOwn(module: string): boolean;
+  isSecret(this: void, text: string): boolean;
   warn(message: string): void;
   /** A recorded resource that a task wants is no longer there. */
   vanished(resource: ResourceRef): void;
@@ -22,28 +26,30 @@ export interface LedgerOptions {
 export class StateLedger implements Ledger {
   readonly owner: string | undefined;
   readonly run: RunRecord;
-  readonly #clusters: UsedClusters;
   readonly #options: LedgerOptions;
   readonly #record: StateRecord;
+  readonly #project: Project;
+  readonly #clusters: UsedClusters;
+  readonly #earlierEntries: ReadonlySet<StateEntry>;
+  /** By the machine's own clock, as the times of files are. */
+  readonly #started = Date.now() + 1;
   readonly #intents = new Map<string, Intent>();
   /** By the key of a `generateName` prefix, how many creates have had no answer. */
   readonly #unanswered = new Map<string, number>();
+  #reads: RunReads | undefined;
 
   constructor(options: LedgerOptions) {
     this.#options = options;
     this.#record = options.store.record;
+    this.#project = new Project(this.#record, options.place);
     this.#clusters = new UsedClusters(this.#record);
+    this.#earlierEntries = new Set(this.#record.entries.values());
     this.owner = options.store.writable ? this.#record.lineage : undefined;
-    const { playbook } = options;
-    this.run = {
-      playbook,
-      pruneBlocked: undefined,
-      tasks: new Map(),
-      loaded: new Set(),
-      namedBy: new Map(),
-      touchedUids: new Set(),
-      clusters: new Set(),
-    };
+    this.run = new RunRecord(this.#project.stored.playbook);
+  }
+
+  get entriesBefore(): number {
+    return this.#earlierEntries.size;
   }
 
   get connections(): ReadonlyMap<string, ClusterRef> {
@@ -51,38 +57,40 @@ export class StateLedger implements Ledger {
   }
 
   outline(tasks: readonly OutlineTask[], loaded?: string): void {
-    if (loaded !== undefined) this.run.loaded.add(this.#task(loaded));
-    for (const task of tasks.filter(({ key }) => !this.run.tasks.has(this.#task(key)))) {
-      const { key, fingerprint, module, choosesTarget } = task;
-      this.run.tasks.set(this.#task(key), {
-        fingerprint,
-        choosesTarget,
-        isInclude: module === 'include',
-        reach: reachOf(task, this.#options.isUsersOwn(module)),
-        ranInFull: undefined,
-        namedAny: false,
-      });
-    }
+    this.run.addTasks(tasks, loaded);
+  }
+
+  watch(reads: RunReads): void {
+    this.#reads = reads;
+  }
+
+  beforeOpaque(): Promise<void> {
+    return this.#options.store.verifyLock();
   }
 
   ran(key: string, coverage: Coverage): void {
-    const task = this.run.tasks.get(this.#task(key));
-    if (task) task.ranInFull = task.ranInFull !== false && coverage === 'fully';
+    this.run.ran(key, coverage);
   }
 
   blockPrune(reason: string): void {
     this.run.pruneBlocked ??= reason;
   }
 
-  async claim(task: string, resource: ResourceRef, intent: Intent, live: LiveIdentity | undefined): Promise<void> {
+  async claim(pass: TaskPass, resource: ResourceRef, intent: Intent, live: LiveIdentity | undefined): Promise<void> {
     const identity = await this.#identify(resource);
     const key = keyOf(identity);
     if (live) this.#clusters.recognise(identity, live.uid);
-    this.#noteNamed(task, key);
+    this.#noteNaming(identity, {
+      pass,
+      kind: identity.kind,
+      existed: live !== undefined,
+      generated: Boolean(identity.generated),
+    });
     this.#intents.set(key, intent);
     if (live) this.run.touchedUids.add(live.uid);
     const entry = this.#record.entries.get(key);
     if (!entry || entry.generated) return;
+    this.run.namesEarlierEntry ||= this.#earlierEntries.has(entry);
     if (live && isRecorded(entry, live, this.#record.lineage)) {
       confirm(entry, live);
     } else if (live || intent === 'absent') {
@@ -93,7 +101,7 @@ export class StateLedger implements Ledger {
     }
   }
 
-  async beforeChange(task: string, { resource, action }: Change): Promise<void> {
+  async beforeChange(pass: TaskPass, { resource, action }: Change): Promise<void> {
     const { store, clock } = this.#options;
     const identity = await this.#identify(resource);
     const key = keyOf(identity);
@@ -104,58 +112,71 @@ export class StateLedger implements Ledger {
       return this.#options.warn(`${addressText(identity)} is not recorded, as --check saves no state.`);
     // One left by an earlier run counts too.
     if (identity.generated) this.#unanswered.set(key, (this.#unanswered.get(key) ?? (earlier ? 1 : 0)) + 1);
-    const wantedBy = [...new Set([...(earlier?.wantedBy ?? []), this.#task(task)])];
     const since = new Date(clock.now()).toISOString();
-    this.#record.entries.set(key, { ...identity, status: 'pending', since, wantedBy });
-    await store.save();
+    const entry: StateEntry = { ...identity, status: 'pending', since, wantedBy: earlier?.wantedBy ?? [] };
+    this.#record.entries.set(key, entry);
+    const naming = { pass, kind: entry.kind, existed: false, generated: Boolean(entry.generated) };
+    const want = this.#inputs().wantOf(naming, entry);
+    const text = JSON.stringify(want);
+    entry.wantedBy = [...entry.wantedBy.filter((each) => JSON.stringify(each) !== text), want];
+    await store.saveEntry(entry);
   }
 
-  async written(task: string, { resource }: Change, live: LiveIdentity & { readonly name?: string }): Promise<void> {
+  async written(pass: TaskPass, { resource }: Change, live: LiveIdentity & { readonly name?: string }): Promise<void> {
     const identity = await this.#identify(resource);
     const entry = this.#record.entries.get(keyOf(identity));
     if (!entry) return;
     if (!entry.generated) {
       confirm(entry, live);
       // An object's annotation tells a later run the same, so only a release needs saving at once.
-      if (entry.kind === RELEASE) await this.#options.store.save();
+      if (entry.kind === RELEASE) await this.#options.store.saveEntry(entry);
       return;
     }
     const unanswered = (this.#unanswered.get(keyOf(entry)) ?? 1) - 1;
     this.#unanswered.set(keyOf(entry), unanswered);
     // A pending prefix takes in every object that has it, even one that the user has had forgotten.
     if (unanswered === 0) this.#record.entries.delete(keyOf(entry));
-    const named = confirm({ ...entry, name: live.name ?? entry.name, wantedBy: [this.#task(task)] }, live);
+    const named = confirm({ ...entry, name: live.name ?? entry.name, wantedBy: entry.wantedBy.slice(-1) }, live);
     this.#record.entries.set(keyOf(named), named);
-    this.#noteNamed(task, keyOf(named));
+    this.#noteNaming(named, { pass, kind: named.kind, existed: false, generated: true });
   }
 
-  async afterChange(_task: string, { resource, action }: Change): Promise<void> {
+  async afterChange(_pass: TaskPass, { resource, action }: Change): Promise<void> {
     if (action === 'delete') this.#record.entries.delete(keyOf(await this.#identify(resource)));
   }
 
   /** Judges every entry, and brings the record's tasks up to date. */
   conclude(): Map<StateEntry, Verdict> {
-    const verdicts = decide(this.#record, this.run);
-    const outline = nextOutline(this.#record, this.run);
-    this.#record.tasks.clear();
-    for (const [key, fingerprint] of outline) this.#record.tasks.set(key, fingerprint);
+    const verdicts = decide({ record: this.#record, project: this.#project, run: this.run, inputs: this.#inputs() });
     for (const [entry, verdict] of verdicts) {
-      entry.wantedBy = verdict.wantedBy;
       if (verdict.action === 'wanted') entry.note = undefined;
       else if (this.run.pruneBlocked === undefined)
-        entry.note = verdict.action === 'hold' ? `held: ${verdict.reason}` : UNWANTED;
+        entry.note = verdict.action === 'keep' ? `held: ${verdict.reason}` : UNWANTED;
     }
     return verdicts;
   }
 
-  #task(key: string): string {
-    return taskKey(this.run.playbook, key);
+  #inputs(): RunInputs {
+    const { cwd, isSecret } = this.#options;
+    const reads = this.#reads;
+    if (!reads) throw new Error('The ledger is used outside a run');
+    return new RunInputs({
+      record: this.#record,
+      project: this.#project,
+      reads,
+      cwd,
+      started: this.#started,
+      isSecret,
+    });
   }
 
-  #noteNamed(task: string, key: string): void {
-    this.run.namedBy.set(key, (this.run.namedBy.get(key) ?? new Set<string>()).add(this.#task(task)));
-    const run = this.run.tasks.get(this.#task(task));
-    if (run) run.namedAny = true;
+  #noteNaming(identity: Identity, naming: Naming): void {
+    const { namings, tasks } = this.run;
+    const known = namings.get(keyOf(identity));
+    if (known) known.push(naming);
+    else namings.set(keyOf(identity), [naming]);
+    const task = tasks.get(naming.pass.task);
+    if (task) task.clusters.add(identity.cluster);
     else this.blockPrune('a task outside the outline named an object');
   }
 

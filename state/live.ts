@@ -92,16 +92,18 @@ async function findGenerated(client: KubeClient, entry: StateEntry, record: Stat
 
 /** Learns how each unanswered create ended. One whose cluster cannot be asked stays pending. */
 export async function settlePending(record: StateRecord, clusters: Clusters): Promise<void> {
-  for (const [key, entry] of [...record.entries].filter(([, { status }]) => status === 'pending')) {
-    try {
-      const client = await clusters.reach(entry.cluster);
-      const live = entry.generated ? undefined : await readLive(client, entry);
-      for (const found of entry.generated ? await findGenerated(client, entry, record) : [])
-        record.entries.set(keyOf(found), found);
-      if (live && isRecorded(entry, live.identity, record.lineage)) confirm(entry, live.identity);
-      else record.entries.delete(key);
-    } catch (error) {
+  const settle = async (entry: StateEntry): Promise<void> => {
+    const client = await clusters.reach(entry.cluster);
+    const live = entry.generated ? undefined : await readLive(client, entry);
+    for (const found of entry.generated ? await findGenerated(client, entry, record) : [])
+      record.entries.set(keyOf(found), found);
+    if (live && isRecorded(entry, live.identity, record.lineage)) confirm(entry, live.identity);
+    else record.entries.delete(keyOf(entry));
+  };
+  const pending = [...record.entries.values()].filter(({ status }) => status === 'pending');
+  for (const [, settling] of readAhead(pending, settle)) {
+    await settling.catch((error: unknown) => {
       if (!(error instanceof RunbookError)) throw error;
-    }
+    });
   }
 }

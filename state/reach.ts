@@ -11,8 +11,8 @@ function isPlainKind(kind: Value | undefined): kind is string {
   return typeof kind === 'string' && /^[A-Z][A-Za-z\d]{3,}$/.test(kind) && !/(?:List|[^s]s)$/.test(kind);
 }
 
-export function reachOf({ module, traits: { creates }, args }: OutlineTask, isUsersOwn: boolean): Reach {
-  if (module === 'include' || isUsersOwn || creates === 'anything') return 'anything';
+export function reachOf({ isInclude, traits: { creates, opaque }, args }: OutlineTask): Reach {
+  if (isInclude || opaque || creates === 'anything') return 'anything';
   const state = args.state ?? args.release_state;
   if (creates === 'nothing' || state === 'absent' || state === 'patched') return [];
   if (creates === 'release') return [RELEASE];
@@ -21,6 +21,19 @@ export function reachOf({ module, traits: { creates }, args }: OutlineTask, isUs
   const fallback = creates === 'manifests' ? args.kind : creates;
   const kinds = definitions.map((one) => (isDict(one) ? (one.kind ?? fallback) : undefined));
   return kinds.length > 0 && kinds.every(isPlainKind) ? kinds.map((kind) => kind.toLowerCase()) : 'anything';
+}
+
+const FIXED_FILE = /^(?:[^{]+|\{\{\s*lookup\(\s*['"][\w.]*(?:file|template)['"],\s*['"][^'"]+['"]\s*\)[\s|\w]*\}\})$/;
+
+/** The reach of a task whose manifests come from one fixed file, given the text of that and of all that it includes. */
+export function reachThroughFiles({ args, traits }: OutlineTask, texts: readonly string[]): Reach {
+  const source = args.src ?? args.template ?? args.definition ?? args.resource_definition;
+  if (traits.creates !== 'manifests' || typeof source !== 'string' || !FIXED_FILE.test(source)) return 'anything';
+  const text = texts.join('\n');
+  const kinds = [...text.matchAll(/\bkind["']?: *["']?([^\s,"'}]*)/g)].map(([, kind]) => kind);
+  // An expression at the start of a line may give a whole document.
+  const isPlain = kinds.length > 0 && kinds.every(isPlainKind) && !/^(?:- )?\{\{/m.test(text);
+  return isPlain ? kinds.map((kind) => kind.toLowerCase()) : 'anything';
 }
 
 /** A release counts as any kind, since an object may move out of it into a task. */

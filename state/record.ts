@@ -1,10 +1,6 @@
-/** The stored format. Every later release must open it: see docs/state.md. */
+/** What a state records. format.ts stores it. */
 import { randomUUID } from 'node:crypto';
-import { RunbookError } from '../module_utils/errors.ts';
 import { groupOf } from '../module_utils/k8s/objects.ts';
-import { isDict } from '../module_utils/values.ts';
-
-const FORMAT = 1;
 
 /** The `kind` of a Helm release. No Kubernetes kind is in lower case. */
 export const RELEASE = 'release';
@@ -20,6 +16,39 @@ export interface Identity {
   readonly generated?: boolean | undefined;
 }
 
+/** Where a task ran when it named an object, and what it had read. */
+export interface StoredInputs {
+  readonly project: string;
+  /** The project's revision. A task that was edited in a later one may have taken the object over. */
+  readonly revision: number;
+  readonly inventory?: string | undefined;
+  readonly host: string;
+  /** By name, a digest of each value that chooses the environment. */
+  readonly selection?: Readonly<Record<string, string>> | undefined;
+  /** Something that only a run can tell, if it read any. */
+  readonly runTime?: string | undefined;
+  /** The tasks that set the variables that it read. */
+  readonly setBy?: readonly string[] | undefined;
+}
+
+/** An item of a loop that came from the project's own text. */
+export interface StoredItem {
+  /** The task that has the loop. */
+  readonly loop: string;
+  readonly digest: string;
+  /** The tasks that set the variables that the loop read. */
+  readonly setBy?: readonly string[] | undefined;
+}
+
+/** One task's wish for an object. The object is pruned only when an edit has withdrawn every one. */
+export interface Want {
+  /** The task's key. Without `inputs`, as format 1 has it: after the playbook's name. */
+  readonly task: string;
+  readonly items?: readonly StoredItem[] | undefined;
+  /** Format 1 did not record them. */
+  readonly inputs?: StoredInputs | undefined;
+}
+
 export interface StateEntry extends Identity {
   /** `pending`: a create was about to be sent, and its outcome is not known. */
   status: 'pending' | 'created' | 'adopted';
@@ -27,13 +56,10 @@ export interface StateEntry extends Identity {
   uid?: string | undefined;
   /** While pending: when the create began. */
   since?: string | undefined;
-  /** The tasks that want it, or may. They can only withhold a deletion. */
-  wantedBy: string[];
+  wantedBy: readonly Want[];
   /** Why the last complete run left it, though no task named it. */
   note?: string | undefined;
 }
-
-type StoredEntry = Omit<StateEntry, 'wantedBy'> & { readonly claimants: string[] };
 
 export interface ClusterAddress {
   readonly server: string;
@@ -43,17 +69,46 @@ export interface ClusterAddress {
   readonly aliases?: readonly string[] | undefined;
 }
 
+/** A task as the last run saw it. Of its text, it holds only digests. */
+export interface StoredTask {
+  readonly fingerprint: string;
+  /** The last revision in which it was new, or gained something that could name an object. */
+  readonly edited: number;
+  /** The last in which its text or its files changed at all. */
+  readonly changed: number;
+  readonly isInclude?: true | undefined;
+  readonly loop?: string | undefined;
+  readonly items?: readonly string[] | undefined;
+  /** By path from the project's folder. */
+  readonly files?: Readonly<Record<string, string>> | undefined;
+}
+
+export interface ProjectIdentity {
+  /** Its path in its repository, or outside one its file name. Several are joined by spaces. */
+  readonly playbook: string;
+  /** That of the repository, or else of the playbook. With a state in a file, it is relative to that. */
+  readonly folder: string;
+  /** The repository's origin, as `host/path`. */
+  readonly remote?: string | undefined;
+}
+
+export interface StoredProject extends ProjectIdentity {
+  /** Counts the runs that found a task edited. */
+  revision: number;
+  /** By key, the tasks that can create an object or set a variable. */
+  tasks: Map<string, StoredTask>;
+}
+
 export interface StateRecord {
   readonly lineage: string;
   readonly clusters: Map<string, ClusterAddress>;
-  /** The fingerprint of each task that can own objects, as of its playbook's last complete run. */
-  readonly tasks: Map<string, string>;
+  readonly projects: Map<string, StoredProject>;
   /** By `keyOf`, in order of first creation. */
   readonly entries: Map<string, StateEntry>;
 }
 
 export function emptyRecord(): StateRecord {
-  return { lineage: randomUUID(), clusters: new Map(), tasks: new Map(), entries: new Map() };
+  return { lineage: randomUUID(), clusters: new Map(), projects: new Map(), entries: new Map() };
 }
 
 export function keyOf({ cluster, apiVersion, kind, namespace, name, generated }: Identity): string {
@@ -67,83 +122,4 @@ export function clusterLabel(id: string): string {
 
 export function addressText({ kind, namespace, name }: Pick<Identity, 'kind' | 'namespace' | 'name'>): string {
   return [kind, namespace, name].filter(Boolean).join('/');
-}
-
-/** The record without its header, so that two saves can be compared. */
-export function bodyText({ clusters, tasks, entries }: StateRecord): string {
-  const used = new Set([...entries.values()].map(({ cluster }) => cluster));
-  const lines = [...entries.values()].map(
-    ({ wantedBy, ...entry }) => `\n${JSON.stringify({ ...entry, claimants: wantedBy })}`,
-  );
-  return `"clusters":${JSON.stringify(Object.fromEntries([...clusters].filter(([id]) => used.has(id))))},
-"tasks":${JSON.stringify(Object.fromEntries(tasks))},
-"entries":[${lines.join(',')}\n]`;
-}
-
-export function stateText(lineage: string, serial: number, body: string): string {
-  return `{"format":${FORMAT},"lineage":${JSON.stringify(lineage)},"serial":${serial},\n${body}}\n`;
-}
-
-const isText = (value: unknown): value is string => typeof value === 'string';
-const isTexts = (value: unknown): boolean => Array.isArray(value) && value.every(isText);
-
-function isCluster(value: unknown): boolean {
-  return (
-    isDict(value) &&
-    isText(value.server) &&
-    isText(value.context ?? '') &&
-    [value.kubeconfig ?? [], value.aliases ?? []].every(isTexts)
-  );
-}
-
-function isEntry(value: unknown, clusters: object): boolean {
-  return (
-    isDict(value) &&
-    [value.apiVersion, value.kind, value.namespace ?? '', value.name].every(isText) &&
-    isText(value.cluster) &&
-    Object.hasOwn(clusters, value.cluster) &&
-    isTexts(value.claimants) &&
-    (value.status === 'pending' || ((value.status === 'created' || value.status === 'adopted') && isText(value.uid)))
-  );
-}
-
-export function parseState(text: string, location: string): { record: StateRecord; serial: number } {
-  const corrupt = (why: string): RunbookError =>
-    new RunbookError(`The state ${location} is corrupt: ${why}`, {
-      hint: 'Restore it from a backup. Or move it away, and take objects back with `runbook state adopt`.',
-    });
-  let stored: unknown;
-  try {
-    stored = JSON.parse(text);
-  } catch {
-    throw corrupt(text.trim() === '' ? 'it is empty' : 'it is not JSON');
-  }
-  if (!isDict(stored) || typeof stored.format !== 'number') throw corrupt('it has no format version');
-  if (stored.format > FORMAT) {
-    throw new RunbookError(
-      `The state ${location} has format version ${stored.format}, newer than this runbook's ${FORMAT}`,
-      {
-        hint: 'Upgrade runbook.',
-      },
-    );
-  }
-  const { format, lineage, serial, clusters, tasks, entries } = stored;
-  if (format !== FORMAT || !isText(lineage) || typeof serial !== 'number') throw corrupt('its header is not valid');
-  if (!isDict(clusters) || !Object.values(clusters).every(isCluster)) throw corrupt('its clusters are not valid');
-  if (!isDict(tasks) || !isTexts(Object.values(tasks))) throw corrupt('its tasks are not valid');
-  if (!Array.isArray(entries)) throw corrupt('it has no list of entries');
-  const damaged = entries.findIndex((entry) => !isEntry(entry, clusters));
-  if (damaged !== -1) throw corrupt(`entry ${damaged + 1} is not valid`);
-  const record = {
-    lineage,
-    clusters: new Map(Object.entries(clusters as unknown as Record<string, ClusterAddress>)),
-    tasks: new Map(Object.entries(tasks as Record<string, string>)),
-    entries: new Map(
-      (entries as unknown as StoredEntry[]).map(({ claimants, ...entry }) => [
-        keyOf(entry),
-        { ...entry, wantedBy: claimants },
-      ]),
-    ),
-  };
-  return { record, serial };
 }

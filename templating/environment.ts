@@ -47,8 +47,11 @@ export type FindExternal = (kind: PluginKind | 'lookup', name: string) => Extern
 /** Where plugins come from, apart from the builtins. */
 export type PluginSources = Pick<Environment, 'plugins' | 'external'>;
 
-/** A lookup by its name, an environment variable by its name, or a file or pattern by its absolute path. */
-export type ReadKind = 'lookup' | 'env' | 'file';
+/**
+ * A lookup or an environment variable by its name, or a file or pattern by its absolute path. `run-time` is anything
+ * else that may differ from run to run, by a phrase such as "the time".
+ */
+export type ReadKind = 'lookup' | 'env' | 'file' | 'run-time';
 
 export interface TimeLimit {
   readonly seconds: number;

@@ -50,10 +50,12 @@ function userInvoke(body: UserFunction): Invoke {
 }
 
 function externalInvoke(plugin: ExternalPlugin): Invoke {
-  return (scope, args, keywords = {}) =>
-    plugin(toExternal(args) as unknown[], toExternal(keywords) as Mapping, externalContext(scope)).then((value) =>
-      scope.own(value ?? null),
+  return (scope, args, keywords = {}) => {
+    scope.evaluation.beforeRead('run-time', "a Python plugin's result");
+    return plugin(toExternal(args) as unknown[], toExternal(keywords) as Mapping, externalContext(scope)).then(
+      (value) => scope.own(value ?? null),
     );
+  };
 }
 
 export function pluginNames(kind: PluginKind, plugins: Plugins | undefined): string[] {

@@ -122,6 +122,12 @@ export class Inventory<V> {
     ];
   }
 
+  /** The variables that the inventory itself gives a host, without those of group_vars and host_vars. */
+  inlineVariables(host: string): Variables<V> {
+    const owners = [this.#graph.all, ...this.#groupsOf(host), this.#graph.hosts.get(host)];
+    return dictFrom(owners.flatMap((owner) => Object.entries(owner?.vars ?? {})));
+  }
+
   #implicitVars(host: string): Variables<V> {
     const isImplicit = !this.#graph.hosts.has(host) && LOCAL_NAMES.includes(host);
     return isImplicit ? { ansible_connection: this.#options.trustText('local', undefined) } : {};

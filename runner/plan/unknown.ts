@@ -1,12 +1,19 @@
 /** What a plan knows of a task, and when it must say that it does not know. */
 import { Refusal } from '../../executors/executor.ts';
-import { traitsOf } from '../../loader/playbook.ts';
+import { type Task, traitsOf } from '../../loader/playbook.ts';
 import { isNotFound } from '../../module_utils/errors.ts';
 import { pythonStr } from '../../module_utils/python/repr.ts';
 import { TemplateError, UndefinedError } from '../../templating/index.ts';
 import type { TaskRun, Uncertainty } from '../model.ts';
 import { hasFailed, type Outcome, unknown } from '../task/outcome.ts';
 import { missedFile, needsFile } from './unwritten.ts';
+
+/** Whether the task says, with a plain `changed_when: false`, that it never changes anything. */
+export function isReadOnly({ changedWhen }: Task): boolean {
+  return changedWhen.some(
+    ({ value }) => value === false || (typeof value === 'string' && /^\s*[Ff]alse\s*$/.test(value)),
+  );
+}
 
 /** In a plan, a failure that comes of reading what only a real write gives is no failure. */
 export function unknownIfUnplannable(taskRun: TaskRun, outcome: Outcome): Outcome {

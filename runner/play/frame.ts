@@ -3,6 +3,7 @@ import type { InheritedKeyword } from '../../loader/keywords.ts';
 import type { Field, Keywords, Role, Task } from '../../loader/playbook.ts';
 import type { SourceDict } from '../../templating/index.ts';
 import type { Host } from '../model.ts';
+import type { TaskPass } from '../tracking/ledger.ts';
 
 export interface RoleUse {
   readonly role: Role;
@@ -42,6 +43,7 @@ export interface Frame {
   readonly parallel?: Parallel;
   /** The ledger's keys for the tasks of this play or include. */
   readonly keys: ReadonlyMap<Task, string>;
+  readonly includedBy?: TaskPass | undefined;
 }
 
 export const EMPTY_FRAME: Frame = {

@@ -10,6 +10,7 @@ import { render } from '../../templating/index.ts';
 import { diagnosticAt } from '../../events/diagnostics.ts';
 import { type Frame, withKeywords } from './frame.ts';
 import type { Batch, Host, TaskRun } from '../model.ts';
+import type { TaskPass } from '../tracking/ledger.ts';
 
 /** What one host, for one item, asks to include. */
 export interface Inclusion {
@@ -20,10 +21,12 @@ export interface Inclusion {
   readonly variables: Dict;
   /** What the templates among the tags of `apply` gave. */
   readonly tags: readonly string[];
+  /** Present when there is a ledger. */
+  readonly pass?: TaskPass | undefined;
 }
 
 export async function resolveInclude(
-  { task, frame, batch, scope }: TaskRun,
+  { task, frame, batch, scope, tracker }: TaskRun,
   action: IncludeAction,
   options: Dict,
   variables: Dict,
@@ -51,7 +54,7 @@ export async function resolveInclude(
   }
   const tags: string[] = [];
   for (const { value } of action.lateTags) tags.push(...tagNames(await render(value, scope.environment())));
-  return { target, options, steps, variables, tags };
+  return { target, options, steps, variables, tags, pass: tracker?.pass };
 }
 
 /** Hosts that ask for the same thing go through it together, as long as that keeps each host's own order. */
@@ -82,6 +85,7 @@ export function includeFrame(batch: Batch, outer: Frame, task: Task, inclusion: 
     params: [inclusion.variables, ...(keywords.vars ? [keywords.vars] : []), ...outer.params],
     tags: [...outer.tags, ...inclusion.tags],
     includeDepth: outer.includeDepth + 1,
+    includedBy: inclusion.pass,
     keys: batch.run.outline.ofInclude(batch.play, task, outer.keys.get(task), inclusion),
   };
   return 'apply' in action && action.apply ? withKeywords(frame, action.apply) : frame;

@@ -19,14 +19,20 @@ export interface Prepared {
   readonly conditions: ReadonlyMap<Value, Source>;
 }
 
+function renderOptions(options: Source, scope: Scope): Promise<Value | undefined> {
+  const { tracker } = scope.reads;
+  const renderPart = (part: Source): Promise<Value | undefined> => render(part, scope.environment());
+  return tracker ? tracker.renderOptions(options, renderPart) : renderPart(options);
+}
+
 async function renderMapping({ value, position }: Field, what: string, scope: Scope): Promise<Dict> {
-  const rendered = (await render(value, scope.environment())) ?? {};
+  const rendered = (await renderOptions(value, scope)) ?? {};
   if (isDict(rendered)) return rendered;
   throw new RunbookError(`${what} must be a mapping, not a ${pythonType(rendered)}`, { position });
 }
 
 export async function renderArguments({ values, templates }: Arguments, scope: Scope): Promise<Dict> {
-  let args = (await render(values, scope.environment())) as Dict;
+  let args = (await renderOptions(values, scope)) as Dict;
   for (const template of templates.toReversed()) {
     args = { ...(await renderMapping(template, "A task's arguments", scope)), ...args };
   }

@@ -1,7 +1,7 @@
 /** Runs a module for one item: `until`, `changed_when`, `failed_when`, `timeout` and `async`. */
 import { executorFor } from '../../executors/choose.ts';
 import { inProcess } from '../../executors/in-process.ts';
-import type { ModuleAction } from '../../loader/playbook.ts';
+import { type ModuleAction, type Task, traitsOf } from '../../loader/playbook.ts';
 import { errorMessage, ModuleError, RunbookError } from '../../module_utils/errors.ts';
 import { pythonStr } from '../../module_utils/python/repr.ts';
 import { asWritten } from '../../loader/data.ts';
@@ -12,6 +12,8 @@ import { Jobs } from './jobs.ts';
 import { allHold, firstFalse, keywordValue } from './keyword-values.ts';
 import { hostNamed, type TaskRun } from '../model.ts';
 import { type Outcome, unknown, warn } from './outcome.ts';
+import { isReadOnly } from '../plan/unknown.ts';
+import { tracked } from '../tracking/task-tracker.ts';
 import { needsFile, staleFile } from '../plan/unwritten.ts';
 import { timeLimit } from './timeout.ts';
 
@@ -33,12 +35,17 @@ async function prepareCall(taskRun: TaskRun, action: ModuleAction): Promise<Call
   return {
     executor,
     definition,
-    prepared: await prepareArguments(action, definition, taskRun),
+    prepared: await tracked(taskRun, 'arguments', () => prepareArguments(action, definition, taskRun)),
     env: needsHost ? await taskEnvironment(taskRun) : batch.context.env,
     checkMode: plan || ((await keywordValue('bool', keywords.check_mode, scope)) ?? batch.context.checkMode),
     diffMode: (await keywordValue('bool', keywords.diff, scope)) ?? diff,
     limit,
   };
+}
+
+/** A task that only asks, such as `kubectl get` with `changed_when: false`. Its exit code is its answer. */
+function isProbe(task: Task): boolean {
+  return isReadOnly(task) && (traitsOf(task).opaque || traitsOf(task).creates === 'nothing');
 }
 
 function noteFailure({ batch, ref }: TaskRun): void {
@@ -114,18 +121,20 @@ export async function runModule(taskRun: TaskRun, action: ModuleAction): Promise
   const { task, scope, ref, batch } = taskRun;
   const { run, context } = batch;
   const call = await prepareCall(taskRun, action);
+  taskRun.tracker?.given(call.prepared.args);
+  if (taskRun.tracker && action.module.traits.opaque) await run.options.ledger?.beforeOpaque();
   const stale = run.options.plan ? staleFile(taskRun, call.prepared.args) : undefined;
   if (stale !== undefined) return needsFile(stale);
   const given = task.retries && (await keywordValue('int', task.retries, scope));
   const retries = Math.max(0, given ?? (task.until.length > 0 ? DEFAULT_RETRIES : 0));
   for (let attempt = 1; ; attempt++) {
-    const raw = await (task.async ? invokeAsync(taskRun, call) : invoke(taskRun, call));
+    const raw = await tracked(taskRun, 'arguments', () => (task.async ? invokeAsync : invoke)(taskRun, call));
     if (context.signal.aborted && raw.result.failed) return raw;
     if (retries > 0) raw.result.attempts = attempt;
     const isJudged = task.register !== undefined || task.changedWhen.length + task.failedWhen.length > 0;
     const outcome = isJudged ? await judge(taskRun, raw) : raw;
     const finish = (last: Outcome): Outcome => {
-      if (raw.result.failed) noteFailure(taskRun);
+      if (raw.result.failed && (last.result.failed || !isProbe(task))) noteFailure(taskRun);
       return withMessage(last);
     };
     const alwaysChanges = task.changedWhen.length === 0 && action.module.traits.runsCommand;

@@ -58,7 +58,7 @@ function readBytes({ batch }: TaskRun, path: string): Buffer {
 }
 
 function createContext(taskRun: TaskRun, call: Call, signal: AbortSignal, notes: Notes): ModuleContext {
-  const { batch, scope, ref, noLog, key } = taskRun;
+  const { batch, scope, ref, noLog, tracker } = taskRun;
   const { emit, ledger, verbosity = 0, prompt } = batch.run.options;
   const { checkMode, diffMode, env } = call;
   const gate = createGate({
@@ -69,7 +69,7 @@ function createContext(taskRun: TaskRun, call: Call, signal: AbortSignal, notes:
     task: ref,
     noLog,
     ledger,
-    taskKey: key,
+    pass: tracker?.pass,
   });
   const { clock, cwd, shared, secret } = batch.context;
   // Spreading the run's context and the gate into this would cost more than the rest of a small task.
@@ -89,7 +89,11 @@ function createContext(taskRun: TaskRun, call: Call, signal: AbortSignal, notes:
       notes.warnings.add(message);
       warn(batch.run, message, taskRun);
     },
-    findFile: (name, folder) => findFile(name, folder, scope.searchPath(), env),
+    findFile(name, folder) {
+      const path = findFile(name, folder, scope.searchPath(), env);
+      tracker?.read('file', path);
+      return path;
+    },
     readFile: (path) => readBytes(taskRun, path),
     renderFile: (path, options) => renderFile(path, scope.environment(), options),
     prompt: prompt ?? (() => Promise.resolve(undefined)),

@@ -14,6 +14,7 @@ import { allHold, firstFalse, keywordValue } from './keyword-values.ts';
 import { resolveInclude } from '../play/includes.ts';
 import type { TaskRun } from '../model.ts';
 import { failure, hasFailed, type Outcome, reportEnd, skipped, statusOf } from './outcome.ts';
+import { tracked } from '../tracking/task-tracker.ts';
 import { letEventsIn } from '../slots.ts';
 import { noteUnwritten } from '../plan/unwritten.ts';
 
@@ -36,7 +37,10 @@ async function act(taskRun: TaskRun, variables: Dict): Promise<Outcome> {
   if (action.type === 'meta') return { result: {} };
   if (action.type === 'unsupported') throw new Refusal(action.problem.message, action.problem);
   const { apply: _apply, ...values } = action.args.values;
-  const options = await renderArguments({ ...action.args, values: assembled(values) }, scope);
+  const options = await tracked(taskRun, 'arguments', () =>
+    renderArguments({ ...action.args, values: assembled(values) }, scope),
+  );
+  taskRun.tracker?.given(options);
   taskRun.includes.push(await resolveInclude(taskRun, action, options, variables));
   const { file = null, ...include_args } = options;
   const result: Dict = action.type === 'include_tasks' ? { include: file, include_args } : { include_args };
@@ -46,7 +50,9 @@ async function act(taskRun: TaskRun, variables: Dict): Promise<Outcome> {
 async function runItem(taskRun: TaskRun, variables: Dict): Promise<Outcome> {
   let outcome: Outcome;
   try {
-    const unmet = taskRun.frame.when.length > 0 ? await firstFalse(taskRun.frame.when, taskRun.scope) : undefined;
+    const { frame, scope, tracker } = taskRun;
+    const unmet = frame.when.length > 0 && (await tracked(taskRun, 'conditions', () => firstFalse(frame.when, scope)));
+    if (unmet && tracker) await tracker.skipped();
     if (unmet) return skipped(unmet.written);
     outcome = unknownIfUnplannable(taskRun, await act(taskRun, variables));
   } catch (error) {
@@ -145,6 +151,7 @@ async function runLoop(taskRun: TaskRun, items: Value[], outcomes: Outcome[]): P
       const started = clock.now();
       const variables = variablesAt(index);
       for (const [name, each] of Object.entries(variables)) scope.local.set(name, each);
+      taskRun.tracker?.startItem(value);
       await updateNoLog(taskRun);
       anyHidden ||= taskRun.noLog;
       const bare = await runItem(taskRun, variables);
@@ -167,10 +174,12 @@ async function runLoop(taskRun: TaskRun, items: Value[], outcomes: Outcome[]): P
 export async function runItems(taskRun: TaskRun): Promise<Outcome> {
   const { task, frame, scope } = taskRun;
   await updateNoLog(taskRun);
-  if (!task.loop) return runItem(taskRun, {});
+  const { loop } = task;
+  if (!loop) return runItem(taskRun, {});
   let items: Value[];
   try {
-    items = await itemsOf(task.loop, taskRun);
+    items = await tracked(taskRun, 'loop', () => itemsOf(loop, taskRun));
+    taskRun.tracker?.loopsOver(items);
   } catch (error) {
     // `when: things is defined` may guard a loop over them.
     const unmet = await firstFalse(frame.when, scope).catch(() => undefined);

@@ -53,6 +53,7 @@ export function createPlayAccess(taskRun: TaskRun, { others, conditions }: Prepa
     includeVariables(files, { name, merge }) {
       let variables: SourceDict = {};
       for (const file of files) {
+        taskRun.tracker?.read('file', file);
         const read = readVars(file, run.project.options.vault, run.written, (message) => warn(run, message, taskRun));
         variables = merge ? (merged(variables, read) as SourceDict) : assembled({ ...variables, ...read });
       }
@@ -64,10 +65,12 @@ export function createPlayAccess(taskRun: TaskRun, { others, conditions }: Prepa
     },
     addHost(name, groups, variables) {
       run.inventoryVariables.clear();
+      taskRun.tracker?.changesHost(name);
       return inventory.addHost(name, groups, variables);
     },
     joinGroup(name, parents) {
       run.inventoryVariables.clear();
+      taskRun.tracker?.changesHost(host.name);
       inventory.addGroup(name, parents);
       return inventory.addHost(host.name, [name]);
     },

@@ -9,6 +9,7 @@ import { notifyHandlers } from '../play/handlers.ts';
 import { runItems } from './items.ts';
 import { keywordValue } from './keyword-values.ts';
 import type { Coverage } from '../tracking/ledger.ts';
+import { TaskTracker } from '../tracking/task-tracker.ts';
 import { type Batch, type Host, isActive, statsOf, type TaskRun } from '../model.ts';
 import { moduleName, renderName, withRolePrefix, writtenName } from './names.ts';
 import { diagnose, failure, hasFailed, type Outcome, reportEnd, statusOf } from './outcome.ts';
@@ -37,7 +38,11 @@ export async function startTask(batch: Batch, host: Host, task: Task, frame: Fra
     position: task.position,
   };
   const scope = new Scope(batch, { host, frame, task });
-  return { batch, host, task, frame, ref, scope, key: frame.keys.get(task), includes: [], noLog: false };
+  const taskRun: TaskRun = { batch, host, task, frame, ref, scope, includes: [], noLog: false };
+  const key = frame.keys.get(task);
+  if (run.tracker && key !== undefined)
+    scope.reads.tracker = taskRun.tracker = new TaskTracker(run.tracker, taskRun, key);
+  return taskRun;
 }
 
 function coverageOf(outcome: Outcome): Coverage {
@@ -45,9 +50,7 @@ function coverageOf(outcome: Outcome): Coverage {
   if (outcome.unknown || outcome.result.failed) return 'partly';
   if (!Array.isArray(results)) return outcome.result.skipped ? 'skipped' : 'fully';
   if (results.length > 0 && outcome.result.skipped) return 'skipped';
-  return results.length === 0 || outcome.cutShort || results.some((item) => (item as Dict | null)?.skipped)
-    ? 'partly'
-    : 'fully';
+  return outcome.cutShort || results.some((item) => (item as Dict | null)?.skipped) ? 'partly' : 'fully';
 }
 
 function keepVariables(taskRun: TaskRun, outcome: Outcome, hosts: readonly Host[]): void {
@@ -118,7 +121,7 @@ async function isIgnored({ frame, scope, batch }: TaskRun, outcome: Outcome): Pr
 }
 
 async function runOnHost(taskRun: TaskRun, sharers: readonly Host[], triggers: Triggers | undefined): Promise<boolean> {
-  const { batch, host, frame, ref, key } = taskRun;
+  const { batch, host, frame, ref, tracker } = taskRun;
   const { emit, ledger } = batch.run.options;
   const started = batch.context.clock.now();
   const hook = triggers && { action: { addr: `handler/${ref.name}` }, triggered_by: [...(triggers.get(host) ?? [])] };
@@ -133,10 +136,11 @@ async function runOnHost(taskRun: TaskRun, sharers: readonly Host[], triggers: T
     outcome = { result: { ...outcome.result, failed: true, msg: failure(error).result.msg ?? null }, error };
   }
   if (hasFailed(outcome) && !ignored) taskRun.includes.length = 0;
+  if (tracker) await tracker.finish(outcome, sharers);
   keepVariables(taskRun, outcome, sharers);
   count(taskRun, outcome, ignored, sharers);
   // A handler runs only for the hosts, and often only for the items, that changed.
-  if (key !== undefined) ledger?.ran(key, frame.inHandler ? 'partly' : coverageOf(outcome));
+  if (tracker) ledger?.ran(tracker.pass.task, frame.inHandler ? 'partly' : coverageOf(outcome));
   if (!outcome.result.skipped) frame.roles[0]?.ran.add(host);
   if (hook && hasFailed(outcome)) {
     emit({ type: 'action_errored', task: ref, hook: { ...hook, error: diagnose(taskRun, outcome).summary } });

@@ -2,7 +2,7 @@ import type { Clock, ModuleContext } from '../../module_utils/module.ts';
 import { manifestLineMasker } from '../../module_utils/redaction.ts';
 import type { Change, Gate, OpenOperation, ResourceRef } from '../../module_utils/resources.ts';
 import type { Emit, PlannedChange, ResourceAddress, TaskRef } from '../../events/types.ts';
-import type { Ledger } from './ledger.ts';
+import type { Ledger, TaskPass } from './ledger.ts';
 
 export interface GateOptions {
   readonly emit: Emit;
@@ -15,8 +15,8 @@ export interface GateOptions {
   /** Keeps diffs, reasons and command output out of the events. */
   readonly noLog?: boolean | undefined;
   readonly ledger?: Ledger | undefined;
-  /** The task's key in the ledger. Without it the ledger is told nothing. */
-  readonly taskKey?: string | undefined;
+  /** Without it the ledger is told nothing. */
+  readonly pass?: TaskPass | undefined;
 }
 
 export type TaskGate = Gate & Pick<ModuleContext, 'progress' | 'stream'>;
@@ -36,13 +36,13 @@ export function addressOf(resource: ResourceRef, name: string = resource.name): 
  * by which in-flight.ts pairs them and adds the timed progress.
  */
 export function createGate(options: GateOptions): TaskGate {
-  const { emit, task, ledger, taskKey } = options;
+  const { emit, task, ledger, pass } = options;
   const begin: Gate['begin'] = async (change) =>
     options.checkMode ? preview(change, options) : apply(change, options);
   return {
     owner: ledger?.owner,
     async claim(resource, intent, live) {
-      if (taskKey !== undefined) await ledger?.claim(taskKey, resource, intent, live);
+      if (pass) await ledger?.claim(pass, resource, intent, live);
     },
     async refresh(resource, read) {
       const hook = { resource: addressOf(resource) };
@@ -68,7 +68,7 @@ export function createGate(options: GateOptions): TaskGate {
     drift: (change) => emit({ type: 'resource_drift', task, change: describe(change, options) }),
     incomplete(why) {
       if (why === 'failed') ledger?.blockPrune(`task '${task?.name}' hid a failure`);
-      else if (taskKey !== undefined) ledger?.ran(taskKey, 'partly');
+      else if (pass) ledger?.ran(pass.task, 'partly');
     },
     progress: progressReporter(options),
     stream: (run) => stream(run, options),
@@ -101,9 +101,8 @@ function preview(change: Change, options: GateOptions): OpenOperation {
 }
 
 async function apply(change: Change, options: GateOptions): Promise<OpenOperation> {
-  const { emit, clock, task, noLog, taskKey = '' } = options;
-  const ledger = options.taskKey === undefined ? undefined : options.ledger;
-  await ledger?.beforeChange(taskKey, change);
+  const { emit, clock, task, noLog, ledger, pass } = options;
+  if (pass) await ledger?.beforeChange(pass, change);
 
   const { resource, action, reason } = describe(change, options);
   const started = clock.now();
@@ -118,7 +117,7 @@ async function apply(change: Change, options: GateOptions): Promise<OpenOperatio
       written = true;
       const generated = live.name !== undefined && live.name !== resource.resource_name;
       id = generated ? { id_key: 'name', id_value: live.name } : { id_key: 'uid', id_value: live.uid };
-      await ledger?.written(taskKey, change, live);
+      if (pass) await ledger?.written(pass, change, live);
     },
     waiting(why) {
       written = true;
@@ -130,7 +129,7 @@ async function apply(change: Change, options: GateOptions): Promise<OpenOperatio
       if (ended) return;
       ended = true;
       emit({ type: 'apply_complete', task, hook: { ...timedHook(), reason, diff: describe(change, options).diff } });
-      await ledger?.afterChange(taskKey, change);
+      if (pass) await ledger?.afterChange(pass, change);
     },
     fail() {
       if (ended) return;

@@ -6,6 +6,7 @@ import { type Play, type Role, type Step, type Task, traitsOf } from '../../load
 import { stepsOf, walkSteps } from '../../loader/walk.ts';
 import { compactJson } from '../../module_utils/json.ts';
 import { pythonStr } from '../../module_utils/python/repr.ts';
+import { withoutCredentials } from '../../module_utils/redaction.ts';
 import { type Dict, dictFrom, isDict, type Value } from '../../module_utils/values.ts';
 import { type Source, Template } from '../../templating/index.ts';
 import type { Inclusion } from '../play/includes.ts';
@@ -28,8 +29,7 @@ const SECRET_NAME = /pass|secret|token|key|^data$|^stringData$/i;
 
 /** A digest of a short secret could be guessed at, so secrets do not go into it. */
 function withoutSecrets(value: Value): Value {
-  if (typeof value === 'string')
-    return /\bkind["']?:\s*["']?Secret\b/.test(value) ? value.match(/^ *(?:kind|name|namespace):.*/gm) : value;
+  if (typeof value === 'string') return withoutCredentials(value);
   if (Array.isArray(value)) return value.map(withoutSecrets);
   if (!isDict(value)) return value;
   return dictFrom(
@@ -45,9 +45,9 @@ function digest(source: Source): string {
 }
 
 function digestOf(task: Task): string {
-  const { action, loop, keywords } = task;
+  const { action, keywords } = task;
   const args = 'args' in action ? [action.args.values, action.args.templates.map(({ value }) => value)] : [];
-  return digest([moduleName(task), [args, loop?.source.value ?? null, keywords.vars ?? null]]);
+  return digest([moduleName(task), [args, keywords.vars ?? null]]);
 }
 
 function labelOf(step: Step): string[] {
@@ -64,12 +64,18 @@ function isInclude({ action }: Task): boolean {
   return action.type.startsWith('include');
 }
 
+/** Whether an object can be there because of the task. */
+export function mayCreate(task: Task): boolean {
+  const { creates, opaque } = traitsOf(task);
+  return creates !== 'nothing' || opaque || isInclude(task);
+}
+
 /** A loop's items are a list of what is wanted. Any other template in the target works as a condition does. */
-function choosesTarget(task: Task): boolean {
-  if (!isInclude(task) || !('args' in task.action)) return false;
-  if (task.loop) return task.loop.lookup?.endsWith('first_found') ?? false;
+function targetOf(task: Task): OutlineTask['target'] {
+  if (!isInclude(task) || !('args' in task.action)) return 'fixed';
   const { values, templates } = task.action.args;
-  return templates.length > 0 || Object.values(values).some((value) => value instanceof Template);
+  if (templates.length === 0 && !Object.values(values).some((value) => value instanceof Template)) return 'fixed';
+  return task.loop && !task.loop.lookup?.endsWith('first_found') ? 'by item' : 'chosen';
 }
 
 function tally(names: readonly string[]): Map<string, number> {
@@ -80,6 +86,8 @@ function tally(names: readonly string[]): Map<string, number> {
 
 export class Outline {
   readonly #ledger: Ledger | undefined;
+  /** By key, every task that may create something, with the folders in which its files are sought. */
+  readonly creating = new Map<string, { readonly task: Task; readonly searchPath: readonly string[] }>();
   readonly #plays = new Map<Play, Keys>();
   /** A role that runs once in a play has one set of keys, however many roles depend on it. */
   readonly #onceOnly = new Map<Play, Map<string, string>>();
@@ -139,6 +147,10 @@ export class Outline {
       keys.set(task, earlier ?? key);
       if (earlier) return;
       if (sameTask) onceOnly.set(sameTask, key);
+      if (mayCreate(task)) {
+        const roles = parents.flatMap((step) => (step.kind === 'role' ? [step.path] : [])).reverse();
+        this.creating.set(key, { task, searchPath: [...roles, dirname(task.position.file), play.folder] });
+      }
       const surroundings = (): Source => [
         play.hosts.value,
         play.keywords.vars ?? null,
@@ -166,10 +178,12 @@ export class Outline {
       return {
         key,
         fingerprint,
-        module: isInclude(task) ? 'include' : moduleName(task),
+        loop: task.loop && digest(task.loop.source.value),
+        file: task.position.file,
+        isInclude: isInclude(task),
         traits: traitsOf(task),
         args: asWritten(given) as Dict,
-        choosesTarget: choosesTarget(task),
+        target: targetOf(task),
       };
     });
   }

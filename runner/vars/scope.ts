@@ -7,6 +7,7 @@ import { dictGet } from '../../module_utils/values.ts';
 import type { Environment, Source, SourceDict, Variables } from '../../templating/index.ts';
 import { timeLimit } from '../task/timeout.ts';
 import type { Frame } from '../play/frame.ts';
+import type { ReadTracker } from '../tracking/read-tracker.ts';
 import { FALLBACKS, HOST_MAGIC, type Magic, PLAY_MAGIC, settingsOf } from './magic.ts';
 import { type Batch, type Host, noVariables, type SetVariables } from '../model.ts';
 
@@ -15,10 +16,11 @@ type Layer = ReadonlyMap<string, Source> | SourceDict;
 /** The lookups whose answer a real write could change. */
 const WORLD_LOOKUPS = ['k8s', 'pipe', 'lines', 'url'];
 
-/** Which predicted or unknown variables a task of a plan has read. */
+/** What a task has read: for a plan, whether any of it is predicted or unknown; for a state, all of it. */
 export interface Reads {
   predicted: boolean;
   unknown?: string;
+  tracker?: ReadTracker | undefined;
 }
 
 export interface ScopeOptions {
@@ -89,6 +91,7 @@ export class Scope implements Variables {
   get(name: string): Source | undefined {
     const local = this.local.get(name);
     if (local !== undefined) return local;
+    this.reads.tracker?.variable(name, this);
     for (const table of this.#magic) {
       const value = dictGet(table, name)?.(this);
       if (value !== undefined) return value;
@@ -141,6 +144,7 @@ export class Scope implements Variables {
   environment(): Environment {
     const { context, run } = this.batch;
     const { plugins, vault } = run.project.options;
+    const { tracker } = this.reads;
     return {
       variables: this,
       searchPath: this.searchPath(),
@@ -150,6 +154,7 @@ export class Scope implements Variables {
       readOnly: run.options.plan,
       plugins,
       beforeLookup: run.predictedChange ? (name) => (this.reads.predicted ||= WORLD_LOOKUPS.includes(name)) : undefined,
+      onRead: tracker && ((kind, name) => tracker.read(kind, name)),
       settings: () => settingsOf(run),
       matchHosts: (pattern) => run.options.inventory.select(pattern),
       decrypt: (text, password) =>

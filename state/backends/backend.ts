@@ -5,6 +5,13 @@ export interface Stored {
   readonly version: string;
 }
 
+export interface Journal {
+  /** Past this many lines, writing the whole state again is the cheaper way. */
+  readonly mostLines: number;
+  /** As `write`. */
+  append(text: string, expected: string): Promise<string | undefined>;
+}
+
 /** A place with two slots, each written only by compare-and-swap. */
 export interface Backend {
   readonly location: string;
@@ -15,6 +22,8 @@ export interface Backend {
   read(slot: Slot): Promise<Stored | undefined>;
   /** Gives the new version, or `undefined` if the slot was not at `expected` (empty, when that is `undefined`). */
   write(slot: Slot, text: string, expected: string | undefined): Promise<string | undefined>;
+  /** Where the end of the state's text can be added to for less than writing it all. A `write` replaces it all. */
+  readonly journal?: Journal | undefined;
   removeLock(): Promise<void>;
 }
 

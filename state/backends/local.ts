@@ -39,6 +39,12 @@ function writeWhole(path: string, text: string, expected: string | undefined): s
   return versionOf(path);
 }
 
+function append(path: string, text: string, expected: string): string | undefined {
+  if (versionOf(path) !== expected) return undefined;
+  fs.appendFileSync(path, text, { flush: true });
+  return versionOf(path);
+}
+
 export function localBackend(location: string): Backend {
   const file = fs.existsSync(location) ? fs.realpathSync(location) : location;
   const pathOf = (slot: Slot): string => (slot === 'state' ? file : `${file}.lock`);
@@ -50,6 +56,7 @@ export function localBackend(location: string): Backend {
       return version === undefined ? undefined : { text: readText(pathOf(slot)), version };
     },
     write: async (slot, text, expected) => writeWhole(pathOf(slot), text, expected),
+    journal: { mostLines: Infinity, append: async (text, expected) => append(file, text, expected) },
     removeLock: async () => fs.rmSync(pathOf('lock'), { force: true }),
   };
 }

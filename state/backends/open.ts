@@ -26,11 +26,16 @@ export async function openBackend(location: string, context: RunContext): Promis
       const hint = cause instanceof RunbookError ? cause.hint : undefined;
       throw new RunbookError(`Could not ${verb} the state ${location}: ${errorMessage(cause)}`, { cause, hint });
     };
+  const { journal } = backend;
   return {
     ...backend,
     read: (slot) => backend.read(slot).catch(failed('read')),
     write: (slot, text, expected) =>
       backend.write(slot, text, expected).catch(failed(slot === 'lock' ? 'lock' : 'save')),
+    journal: journal && {
+      ...journal,
+      append: (text, expected) => journal.append(text, expected).catch(failed('save')),
+    },
     removeLock: () => backend.removeLock().catch(failed('unlock')),
   };
 }

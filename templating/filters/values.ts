@@ -43,6 +43,7 @@ export const valueFilters: Table = {
   'attr(obj, name)': (value, name) => findAttribute(value, asText(name)) ?? noAttribute(value, name),
   'to_datetime(string, format?)': (text, format = '%Y-%m-%d %H:%M:%S') => strptime(asText(text), asText(format)),
   'strftime(string_format, second?, utc?)'(format, second = null, utc = false) {
+    if (second === null) this.evaluation.beforeRead('run-time', 'the time');
     const given =
       second === null
         ? this.evaluation.environment.context.clock.now() / 1000
@@ -58,6 +59,7 @@ export const valueFilters: Table = {
     return strftime(new DateTime(wall.getTime(), microsecond, offset), zoned);
   },
   'random(end, start?, step?, seed?)'(end, start = null, step = null, seed = null) {
+    if (seed === null) this.evaluation.beforeRead('run-time', 'a random value');
     const next = generator(seed);
     if (isInteger(end)) {
       const [from, by] = [BigInt(asInteger(start ?? 0)), BigInt(asInteger(step ?? 1) || 1)];
@@ -69,6 +71,7 @@ export const valueFilters: Table = {
     return truthy(end) ? choose(next, iterate(end)) : fail('Cannot choose from an empty sequence');
   },
   'shuffle(mylist, seed?)'(items, seed = null) {
+    if (!truthy(seed)) this.evaluation.beforeRead('run-time', 'a random value');
     return isIterable(items) ? shuffled(generator(truthy(seed) ? seed : null), iterate(items)) : items;
   },
 };

@@ -72,6 +72,7 @@ export function callLookup(scope: Scope, name: string, terms: readonly unknown[]
       const fatal =
         !(error instanceof RunbookError) || isProviderError(error) || (error.cause ?? error) instanceof LimitFault;
       if (errors === 'strict' || fatal || asUndefined(error)) return pluginFailure('lookup', name, error);
+      scope.evaluation.beforeRead('run-time', `a ${shortName(name)} lookup that failed`);
       if (errors === 'warn') environment.context.warn(`The lookup plugin '${name}' failed: ${error.message}`);
       return truthy(wantlist) ? [] : null;
     },

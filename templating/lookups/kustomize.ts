@@ -1,5 +1,6 @@
 import { basename, delimiter, resolve } from 'node:path';
 import { errorMessage, RunbookError } from '../../module_utils/errors.ts';
+import { isFolder } from '../../module_utils/files.ts';
 import { findProgram, runProcess } from '../../module_utils/process.ts';
 import { pythonStr } from '../../module_utils/python/repr.ts';
 import type { Spec } from '../../module_utils/spec/types.ts';
@@ -47,7 +48,9 @@ export default async function kustomize(terms: Value[], options: Dict, context: 
     '--',
     params.dir,
   ];
-  context.scope.evaluation.beforeRead('file', resolve(context.cwd, params.dir));
+  const folder = resolve(context.cwd, params.dir);
+  if (isFolder(folder)) context.scope.evaluation.beforeRead('file', folder);
+  else context.scope.evaluation.beforeRead('run-time', 'a URL');
   const env = { ...context.env, ...parseEnvironment(params.environment) };
   const { code, stdout, stderr } = await runProcess(program, args, {
     env,

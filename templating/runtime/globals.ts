@@ -56,6 +56,7 @@ const functions = new Library(() => [
     'undef(hint?)': (hint = null) =>
       missing(hint === null ? 'Mandatory variable has not been overridden' : toText(hint)),
     'now(utc?, fmt?)'(utc = false, format = null) {
+      this.evaluation.beforeRead('run-time', 'the time');
       const time = DateTime.at(this.evaluation.environment.context.clock.now() / 1000, truthy(utc));
       return truthy(format) ? strftime(time, asText(format)) : time;
     },

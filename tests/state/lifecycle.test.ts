@@ -234,7 +234,7 @@ describe('state', () => {
       ['{}', 'no format version'],
       [JSON.stringify(good).slice(0, -9), 'not JSON'],
       [JSON.stringify({ ...good, entries: [{ name: 'a' }] }), 'entry 1'],
-      [JSON.stringify({ ...good, format: 2 }), 'newer'],
+      [JSON.stringify({ ...good, format: 3 }), 'newer'],
     ] as const) {
       writeFileSync(b.state, text);
       const run = await b.play([b.task('b')]);
@@ -263,7 +263,11 @@ describe('state', () => {
       'Job/shop/migrate- pending',
     ]);
     await b.run(['state', 'forget', 'Namespace/shop']);
-    expect(b.stored()).to.eql({ ...before, serial: before.serial + 1, entries: before.entries.slice(1) });
+    const entries = before.entries
+      .slice(1)
+      .map(({ claimants, ...entry }: any) => ({ ...entry, wantedBy: claimants.map((task: string) => ({ task })) }));
+    const { lineage, serial, clusters } = before;
+    expect(b.stored()).to.eql({ format: 2, lineage, serial: serial + 1, clusters, projects: {}, inputs: [], entries });
   });
 
   it('gives plan the exit code 1 for an error, and never lets it write', async () => {

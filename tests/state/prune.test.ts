@@ -118,9 +118,9 @@ describe('prune', () => {
     expect(await after([include], [{ ...include, when: 'item == "a"' }])).to.eql(['a', 'b']);
   });
 
-  it('holds for an empty loop or an empty definition', async () => {
+  it('holds for an empty definition, but prunes the last item of a loop', async () => {
     const empty = { name: 'documents', k8s: { definition: '# nothing\n---\n' } };
-    expect(await after([looped(['a']), documents(['b'])], [looped([]), empty])).to.eql(['a', 'b']);
+    expect(await after([looped(['a']), documents(['b'])], [looped(['a']), empty], [looped([]), empty])).to.eql(['b']);
   });
 
   it('holds, in later runs too, when a task is renamed and skipped', async () => {

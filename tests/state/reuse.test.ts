@@ -63,10 +63,10 @@ describe('prune, with roles, includes and handlers', () => {
       { include_tasks: '{{ step }}/main.yml' },
       { include_tasks: '{{ item }}/main.yml', loop: '{{ parts }}' },
     ];
-    await prune({ tasks }, files, { extraVars: { step: 'install', parts: ['x', 'y'] } });
-    const later = { extraVars: { step: 'upgrade', parts: ['x'] } };
-    expect(await prune({ tasks }, files, later)).to.eql(['install', 'upgrade', 'x']);
-    expect(await prune({ tasks }, { 'upgrade/main.yml': [] }, later)).to.eql(['install', 'x']);
+    await prune({ tasks, vars: { step: 'install', parts: ['x', 'y'] } }, files);
+    const later = { tasks, vars: { step: 'upgrade', parts: ['x'] } };
+    expect(await prune(later, files)).to.eql(['install', 'upgrade', 'x']);
+    expect(await prune(later, { 'upgrade/main.yml': [] })).to.eql(['install', 'x']);
   });
 
   it('still prunes after a play with skipped tasks is renamed, and holds what those made', async () => {
@@ -92,12 +92,12 @@ describe('prune, with roles, includes and handlers', () => {
   });
 
   it('does not take back a forgotten object whose name was generated', async () => {
-    const tasks = [{ k8s: { definition: b.object('', { generateName: 'g-' }) } }];
+    const tasks = [{ k8s: { definition: b.object('', { generateName: 'g-' }) }, vars: { runbook_prune: true } }];
     const [first] = await prune({ tasks });
     await b.run(['state', 'forget', '--all']);
     await prune({ tasks });
     expect(b.recorded()).to.have.length(1).and.not.include(first);
-    expect(await prune({ tasks }))
+    expect(await prune({ tasks }, {}, { allowMassPrune: true }))
       .to.have.length(2)
       .and.include(first);
   });
