@@ -6,6 +6,7 @@ import { addAllowFlag, addStateFlag } from './state-flags.ts';
 export function define(command: Command, exit: (code: number) => void): void {
   command
     .option('--detailed-exitcode', 'exit with 0 for nothing to do, 2 for changes, 1 for an error')
+    .option('--run-read-only', 'run the commands that have changed_when: false')
     .option('-D, --diff', 'show each change as a diff (the default)', true)
     .option('--no-diff', 'list the changes without their diffs');
   addAllowFlag(addStateFlag(addPlayFlags(command)))

@@ -38,11 +38,13 @@ export interface PlaySettings extends PlayOptions {
   readonly askVaultPass?: boolean | undefined;
   /** A check run that never writes, even for `check_mode: false`. */
   readonly plan?: boolean | undefined;
+  readonly runReadOnly?: boolean | undefined;
   readonly createRegistry?: typeof createRegistry | undefined;
 }
 
 export interface PlanOptions extends Omit<PlayOptions, 'check' | 'yes' | 'deleteTimeout' | 'allowMassPrune'> {
   readonly detailedExitcode?: boolean | undefined;
+  readonly runReadOnly?: boolean | undefined;
 }
 
 export type StatusOptions = Pick<StateOptions, 'state'>;
@@ -80,7 +82,7 @@ const OF_DELETING = { state: 'string', allow: 'array', yes: 'boolean', deleteTim
 
 const OPTION_TYPES = {
   play: { ...OF_RUNS, ...OF_DELETING, check: 'boolean', allowMassPrune: 'boolean' } satisfies Types<PlayOptions>,
-  plan: { ...OF_RUNS, detailedExitcode: 'boolean' } satisfies Types<PlanOptions>,
+  plan: { ...OF_RUNS, detailedExitcode: 'boolean', runReadOnly: 'boolean' } satisfies Types<PlanOptions>,
   status: { state: 'string' } satisfies Types<StatusOptions>,
   delete: { ...OF_DELETING, addresses: 'array', context: 'string', cluster: 'string' } satisfies Types<DeleteOptions>,
 };

@@ -55,6 +55,7 @@ export async function prepareRun(session: Session, settings: PlaySettings): Prom
     check: settings.check ?? false,
     diff: settings.diff ?? config.diff,
     plan: settings.plan,
+    runReadOnly: settings.runReadOnly,
     forceHandlers: settings.forceHandlers ?? config.forceHandlers,
     connection: settings.connection,
     verbosity: settings.verbosity ?? 0,

@@ -4,7 +4,7 @@ import { KnownSecrets } from './known-secrets.ts';
 import type { Clock } from '../module_utils/module.ts';
 import { packageRoot } from '../module_utils/package-root.ts';
 import type { SecretOrigin } from '../module_utils/redaction.ts';
-import type { Action } from '../module_utils/resources.ts';
+import { ChangeCount } from './change-count.ts';
 import type { ChangeSummary, Emit, EventBody, HostStats, RunEvent } from './types.ts';
 import { InFlight } from './in-flight.ts';
 import { EventMasker } from './masking.ts';
@@ -34,7 +34,7 @@ export class Emitter {
   readonly #addSnippet = createSnippetReader();
   readonly #inFlight: InFlight;
   readonly #started: number;
-  readonly #actions: Record<Action, number> = { create: 0, update: 0, replace: 0, delete: 0 };
+  readonly #changes = new ChangeCount();
   #closed = false;
 
   constructor(options: EmitterOptions) {
@@ -76,8 +76,7 @@ export class Emitter {
 
   /** The objects and releases changed so far; in a preview, those that would be. */
   get changes(): ChangeSummary {
-    const { create, update, replace, delete: deleted } = this.#actions;
-    return { add: create + replace, change: update, remove: deleted + replace, operation: this.#options.operation };
+    return this.#changes.summary(this.#options.operation);
   }
 
   /** Ends the stream. Only the first call counts, and later events are dropped. */
@@ -90,9 +89,10 @@ export class Emitter {
   }
 
   #count(event: EventBody): void {
-    if (event.type === 'planned_change' && this.#options.operation === 'plan') this.#actions[event.change.action]++;
+    if (event.type === 'planned_change' && this.#options.operation === 'plan')
+      this.#changes.add(event.change.action, event.object);
     if (event.type === 'apply_complete' || (event.type === 'apply_errored' && event.hook.written)) {
-      this.#actions[event.hook.action]++;
+      this.#changes.add(event.hook.action);
     }
   }
 

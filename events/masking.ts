@@ -54,6 +54,7 @@ export class EventMasker {
     if ('reason' in event && event.reason) masked.reason = this.#text(event.reason);
     if ('hook' in event) masked.hook = this.#payload(event.hook, WAIT_EVENTS.has(event.type));
     if ('change' in event) masked.change = this.#payload(event.change);
+    if ('object' in event) delete masked.object;
     if ('status' in event) masked.status = this.#status(event.status);
     return masked as Target & EventBody;
   }

@@ -161,7 +161,12 @@ export type EventBody =
   | ({ readonly type: 'diagnostic'; readonly diagnostic: Diagnostic } & InTask)
   | ({ readonly type: 'log'; readonly text: string; readonly verbosity?: number } & InTask)
   | ({ readonly type: 'refresh_start' | 'refresh_complete'; readonly hook: ResourceHook } & InTask)
-  | ({ readonly type: 'planned_change' | 'resource_drift'; readonly change: PlannedChange } & InTask)
+  | ({
+      readonly type: 'planned_change' | 'resource_drift';
+      readonly change: PlannedChange;
+      /** @internal Tells the object from one with its address in another cluster. It is not published. */
+      readonly object?: string | undefined;
+    } & InTask)
   | { readonly type: 'resource_status'; readonly status: ResourceStatus }
   | ({ readonly type: 'apply_start'; readonly hook: ApplyHook } & InTask)
   | ({ readonly type: 'apply_progress' | 'resource_waiting'; readonly hook: ApplyHook & Timed } & InTask)

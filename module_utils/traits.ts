@@ -12,6 +12,8 @@ export interface ModuleTraits {
   readonly opaque: boolean;
   /** It runs a command line, which reports a change whenever it runs. */
   readonly runsCommand: boolean;
+  /** For a module without check mode: whether a call with these arguments changes nothing. */
+  readonly onlyReads?: (args: Readonly<Record<string, unknown>>) => boolean;
   /** Its whole job is to fail on a condition. */
   readonly asserts: boolean;
   /** What it can create through the gate. `manifests` are the objects in its `definition`, `src` or `template`. */

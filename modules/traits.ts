@@ -5,6 +5,10 @@ export type DeclaredTraits = Readonly<Record<string, Partial<ModuleTraits>>>;
 
 const command = { opaque: true, runsCommand: true, writes: ['creates'] } as const;
 
+function isReadRequest({ method, dest }: Readonly<Record<string, unknown>>): boolean {
+  return !dest && (typeof method !== 'string' || /^(?:GET|HEAD|OPTIONS)$/i.test(method));
+}
+
 export const builtinModules: DeclaredTraits = {
   add_host: { runsOn: 'play', runsOnce: true, barrier: true, sets: 'inventory' },
   assert: { runsOn: 'play', asserts: true, expressions: ['that'] },
@@ -31,8 +35,8 @@ export const builtinModules: DeclaredTraits = {
   template: { reads: ['src'], writes: ['dest'], finds: { option: 'src', folder: 'templates' } },
   tempfile: { writes: ['path'] },
   unarchive: { reads: ['src'], writes: ['dest', 'creates'] },
-  uri: { reads: ['src'], writes: ['dest', 'creates'] },
-  wait_for: {},
+  uri: { reads: ['src'], writes: ['dest', 'creates'], onlyReads: isReadRequest },
+  wait_for: { onlyReads: () => true },
 };
 
 export const kubernetesModules: DeclaredTraits = {

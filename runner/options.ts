@@ -30,6 +30,8 @@ export interface RunOptions extends Selection {
   readonly diff?: boolean | undefined;
   /** Check mode that no task can opt out of, and where a task that needs the outcome of a write is unknown. */
   readonly plan?: boolean | undefined;
+  /** A plan runs the commands that have `changed_when: false`. */
+  readonly runReadOnly?: boolean | undefined;
   readonly forceHandlers?: boolean | undefined;
   /** For hosts whose inventory and play name no connection. */
   readonly connection?: string | undefined;

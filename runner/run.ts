@@ -2,6 +2,7 @@ import type { Project } from '../loader/load.ts';
 import { systemClock } from '../module_utils/clock.ts';
 import { RunbookError } from '../module_utils/errors.ts';
 import type { RunContext } from '../module_utils/module.ts';
+import { PLAN } from '../module_utils/plan.ts';
 import { SharedResources } from '../module_utils/shared.ts';
 import { toDiagnostic } from '../events/diagnostics.ts';
 import { Jobs } from './task/jobs.ts';
@@ -31,6 +32,7 @@ export async function withRun<T>(project: Project, options: RunOptions, work: (r
     warn: (message) => warn(run, message),
     secret: options.secret,
   };
+  if (options.plan) context.shared(PLAN).isOn = true;
   const run: Run = {
     project,
     options,

@@ -114,9 +114,13 @@ export function decide(comparison: Comparison): Map<StateEntry, Verdict> {
     if (namings || (entry.uid !== undefined && run.touchedUids.has(entry.uid))) return { action: 'wanted' };
     if (entry.wantedBy.length === 0) entry.wantedBy = [{ task: NO_TASK, inputs: adopted }];
     if (run.pruneBlocked !== undefined) return { action: 'keep', reason: run.pruneBlocked };
-    const reason = entry.wantedBy.map((want) => keepReason(comparison, entry, want)).find(Boolean);
-    entry.wantedBy = entry.wantedBy.map((want) => updated(comparison, entry, want));
-    return reason === undefined ? { action: 'prune' } : { action: 'keep', reason };
+    const reasons = entry.wantedBy.map((want) => keepReason(comparison, entry, want));
+    const reason = reasons.find(Boolean);
+    if (reason === undefined) return { action: 'prune' };
+    // What this run has withdrawn must not keep the entry when another environment withdraws the rest.
+    const standing = entry.wantedBy.filter((_, index) => reasons[index] !== undefined);
+    entry.wantedBy = standing.map((want) => updated(comparison, entry, want));
+    return { action: 'keep', reason };
   }
   return new Map([...record.entries].map(([key, entry]) => [entry, judge(key, entry)]));
 }

@@ -76,6 +76,8 @@ export interface Environment {
   readonly beforeLookup?: ((name: string) => void) | undefined;
   /** The task's `timeout`, for regular expressions. It is asked for only when one is slow, and counts from then. */
   readonly regexTimeout?: (() => Promise<TimeLimit | undefined>) | undefined;
+  /** In a plan: by path, the content that earlier tasks would have written. */
+  readonly previewedFiles?: ReadonlyMap<string, Buffer> | undefined;
   /** In a plan, where the `password` lookup saves nothing. */
   readonly readOnly?: boolean | undefined;
   /** The run's configuration, under Ansible's names. */

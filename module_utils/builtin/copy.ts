@@ -2,6 +2,7 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { ModuleError } from '../errors.ts';
 import { isFolder } from '../files.ts';
 import type { ModuleContext, ModuleResult } from '../module.ts';
+import { planOf } from '../plan.ts';
 import type { Value } from '../values.ts';
 import { applyAttributes, describePath, hasChanges, makeFolders, withResult } from './attributes.ts';
 import { type Content, checksumAt, checksumOf, contentDiff } from './content.ts';
@@ -79,6 +80,7 @@ export async function placeFile(source: Source, given: CopyOptions, context: Mod
     };
   }
   const diff = context.diffMode ? [contentDiff(path, source.content)] : undefined;
+  if (Buffer.isBuffer(source.content)) planOf(context)?.drafts.set(path, source.content);
   if (context.checkMode) return { changed: true, diff, ...identity() };
   try {
     prepareFolder(dirname(path), options);

@@ -15,7 +15,7 @@ export interface Reads {
 /** Notes render no object, and the rest is never rendered. Any other file, and any value, may pass through `tpl`. */
 const NOT_RENDERED = /(?:^|\/)NOTES\.txt$|\.md$|^(?:charts\/[^/]+\/)*crds\//;
 
-function mentions(files: ChartFiles, word: string): boolean {
+export function mentions(files: ChartFiles, word: string): boolean {
   return [...files].some(([path, content]) => !NOT_RENDERED.test(path) && content.includes(word));
 }
 

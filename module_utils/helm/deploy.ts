@@ -39,7 +39,9 @@ async function preview(request: Request, chart: LoadedChart, change: OpenChange)
     change.unverified = true;
     return;
   }
-  const { objects, unverified } = await previewRelease(request, chart.path);
+  const { objects, unverified } = await previewRelease(request, chart.path, chart.files);
+  if (unverified) change.unverified = true;
+  if (!objects) return;
   const deployed = byAddress(deployedObjects(current), namespace);
   for (const object of objects) {
     learnSecret(object, site.client.context, 'read');
@@ -48,7 +50,6 @@ async function preview(request: Request, chart: LoadedChart, change: OpenChange)
   for (const [address, object] of byAddress(objects, namespace))
     if (!deployed.has(address)) await notePreviewed(site.client, object, namespace);
   change.diff = diffObjects(deployedObjects(current), objects, namespace);
-  if (unverified) change.unverified = true;
 }
 
 async function roll(

@@ -1,8 +1,11 @@
 /** What a deployment would render, found without changing anything. */
 import { parseJson } from '../json.ts';
 import { textAt } from '../k8s/objects.ts';
+import { planOf } from '../plan.ts';
 import type { Dict } from '../values.ts';
 import { type Flags, helmFailure, type HelmOutput } from './binary.ts';
+import { mentions } from './capabilities.ts';
+import type { ChartFiles } from './chart.ts';
 import { deployCommand, isInstalled, type Request, renderCommand } from './commands.ts';
 import { isOlderThan } from './flags.ts';
 import { objectsOf, parseManifest } from './manifest.ts';
@@ -10,7 +13,8 @@ import { type Release, toRelease } from './release.ts';
 import { asDict } from './tree.ts';
 
 export interface Preview {
-  readonly objects: readonly Dict[];
+  /** `undefined` if it could not be rendered. */
+  readonly objects: readonly Dict[] | undefined;
   /** It was rendered without the cluster, or not at all. */
   readonly unverified: boolean;
 }
@@ -43,9 +47,27 @@ export async function renderOffline(request: Request, chart: string, more: Flags
   return parseManifest((await helm.run({ ...command, flags })).stdout);
 }
 
-export async function previewRelease(request: Request, chart: string): Promise<Preview> {
+/** Whether rendering may have failed only because a `lookup` did not find what the plan has not written. */
+function mayMissPreviewed({ site: { client } }: Request, files: ChartFiles, { stderr }: HelmOutput): boolean {
+  const { objects, updated } = client.session.preview;
+  const isRenderError = /execution error|error calling|nil pointer|executing "/.test(stderr);
+  return (
+    isRenderError &&
+    planOf(client.context) !== undefined &&
+    objects.size + updated.size > 0 &&
+    mentions(files, 'lookup')
+  );
+}
+
+export async function previewRelease(request: Request, chart: string, files: ChartFiles): Promise<Preview> {
   const outcome = await dryRun(request, chart);
   if (outcome.rc === 0) return { objects: objectsOf(renderedBy(outcome)), unverified: false };
+  if (mayMissPreviewed(request, files, outcome)) {
+    request.site.client.context.warn(
+      `The chart of ${request.site.ref.name} may look up an object that an earlier task would write, so its preview is left out.`,
+    );
+    return { objects: undefined, unverified: true };
+  }
   if (!ONLY_IN_A_DRY_RUN.test(outcome.stderr)) throw helmFailure({ ...outcome, stdout: '' });
   return { objects: await renderOffline(request, chart, { 'no-hooks': true }), unverified: true };
 }

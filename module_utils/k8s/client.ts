@@ -13,6 +13,7 @@ import type { ChannelListener } from './connection/websocket.ts';
 import type { ApiResource, DiscoveredResource, GroupVersion } from './discovery.ts';
 import { isApiError, isNotFoundStatus, UnknownKindError } from './errors.ts';
 import { dictAt, dictsAt, groupOf, nameOf, sameJson, textAt, uidOf, valueAt, versionOf } from './objects.ts';
+import { localDryRun, needsLocalDryRun } from './local-dry-run.ts';
 import { openSession, type Session } from './session.ts';
 import type { AuthParams } from './spec.ts';
 import { type Collection, NAMESPACES, pathOf, requireNamespace, type Target } from './target.ts';
@@ -284,7 +285,7 @@ export class KubeClient {
     const dryRun = this.context.checkMode ? ['All'] : (deleteOptions.dryRun ?? null);
     const body = { apiVersion: 'v1', kind: 'DeleteOptions', ...deleteOptions, dryRun };
     try {
-      return await this.json({ method: 'DELETE', path: pathOf(target), body });
+      return await this.sendWrite({ method: 'DELETE', path: pathOf(target), body });
     } catch (error) {
       await this.rethrowUnlessMissing(error, target.resource);
       return isApiError(error) && error.maybeApplied
@@ -293,9 +294,17 @@ export class KubeClient {
     }
   }
 
+  private sendWrite(request: ApiRequest): Promise<Dict> {
+    if (!this.context.checkMode) return this.json(request);
+    return this.json(request).catch((error: unknown) => {
+      if (!needsLocalDryRun(this, error)) throw error;
+      return localDryRun(this, request);
+    });
+  }
+
   private write(request: ApiRequest, { dryRun, query, onWarning }: WriteOptions): Promise<Dict> {
     const dry = dryRun || this.context.checkMode;
-    return this.json({
+    return this.sendWrite({
       ...request,
       onWarning,
       pinned: isPinned(request.body),

@@ -1,8 +1,10 @@
 /** The objects that a task means: from `resource_definition`, `src` or `template`, completed by the naming options. */
+import { resolve } from 'node:path';
 import { ModuleError, RunbookError } from '../errors.ts';
 import { readText } from '../files.ts';
 import { toManifests } from '../manifests.ts';
 import type { ModuleContext, TemplateOptions } from '../module.ts';
+import { planOf } from '../plan.ts';
 import type { Spec } from '../spec/types.ts';
 import { validateArguments } from '../spec/validate.ts';
 import { type Dict, isDict, type Value } from '../values.ts';
@@ -62,6 +64,8 @@ async function readSource(src: string, context: ModuleContext): Promise<Dict[]> 
     const { displayUrl, fetchText } = await import('../http/client.ts');
     return manifestsFrom(displayUrl(src), await fetchText({ url: src }, context));
   }
+  const previewed = planOf(context)?.files.get(resolve(context.cwd, src));
+  if (previewed) return manifestsFrom(`what would be written to ${src}`, previewed.toString());
   const file = context.findFile(src, 'files');
   const stored = readText(file);
   const text = stored.startsWith('$ANSIBLE_VAULT') ? new TextDecoder().decode(context.readFile(file)) : stored;

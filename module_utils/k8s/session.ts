@@ -13,6 +13,8 @@ export interface Preview {
   readonly kinds: ApiResource[];
   /** By path. */
   readonly objects: Map<string, Dict>;
+  /** By path, the objects that would have been changed, as they would be. */
+  readonly updated: Map<string, Dict>;
   /** The paths of real objects that would have been deleted. */
   readonly deleted: Set<string>;
 }
@@ -57,7 +59,7 @@ export function openSession(settings: Settings, context: RunContext): Session {
     definedAt: new Map(),
     reactions: new Map(),
     access: { until: 0 },
-    preview: { namespaces: new Set(), kinds: [], objects: new Map(), deleted: new Set() },
+    preview: { namespaces: new Set(), kinds: [], objects: new Map(), updated: new Map(), deleted: new Set() },
   };
   const pooled = pool.acquire(key, settings);
   pooled.connection.beginRun(context);

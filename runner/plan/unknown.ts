@@ -1,6 +1,6 @@
 /** What a plan knows of a task, and when it must say that it does not know. */
 import { Refusal } from '../../executors/executor.ts';
-import { type Task, traitsOf } from '../../loader/playbook.ts';
+import { traitsOf } from '../../loader/playbook.ts';
 import { isNotFound } from '../../module_utils/errors.ts';
 import { pythonStr } from '../../module_utils/python/repr.ts';
 import { TemplateError, UndefinedError } from '../../templating/index.ts';
@@ -8,16 +8,11 @@ import type { TaskRun, Uncertainty } from '../model.ts';
 import { hasFailed, type Outcome, unknown } from '../task/outcome.ts';
 import { missedFile, needsFile } from './unwritten.ts';
 
-/** Whether the task says, with a plain `changed_when: false`, that it never changes anything. */
-export function isReadOnly({ changedWhen }: Task): boolean {
-  return changedWhen.some(
-    ({ value }) => value === false || (typeof value === 'string' && /^\s*[Ff]alse\s*$/.test(value)),
-  );
-}
-
 /** In a plan, a failure that comes of reading what only a real write gives is no failure. */
 export function unknownIfUnplannable(taskRun: TaskRun, outcome: Outcome): Outcome {
   const { batch, scope, task } = taskRun;
+  // A lookup with errors='ignore' goes on without the file.
+  if (scope.reads.unwrittenFile !== undefined) return needsFile(scope.reads.unwrittenFile);
   if (!batch.run.options.plan || !hasFailed(outcome) || outcome.error instanceof Refusal) return outcome;
   const { reads } = scope;
   if (reads.unknown !== undefined) return unknown(`it needs '${reads.unknown}'`);
@@ -25,7 +20,8 @@ export function unknownIfUnplannable(taskRun: TaskRun, outcome: Outcome): Outcom
   if (file !== undefined) return needsFile(file);
   if (batch.run.unknown > 0 && isNotFound(outcome.error))
     return unknown(`an earlier task may make what it misses (${pythonStr(outcome.result.msg ?? '')})`);
-  const isJudgement = traitsOf(task).asserts || outcome.result.failed_when_result === true;
+  const isJudgement =
+    traitsOf(task).asserts || traitsOf(task).runsCommand || outcome.result.failed_when_result === true;
   const fromPrediction = reads.predicted && (isJudgement || outcome.error instanceof TemplateError);
   // An include that could not be foreseen might have set the variable.
   const mightBeSet = batch.run.unknown > 0 && outcome.error instanceof UndefinedError;

@@ -1,14 +1,16 @@
 /** The files that a plan only pretended to write, so that a task which reads one is neither failed nor trusted. */
 import { existsSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { basename, dirname, resolve } from 'node:path';
 import { traitsOf } from '../../loader/playbook.ts';
 import { RunbookError } from '../../module_utils/errors.ts';
 import { expandPath } from '../../module_utils/files.ts';
+import { PLAN } from '../../module_utils/plan.ts';
 import { pythonStr } from '../../module_utils/python/repr.ts';
 import type { Dict } from '../../module_utils/values.ts';
 import { render } from '../../templating/index.ts';
 import type { TaskRun } from '../model.ts';
 import { type Outcome, unknown } from '../task/outcome.ts';
+import type { Scope } from '../vars/scope.ts';
 
 /** The words of a command or a message that could be a path. */
 function pathsIn(text: string): string[] {
@@ -38,6 +40,24 @@ export async function noteUnwritten(taskRun: TaskRun): Promise<void> {
   // A command may make any path that it names, but one that is already there is more likely its input.
   const named = pathsIn(await option('cmd')).map((path) => locate(taskRun, path));
   for (const path of [...outputs, ...named.filter((each) => !existsSync(each))]) batch.run.unwritten.add(path);
+  const { files, drafts } = batch.context.shared(PLAN);
+  for (const path of outputs) files.delete(path);
+  for (const [path, content] of drafts) {
+    files.set(path, content);
+    batch.run.unwritten.add(path);
+  }
+  drafts.clear();
+}
+
+/** Stops a template that is about to read a file as it is, when by now it would be otherwise. */
+export function refuseUnwritten({ batch, reads }: Scope, path: string): void {
+  const { unwritten } = batch.run;
+  // A pattern may match a new file.
+  const folder = /[*?[]/.test(basename(path)) ? dirname(path) : undefined;
+  const affected = unwritten.has(path) ? path : folder && [...unwritten].find((each) => dirname(each) === folder);
+  if (!affected) return;
+  reads.unwrittenFile = affected;
+  throw new RunbookError(`${affected} is written only in a real run`);
 }
 
 /** The missing file that a failure names, if an earlier task would have written it or its folder. */
@@ -53,11 +73,15 @@ export function missedFile(taskRun: TaskRun, { result, error }: Outcome): string
 
 /** The input of a task that an earlier one would have rewritten, so that a preview would be of its old text. */
 export function staleFile(taskRun: TaskRun, args: Dict): string | undefined {
-  return traitsOf(taskRun.task)
-    .reads.flatMap((name) => args[name])
+  const { reads, creates } = traitsOf(taskRun.task);
+  const { run, context } = taskRun.batch;
+  // Manifests are read from the content that the plan has.
+  const isServed = (path: string): boolean => creates === 'manifests' && context.shared(PLAN).files.has(path);
+  return reads
+    .flatMap((name) => args[name])
     .filter((path) => typeof path === 'string')
     .map((path) => locate(taskRun, path))
-    .find((path) => taskRun.batch.run.unwritten.has(path));
+    .find((path) => run.unwritten.has(path) && !isServed(path));
 }
 
 export function needsFile(path: string): Outcome {

@@ -44,7 +44,7 @@ export async function runMeta(
     batch.run.options.emit({ type: 'task_start', task: taskRun.ref });
     const outcome = await runItems(taskRun);
     const status = statusOf(outcome);
-    if (status === 'failed') count(taskRun, outcome, false, [host]);
+    if (status === 'failed' || outcome.unknown) count(taskRun, outcome, false, [host]);
     if (outcome.unknown) batch.run.unknown++;
     reportEnd(taskRun, outcome, started, {});
     if (status !== 'ok') continue;

@@ -12,9 +12,9 @@ import { Jobs } from './jobs.ts';
 import { allHold, firstFalse, keywordValue } from './keyword-values.ts';
 import { hostNamed, type TaskRun } from '../model.ts';
 import { type Outcome, unknown, warn } from './outcome.ts';
-import { isReadOnly } from '../plan/unknown.ts';
+import { isMarkedReadOnly, runsInPlan, outcomeIfLeftOut } from '../plan/previews.ts';
 import { tracked } from '../tracking/task-tracker.ts';
-import { needsFile, staleFile } from '../plan/unwritten.ts';
+import { needsFile, noteUnwritten, staleFile } from '../plan/unwritten.ts';
 import { timeLimit } from './timeout.ts';
 
 const DEFAULT_RETRIES = 3;
@@ -45,7 +45,7 @@ async function prepareCall(taskRun: TaskRun, action: ModuleAction): Promise<Call
 
 /** A task that only asks, such as `kubectl get` with `changed_when: false`. Its exit code is its answer. */
 function isProbe(task: Task): boolean {
-  return isReadOnly(task) && (traitsOf(task).opaque || traitsOf(task).creates === 'nothing');
+  return isMarkedReadOnly(task) && (traitsOf(task).opaque || traitsOf(task).creates === 'nothing');
 }
 
 function noteFailure({ batch, ref }: TaskRun): void {
@@ -72,6 +72,7 @@ async function invokeAsync(taskRun: TaskRun, call: Call): Promise<Outcome> {
       return result;
     }),
   );
+  if (preview?.unpreviewed && batch.run.options.plan) return preview;
   const changed = preview ? (preview.result.changed ?? false) : true;
   return { result: { failed: false, started: true, finished: false, ansible_job_id: id, changed } };
 }
@@ -120,7 +121,11 @@ function withMessage(outcome: Outcome): Outcome {
 export async function runModule(taskRun: TaskRun, action: ModuleAction): Promise<Outcome> {
   const { task, scope, ref, batch } = taskRun;
   const { run, context } = batch;
-  const call = await prepareCall(taskRun, action);
+  let call = await prepareCall(taskRun, action);
+  if (run.options.plan && runsInPlan(taskRun, call.prepared.args)) {
+    call = { ...call, checkMode: (await keywordValue('bool', taskRun.frame.keywords.check_mode, scope)) ?? false };
+    scope.reads.predicted ||= run.predictedChange;
+  }
   taskRun.tracker?.given(call.prepared.args);
   if (taskRun.tracker && action.module.traits.opaque) await run.options.ledger?.beforeOpaque();
   const stale = run.options.plan ? staleFile(taskRun, call.prepared.args) : undefined;
@@ -130,6 +135,11 @@ export async function runModule(taskRun: TaskRun, action: ModuleAction): Promise
   for (let attempt = 1; ; attempt++) {
     const raw = await tracked(taskRun, 'arguments', () => (task.async ? invokeAsync : invoke)(taskRun, call));
     if (context.signal.aborted && raw.result.failed) return raw;
+    const leftOut = run.options.plan && call.checkMode && outcomeIfLeftOut(task, call.prepared.args, raw);
+    if (leftOut) return leftOut;
+    // `changed_when: false` hides the change, but the file would be written all the same.
+    if (run.options.plan && call.checkMode && raw.result.changed && isMarkedReadOnly(task))
+      await noteUnwritten(taskRun);
     if (retries > 0) raw.result.attempts = attempt;
     const isJudged = task.register !== undefined || task.changedWhen.length + task.failedWhen.length > 0;
     const outcome = isJudged ? await judge(taskRun, raw) : raw;
@@ -137,8 +147,6 @@ export async function runModule(taskRun: TaskRun, action: ModuleAction): Promise
       if (raw.result.failed && (last.result.failed || !isProbe(task))) noteFailure(taskRun);
       return withMessage(last);
     };
-    const alwaysChanges = task.changedWhen.length === 0 && action.module.traits.runsCommand;
-    if (run.options.plan && outcome.unpreviewed && alwaysChanges) return unknown('a plan runs no command');
     // Check mode skips the module every time, so there is nothing to wait for.
     if (retries === 0 || outcome.unpreviewed) return finish(outcome);
 

@@ -91,7 +91,7 @@ function createContext(taskRun: TaskRun, call: Call, signal: AbortSignal, notes:
     },
     findFile(name, folder) {
       const path = findFile(name, folder, scope.searchPath(), env);
-      tracker?.read('file', path);
+      tracker?.found(path);
       return path;
     },
     readFile: (path) => readBytes(taskRun, path),

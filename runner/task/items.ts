@@ -53,7 +53,7 @@ async function runItem(taskRun: TaskRun, variables: Dict): Promise<Outcome> {
     const { frame, scope, tracker } = taskRun;
     const unmet = frame.when.length > 0 && (await tracked(taskRun, 'conditions', () => firstFalse(frame.when, scope)));
     if (unmet && tracker) await tracker.skipped();
-    if (unmet) return skipped(unmet.written);
+    if (unmet) return unknownIfUnplannable(taskRun, skipped(unmet.written));
     outcome = unknownIfUnplannable(taskRun, await act(taskRun, variables));
   } catch (error) {
     outcome = unknownIfUnplannable(taskRun, failed(taskRun, error));
@@ -186,7 +186,8 @@ export async function runItems(taskRun: TaskRun): Promise<Outcome> {
     return unmet ? skipped(unmet.written) : unknownIfUnplannable(taskRun, failed(taskRun, error));
   }
   if (items.length === 0) {
-    return { result: { changed: false, skipped: true, skipped_reason: 'No items in the list', results: [] } };
+    const result = { changed: false, skipped: true, skipped_reason: 'No items in the list', results: [] };
+    return unknownIfUnplannable(taskRun, { result });
   }
   const outcomes: Outcome[] = [];
   try {

@@ -85,13 +85,22 @@ function describe(change: Change, { diffMode, noLog }: GateOptions): PlannedChan
   };
 }
 
+/** `undefined` for a `generateName` prefix, which stands for a new object each time. */
+function objectKey(resource: ResourceRef): string | undefined {
+  if (resource.type === 'object' && resource.generated) return undefined;
+  const group = resource.type === 'object' ? resource.apiVersion.replace(/\/?[^/]*$/, '') : '';
+  return [resource.cluster.server, group, addressOf(resource).addr].join('\n');
+}
+
 function preview(change: Change, options: GateOptions): OpenOperation {
   let ended = false;
   return {
     written: () => Promise.resolve(),
     waiting: () => undefined,
     async complete() {
-      if (!ended) options.emit({ type: 'planned_change', task: options.task, change: describe(change, options) });
+      const object = objectKey(change.resource);
+      if (!ended)
+        options.emit({ type: 'planned_change', task: options.task, change: describe(change, options), object });
       ended = true;
     },
     fail() {

@@ -1,8 +1,9 @@
 /** Follows one task on one host, and sorts what it reads by what that can decide. */
-import { resolve } from 'node:path';
+import { basename, resolve } from 'node:path';
 import { isMapping } from '../../loader/data.ts';
 import { traitsOf } from '../../loader/playbook.ts';
 import { expandPath } from '../../module_utils/files.ts';
+import { compactJson } from '../../module_utils/json.ts';
 import { convert } from '../../module_utils/spec/convert.ts';
 import { CONNECTION_OPTION } from '../../module_utils/traits.ts';
 import { type Dict, dictFrom, type Value } from '../../module_utils/values.ts';
@@ -28,6 +29,8 @@ export class TaskTracker extends ReadTracker {
   readonly #outerItems: TaskPass['items'];
   readonly #changedHosts = new Set<string>();
   #loopIsKnown = false;
+  /** The options that name its manifests, as text. */
+  #sources = '';
 
   constructor(run: RunTracker, taskRun: TaskRun, key: string) {
     super(run);
@@ -88,16 +91,27 @@ export class TaskTracker extends ReadTracker {
   /** Call with the rendered arguments of a module or an include. */
   given(args: Dict): void {
     const { task, batch, scope } = this.#taskRun;
-    const { reads, writes } = traitsOf(task);
+    const { reads, writes, finds } = traitsOf(task);
+    this.#sources = compactJson([...reads, finds?.option ?? ''].map((name) => args[name] ?? null));
     const texts = (options: readonly string[]): string[] =>
       options.flatMap((name) => args[name]).filter((value) => typeof value === 'string');
+    const locate = (path: string): string => resolve(batch.context.cwd, expandPath(path, batch.context.env));
     const address = texts(reads).find((text) => URL.test(text));
     if (address !== undefined && traitsOf(task).creates !== 'release') this.#reads.inputs.runTime ??= 'a URL';
+    // A plan serves such a file without looking for it.
+    for (const path of texts(reads).map(locate)) if (this.run.written.has(path)) this.#reads.inputs.files.add(path);
     // To make a folder says nothing of the files in it.
     for (const path of args.state === 'directory' ? [] : texts(writes)) {
-      this.run.written.set(resolve(batch.context.cwd, expandPath(path, batch.context.env)), this.#task.files);
+      this.run.written.set(locate(path), this.#task.files);
     }
     if (mayCreate(task)) this.run.namedFiles.addFor(task, args, scope.searchPath(), this.#task.files);
+  }
+
+  /** Call when a module has found a file. A kubeconfig, or the values of a release, decide no object's name. */
+  found(path: string): void {
+    const { creates } = traitsOf(this.#taskRun.task);
+    const isManifest = creates !== 'release' && this.#sources.includes(compactJson(basename(path)).slice(1, -1));
+    if (isManifest || creates === 'nothing' || creates === 'anything') this.read('file', path);
   }
 
   /** Call when `when` has skipped the task, or one item of it. */

@@ -3,10 +3,13 @@ import { dirname } from 'node:path';
 import type { Task } from '../../loader/playbook.ts';
 import { Vault } from '../../loader/vault.ts';
 import { RunbookError } from '../../module_utils/errors.ts';
+import { PLAN } from '../../module_utils/plan.ts';
 import { dictGet } from '../../module_utils/values.ts';
 import type { Environment, Source, SourceDict, Variables } from '../../templating/index.ts';
 import { timeLimit } from '../task/timeout.ts';
 import type { Frame } from '../play/frame.ts';
+import type { ReadKind } from '../../templating/environment.ts';
+import { refuseUnwritten } from '../plan/unwritten.ts';
 import type { ReadTracker } from '../tracking/read-tracker.ts';
 import { FALLBACKS, HOST_MAGIC, type Magic, PLAY_MAGIC, settingsOf } from './magic.ts';
 import { type Batch, type Host, noVariables, type SetVariables } from '../model.ts';
@@ -20,6 +23,7 @@ const WORLD_LOOKUPS = ['k8s', 'pipe', 'lines', 'url'];
 export interface Reads {
   predicted: boolean;
   unknown?: string;
+  unwrittenFile?: string;
   tracker?: ReadTracker | undefined;
 }
 
@@ -154,7 +158,8 @@ export class Scope implements Variables {
       readOnly: run.options.plan,
       plugins,
       beforeLookup: run.predictedChange ? (name) => (this.reads.predicted ||= WORLD_LOOKUPS.includes(name)) : undefined,
-      onRead: tracker && ((kind, name) => tracker.read(kind, name)),
+      onRead: tracker || run.unwritten.size > 0 ? (kind, name) => this.#onRead(kind, name) : undefined,
+      previewedFiles: run.options.plan ? context.shared(PLAN).files : undefined,
       settings: () => settingsOf(run),
       matchHosts: (pattern) => run.options.inventory.select(pattern),
       decrypt: (text, password) =>
@@ -163,6 +168,12 @@ export class Scope implements Variables {
           : new Vault([{ id: 'default', password }], context.secret)
         ).decrypt(text),
     };
+  }
+
+  #onRead(kind: ReadKind, name: string): void {
+    this.reads.tracker?.read(kind, name);
+    // What is rendered for the whole play has no task that could be unknown.
+    if (kind === 'file' && this.#task) refuseUnwritten(this, name);
   }
 
   #guard(name: string, value: Source | undefined): void {

@@ -23,6 +23,7 @@ export function baseContext({ evaluation, variables }: Scope): Omit<LookupContex
     searchPath,
     findFile: (name, folder) =>
       candidatesIn(searchPath, folder, name.startsWith('~') ? expandPath(name, context.env) : name).find((path) => {
+        if (evaluation.environment.previewedFiles?.has(path)) return true;
         evaluation.beforeRead('file', path);
         return existsSync(path);
       }),

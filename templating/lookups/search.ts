@@ -34,6 +34,8 @@ export function decrypt(text: string, environment: Environment, secret?: string)
 
 /** Reads a file of the project, which may be encrypted. */
 export function readSourceFile(path: string, evaluation: Evaluation): string {
-  evaluation.beforeRead('file', path);
-  return decrypt(readText(path), evaluation.environment);
+  const previewed = evaluation.environment.previewedFiles?.get(path);
+  if (previewed) evaluation.beforeRead('run-time', `${basename(path)}, which the run writes`);
+  else evaluation.beforeRead('file', path);
+  return decrypt(previewed?.toString() ?? readText(path), evaluation.environment);
 }

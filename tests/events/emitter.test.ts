@@ -168,13 +168,19 @@ describe('the gate', () => {
 
   it('tells the ledger before and after a write', async () => {
     const calls: string[] = [];
-    await running({ ledger: recordingLedger(calls), taskKey: 'k' }).gate.change(change, write(calls));
+    await running({ ledger: recordingLedger(calls), pass: { task: 'k', host: 'localhost', items: [] } }).gate.change(
+      change,
+      write(calls),
+    );
     expect(calls).to.deep.equal(['before', 'write', 'written', 'after']);
   });
 
   it('does not write when the ledger refuses', async () => {
     const calls: string[] = [];
-    const { gate, messages } = running({ ledger: recordingLedger(calls, true), taskKey: 'k' });
+    const { gate, messages } = running({
+      ledger: recordingLedger(calls, true),
+      pass: { task: 'k', host: 'localhost', items: [] },
+    });
     await gate.change(change, write(calls)).catch(() => calls.push('failed'));
     expect(calls).to.deep.equal(['before', 'failed']);
     expect(messages(/^apply_/)).to.deep.equal([]);
@@ -182,7 +188,11 @@ describe('the gate', () => {
 
   it('in check mode plans the change, and records only the claim', async () => {
     const calls: string[] = [];
-    const { gate, messages, emitter } = running({ checkMode: true, ledger: recordingLedger(calls), taskKey: 'k' });
+    const { gate, messages, emitter } = running({
+      checkMode: true,
+      ledger: recordingLedger(calls),
+      pass: { task: 'k', host: 'localhost', items: [] },
+    });
     await gate.claim(change.resource, 'present');
     await gate.change(change, write(calls));
     expect(calls).to.deep.equal(['claim', 'write']);

@@ -187,6 +187,49 @@ describe('a plan', () => {
     expect([results.stale, results.current]).to.eql(['unknown', 'ok']);
   });
 
+  it('serves a lookup the content that it has, and does not let one read any other rewritten file', async () => {
+    const tasks = `
+- copy: {content: new, dest: copied}
+- lineinfile: {path: edited, line: new}
+- {name: served, assert: {that: "lookup('file', 'copied') == 'new'"}}
+- {name: argument, debug: {msg: "{{ lookup('file', 'edited') }}"}}
+- {name: swallowed, debug: {}, when: "lookup('file', 'edited', errors='ignore') == 'new'"}
+- {name: listed, debug: {}, with_fileglob: ["cop*"]}
+- lineinfile: {path: copied, line: newer}
+- {name: edited again, debug: {msg: "{{ lookup('file', 'copied') }}"}}`;
+    const { copy, lineinfile, served, ...rest } = (
+      await record(tasks, { copied: 'old', edited: 'old' }, { plan: true })
+    ).results;
+    expect([served, ...Object.values(rest)]).to.eql(['ok', ...Array(4).fill('unknown')]);
+  });
+
+  it('counts as unknown whatever may change something and cannot be previewed', async () => {
+    const tasks = `
+- {name: always, command: echo, changed_when: true}
+- {name: judged, command: echo, register: r, changed_when: "'created' in r.stdout"}
+- {name: guarded, command: echo creates=absent, register: r, changed_when: "'created' in r.stdout"}
+- {name: background, command: echo, async: 5, poll: 0}
+- {name: post, uri: {url: "http://127.0.0.1:1/", method: POST}, changed_when: false}
+- {name: exec, k8s_exec: {namespace: a, pod: b, command: c}}
+- {name: get, uri: {url: "http://127.0.0.1:1/"}}
+- {name: wait, wait_for: {path: absent}}
+- {name: read, command: echo, changed_when: false}`;
+    const { get, wait, read, ...rest } = (await record(tasks, {}, { plan: true })).results;
+    expect([get, wait, read]).to.eql(Array(3).fill('skipped'));
+    expect(Object.values(rest)).to.eql(Array(6).fill('unknown'));
+  });
+
+  it('runs only the commands that are marked as reads under --run-read-only', async () => {
+    const tasks = `
+- {name: read, shell: echo read >> log; echo answer, changed_when: false, register: said}
+- {name: use, assert: {that: said.stdout == 'answer'}}
+- {name: write, shell: echo write >> log, changed_when: said.rc == 1}
+- {name: too early, command: "false", changed_when: false}`;
+    const { results, cwd } = await record(tasks, {}, { plan: true, runReadOnly: true });
+    expect(results).to.eql({ read: 'ok', use: 'ok', write: 'unknown', 'too early': 'unknown' });
+    expect(readFileSync(join(cwd, 'log'), 'utf8')).to.equal('read\n');
+  });
+
   it('doubts a lookup of the outside world only after a change', async () => {
     const read = (name: string) =>
       `\n- {name: ${name}, debug: {msg: "{{ lookup('pipe', 'false') }}"}, ignore_errors: true}`;

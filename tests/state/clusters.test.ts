@@ -1,6 +1,5 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { expect } from 'chai';
-import { eventually } from '../support/cluster.ts';
 import { startFaultProxy } from '../support/fault-proxy.ts';
 import { succeeded } from '../support/play.ts';
 import { stateBench } from './support.ts';
@@ -8,34 +7,13 @@ import { stateBench } from './support.ts';
 describe('one cluster, reached in several ways', () => {
   let b: Awaited<ReturnType<typeof stateBench>>;
 
-  /** The token of an account that may do nothing but manage the namespace's ConfigMaps. */
-  async function deployerToken(): Promise<string> {
-    const { namespace, cluster } = b;
-    const rbac = `/apis/rbac.authorization.k8s.io/v1/namespaces/${namespace}`;
-    const metadata = { name: 'deployer' };
-    await cluster.send('POST', `${rbac}/roles`, {
-      metadata,
-      rules: [{ apiGroups: [''], resources: ['configmaps'], verbs: ['*'] }],
-    });
-    const user = `system:serviceaccount:${namespace}:default`;
-    const binding = { metadata, roleRef: { kind: 'Role', ...metadata }, subjects: [{ kind: 'User', name: user }] };
-    await cluster.send('POST', `${rbac}/rolebindings`, binding);
-    const review = { spec: { user, resourceAttributes: { namespace, resource: 'configmaps', verb: 'get' } } };
-    await eventually(
-      async () =>
-        (await cluster.send('POST', '/apis/authorization.k8s.io/v1/subjectaccessreviews', review)).status.allowed,
-    );
-    return (await cluster.send('POST', `/api/v1/namespaces/${namespace}/serviceaccounts/default/token`, { spec: {} }))
-      .status.token;
-  }
-
   beforeEach(async () => {
     b = await stateBench();
   });
 
   for (const first of ['an administrator', 'a namespace-scoped account']) {
     it(`lets the other prune and delete what ${first} recorded`, async () => {
-      const accounts = [{}, { K8S_AUTH_API_KEY: await deployerToken() }];
+      const accounts = [{}, { K8S_AUTH_API_KEY: await b.scopedToken(['*']) }];
       const [one, other] = first === 'an administrator' ? accounts : accounts.toReversed();
       succeeded(await b.play([b.task('a'), b.task('b')], { env: { ...b.cluster.env, ...one } }));
       const recorded = readFileSync(b.state);
@@ -47,7 +25,7 @@ describe('one cluster, reached in several ways', () => {
   }
 
   it('knows a cluster at another address by the UIDs of its objects', async () => {
-    const proxy = await startFaultProxy({ ...b.cluster, token: await deployerToken() });
+    const proxy = await startFaultProxy({ ...b.cluster, token: await b.scopedToken(['*']) });
     const env = { ...b.cluster.env, KUBECONFIG: proxy.kubeconfig };
     succeeded(await b.play([b.task('a'), b.task('b'), b.task('c')], { env }).finally(() => proxy.close()));
     writeFileSync(proxy.kubeconfig, '');

@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { testCluster } from '../support/cluster.ts';
+import { eventually, testCluster } from '../support/cluster.ts';
 import { runbook } from '../support/command.ts';
 import { streamProblems } from '../support/events.ts';
 import { tempFolder } from '../support/folders.ts';
@@ -48,6 +48,25 @@ export async function stateBench() {
     prune: (tasks: unknown[], options: TestPlayOptions = {}) => play(tasks, { prune: true, yes: true, ...options }),
     run: (args: string[], env = {}) => command([...args, '--state', state], { cwd, env: { ...cluster.env, ...env } }),
     write: (tasks: unknown[]) => writeFileSync(join(cwd, 'play.yaml'), JSON.stringify([{ hosts: 'localhost', tasks }])),
+    /** The token of an account that has only these rights, and only on the namespace's ConfigMaps and Deployments. */
+    async scopedToken(verbs: string[]): Promise<string> {
+      const rbac = `/apis/rbac.authorization.k8s.io/v1/namespaces/${namespace}`;
+      const metadata = { name: 'scoped' };
+      const user = `system:serviceaccount:${namespace}:default`;
+      const rules = [{ apiGroups: ['', 'apps'], resources: ['configmaps', 'deployments'], verbs }];
+      const subjects = [{ kind: 'User', name: user }];
+      await cluster.send('POST', `${rbac}/roles`, { metadata, rules });
+      await cluster.send('POST', `${rbac}/rolebindings`, {
+        metadata,
+        roleRef: { kind: 'Role', ...metadata },
+        subjects,
+      });
+      const spec = { user, resourceAttributes: { namespace, resource: 'configmaps', verb: 'get' } };
+      const review = () => cluster.send('POST', '/apis/authorization.k8s.io/v1/subjectaccessreviews', { spec });
+      await eventually(async () => (await review()).status.allowed);
+      const path = `/api/v1/namespaces/${namespace}/serviceaccounts/default/token`;
+      return (await cluster.send('POST', path, { spec: {} })).status.token;
+    },
     recorded: () => stored().entries.map(({ name }: any) => name),
     live: async () =>
       (await cluster.get(maps)).items

@@ -5,6 +5,7 @@ import { maskSecretDiff } from '../../redaction.ts';
 import { type Change, type Diff, type OpenOperation, type Operation, OWNER_ANNOTATION } from '../../resources.ts';
 import type { Dict } from '../../values.ts';
 import type { KubeClient } from '../client.ts';
+import { isComputedLocally } from '../local-dry-run.ts';
 import { noteDeleted, noteWritten } from '../preview-store.ts';
 import { hideFields } from '../hidden-fields.ts';
 import { nameOf, liveIdentityOf, uidOf, withoutAnnotations } from '../objects.ts';
@@ -55,12 +56,14 @@ function changesOnlyHidden(live: Dict | undefined, write: Write, reply: Dict, hi
 }
 
 function notePreview(client: KubeClient, target: Target, write: Write, object: Dict): void {
-  const { objects, deleted } = client.session.preview;
+  const { objects, deleted, updated } = client.session.preview;
   if (write.action === 'delete') noteDeleted(client, object);
   else noteWritten(client, object);
   if (!target.name) return;
   if (client.context.checkMode && write.action === 'delete') deleted.add(pathOf(target));
   else deleted.delete(pathOf(target));
+  if (client.context.checkMode && ['update', 'replace'].includes(write.action)) updated.set(pathOf(target), object);
+  else updated.delete(pathOf(target));
   if (client.context.checkMode && write.action === 'create') objects.set(pathOf(target), object);
   else if (!client.context.checkMode || write.action === 'delete') objects.delete(pathOf(target));
 }
@@ -104,7 +107,12 @@ export async function carryOut({ client, context, waits, hiddenFields }: Setting
   }
 
   const { action, reason, unverified } = write;
-  const change: Change & { diff?: Diff | undefined } = { resource, action, reason, unverified };
+  const change: Change & { diff?: Diff | undefined; unverified?: boolean | undefined } = {
+    resource,
+    action,
+    reason,
+    unverified,
+  };
   async function send(operation: Operation): Promise<WaitItem | undefined> {
     const reply = await write?.run(warn).catch((error: unknown) => {
       outcome.changed = error instanceof ModuleError && error.result.changed === true;
@@ -113,6 +121,7 @@ export async function carryOut({ client, context, waits, hiddenFields }: Setting
     if (action === 'delete') outcome.object = reply;
     if (!subject || !write || !reply) return undefined;
     Object.assign(outcome, { changed: !changesOnlyHidden(live, write, reply, hiddenFields), object: reply });
+    if (isComputedLocally(reply)) change.unverified = true;
     const after = action === 'delete' ? undefined : reply;
     const target = subject.generated ? { ...subject.target, name: nameOf(reply) } : subject.target;
     if (context.diffMode) change.diff = maskedSides(live, after, hiddenFields);

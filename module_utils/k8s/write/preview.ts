@@ -1,4 +1,5 @@
 /** Check mode's decisions for an object that an earlier task would have created or deleted. */
+import { planOf } from '../../plan.ts';
 import type { Dict } from '../../values.ts';
 import { refusalOf } from '../failure.ts';
 import { previewedObject } from '../preview-store.ts';
@@ -15,7 +16,8 @@ import { foldStringData } from './unchanged.ts';
 export function decidePreviewedPatch({ client, target, definition }: Wanted): Decision | undefined {
   const previewed = target.name && (target.namespace || !target.resource.namespaced) && previewedObject(client, target);
   if (!previewed) return undefined;
-  const predicted = mergePatch(previewed, threeWayPatch(definition, definition, previewed));
+  const folded = foldStringData(definition);
+  const predicted = mergePatch(previewed, threeWayPatch(folded, folded, previewed));
   return { ...decidePreviewedEdit(client, pathOf(target), previewed, predicted), report: { method: 'update' } };
 }
 
@@ -26,10 +28,11 @@ export async function previewCreate(wanted: Wanted, how: CreateOptions, pending:
     await checkCreatable(wanted, predicted, 'Failed to create object');
     return { write: { action: 'create', predicted, run: () => Promise.resolve(predicted) } };
   }
-  // Where the server accepts the definition as a whole object, its answer stands, as it does in Ansible.
+  // Where the server accepts the definition as a whole object, its answer stands for --check, as it does in Ansible.
   try {
     const decision = await decideCreate(wanted, how);
-    return (decision.write?.unverified && decidePreviewedPatch(wanted)) || decision;
+    const prefersPatch = decision.write?.unverified || planOf(wanted.client.context);
+    return (prefersPatch && decidePreviewedPatch(wanted)) || decision;
   } catch (error) {
     const partial = refusalOf(error)?.causes.some(({ reason }) => reason === 'FieldValueRequired');
     const patch = partial && decidePreviewedPatch(wanted);
