@@ -33,7 +33,13 @@ function updated(comparison: Comparison, entry: StateEntry, want: Want): Want {
   const hasStayed =
     (project.stored.tasks.get(want.task)?.changed ?? Infinity) <= earlier.revision || !mayHaveMoved(subject);
   const revision = hasStayed ? project.stored.revision : earlier.revision;
-  return { ...want, inputs: { ...earlier, revision, runTime: earlier.runTime ?? inputs.runTimeOf(want.task) } };
+  // What was run-time data once stays so, though a later run may find a file unchanged.
+  const items = want.items?.filter(({ loop }) => !inputs.runTimeOf(loop, 'loop'));
+  return {
+    ...want,
+    items: items?.length ? items : undefined,
+    inputs: { ...earlier, revision, runTime: earlier.runTime ?? inputs.runTimeOf(want.task) },
+  };
 }
 
 /** The other environments that have entries of their own, which this run would have named if it were one of them. */
@@ -113,7 +119,10 @@ export function decide(comparison: Comparison): Map<StateEntry, Verdict> {
     }
     if (namings || (entry.uid !== undefined && run.touchedUids.has(entry.uid))) return { action: 'wanted' };
     if (entry.wantedBy.length === 0) entry.wantedBy = [{ task: NO_TASK, inputs: adopted }];
-    if (run.pruneBlocked !== undefined) return { action: 'keep', reason: run.pruneBlocked };
+    if (run.pruneBlocked !== undefined) {
+      entry.wantedBy = entry.wantedBy.map((want) => updated(comparison, entry, want));
+      return { action: 'keep', reason: run.pruneBlocked };
+    }
     const reasons = entry.wantedBy.map((want) => keepReason(comparison, entry, want));
     const reason = reasons.find(Boolean);
     if (reason === undefined) return { action: 'prune' };

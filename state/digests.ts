@@ -5,6 +5,8 @@ import { compactJson } from '../module_utils/json.ts';
 import { isDict, type Value } from '../module_utils/values.ts';
 
 const MAY_NAME_SECRET = /pass|secret|token|cred|pw/i;
+/** No secret, even under a name such as `use_token`, and often what decides whether an object is wanted. */
+const SWITCH = /^(?:true|false|yes|no|on|off|null|0|1|)$/i;
 /** Starts the digest of a value whose secret parts are not in it, so that a change to those cannot be seen. */
 const PARTIAL = '~';
 
@@ -46,7 +48,7 @@ export class Digests {
     const known = like === undefined || !isPartial(like) ? this.#withoutSecrets.get(name) : undefined;
     if (known !== undefined) return known;
     const variable = name.slice(name.lastIndexOf(':') + 1);
-    const isPublic = (text: string): boolean => text.length > 2 && address.includes(text);
+    const isPublic = (text: string): boolean => SWITCH.test(text) || (text.length > 2 && address.includes(text));
     const found = { credential: false, secret: false, inAddress: false };
     const whole = filtered(value, variable, (text, field) => {
       const isCredential = isCredentialName(field);

@@ -163,6 +163,7 @@ export class StateLedger implements Ledger {
     return new RunInputs({
       record: this.#record,
       project: this.#project,
+      run: this.run,
       reads,
       cwd,
       started: this.#started,

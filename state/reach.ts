@@ -25,10 +25,22 @@ export function reachOf({ isInclude, traits: { creates, opaque }, args }: Outlin
 
 const FIXED_FILE = /^(?:[^{]+|\{\{\s*lookup\(\s*['"][\w.]*(?:file|template)['"],\s*['"][^'"]+['"]\s*\)[\s|\w]*\}\})$/;
 
+const sourceOf = ({ args }: OutlineTask): Value | undefined =>
+  args.src ?? args.template ?? args.definition ?? args.resource_definition;
+
+/** Whether a template decides which manifests the task applies, and not only what is in them. */
+export function choosesManifests(task: OutlineTask): boolean {
+  const source = sourceOf(task);
+  if (task.traits.creates === 'anything' || Object.keys(task.args).length === 0) return true;
+  return [isDict(source) ? source.path : source]
+    .flat()
+    .some((each) => typeof each === 'string' && !FIXED_FILE.test(each));
+}
+
 /** The reach of a task whose manifests come from one fixed file, given the text of that and of all that it includes. */
-export function reachThroughFiles({ args, traits }: OutlineTask, texts: readonly string[]): Reach {
-  const source = args.src ?? args.template ?? args.definition ?? args.resource_definition;
-  if (traits.creates !== 'manifests' || typeof source !== 'string' || !FIXED_FILE.test(source)) return 'anything';
+export function reachThroughFiles(task: OutlineTask, texts: readonly string[]): Reach {
+  const source = sourceOf(task);
+  if (task.traits.creates !== 'manifests' || typeof source !== 'string' || !FIXED_FILE.test(source)) return 'anything';
   const text = texts.join('\n');
   const kinds = [...text.matchAll(/\bkind["']?: *["']?([^\s,"'}]*)/g)].map(([, kind]) => kind);
   // An expression at the start of a line may give a whole document.

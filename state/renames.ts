@@ -25,9 +25,13 @@ function findRenames({ tasks }: StoredProject, run: RunRecord): Map<string, stri
     if (present.length !== earlier.length || (present.length > 1 && !(sameLoops && distinct))) continue;
     for (const [index, [key]] of earlier.entries()) renames.set(key, present[index]?.key ?? key);
   }
+  // The tasks of an include go with it, however much they look like those of another.
+  const includes = [...renames.keys()].filter((key) => tasks.get(key)?.isInclude);
+  const followsInclude = (key: string): boolean => includes.some((include) => isInside(key, include));
+  for (const key of renames.keys()) if (followsInclude(key)) renames.delete(key);
   // Unnamed tasks are keyed by position, so one may have moved into the key of another that was removed.
   for (const key of new Set(renames.values())) {
-    if (tasks.has(key) && !renames.has(key)) renames.set(key, `${key} (removed)`);
+    if (tasks.has(key) && !renames.has(key) && !followsInclude(key)) renames.set(key, `${key} (removed)`);
   }
   return renames;
 }

@@ -1,14 +1,19 @@
 /** What this run's tasks read, in the form that is stored and compared. */
+import { pythonStr } from '../module_utils/python/repr.ts';
+import { isDict, type Value } from '../module_utils/values.ts';
 import type { Inputs, RunReads } from '../runner/tracking/inputs.ts';
+import type { TaskPass } from '../runner/tracking/ledger.ts';
 import { Digests } from './digests.ts';
 import type { Project } from './project.ts';
 import { ProjectFiles } from './project-files.ts';
+import { choosesManifests } from './reach.ts';
 import { addressText, type StateEntry, type StateRecord, type StoredItem, type Want } from './record.ts';
-import type { Naming } from './run-record.ts';
+import type { Naming, RunRecord } from './run-record.ts';
 
 export interface RunInputsOptions {
   readonly record: StateRecord;
   readonly project: Project;
+  readonly run: RunRecord;
   readonly reads: RunReads;
   /** The folder that the command was started in. */
   readonly cwd: string;
@@ -17,6 +22,15 @@ export interface RunInputsOptions {
 }
 
 const listed = (keys: ReadonlySet<string>): string[] | undefined => (keys.size > 0 ? [...keys].sort() : undefined);
+
+function wordsIn(value: Value): string[] {
+  if (Array.isArray(value) || isDict(value)) return Object.values(value).flatMap(wordsIn);
+  return (
+    pythonStr(value)
+      .toLowerCase()
+      .match(/[a-z\d]+/g) ?? []
+  );
+}
 
 /** It remembers its answers, so it holds only until another task runs. */
 export class RunInputs {
@@ -73,6 +87,15 @@ export class RunInputs {
     return [...new Set([...groups, ...this.reads.importSelection(), ...read])].sort();
   }
 
+  /** False for an object that any item would have named, such as a shared Secret that the first one creates. */
+  #belongsToItem({ task, items }: TaskPass, { name, namespace = '' }: StateEntry): boolean {
+    const { tasks } = this.#options.run;
+    const seen = tasks.get(task);
+    if (seen && choosesManifests(seen)) return true;
+    const isInAddress = (word: string): boolean => name.includes(word) || namespace.split('-').includes(word);
+    return items.some(({ loop, value }) => tasks.get(loop)?.target === 'by item' || wordsIn(value).some(isInAddress));
+  }
+
   wantOf({ pass, generated }: Naming, entry: StateEntry): Want {
     const { project } = this.#options;
     const { task, host } = pass;
@@ -81,7 +104,7 @@ export class RunInputs {
     const selection = this.selectionOf(task, host).map(
       (name) => [name, this.digests.ofSelection(name, this.reads.selectionValue(name), address)] as const,
     );
-    const items = pass.items.flatMap(({ loop, name }): StoredItem[] => {
+    const items = (this.#belongsToItem(pass, entry) ? pass.items : []).flatMap(({ loop, name }): StoredItem[] => {
       const ofLoop = this.reads.tasks.get(loop)?.byHost.get(host)?.loop;
       const digest = ofLoop && !this.runTimeIn(ofLoop) && this.itemDigest(name);
       return digest ? [{ loop, digest, setBy: listed(ofLoop.setBy) }] : [];

@@ -1,6 +1,6 @@
 import type { Change, Intent, ResourceRef, LiveIdentity } from '../../module_utils/resources.ts';
 import type { ModuleTraits } from '../../module_utils/traits.ts';
-import type { Dict } from '../../module_utils/values.ts';
+import type { Dict, Value } from '../../module_utils/values.ts';
 import type { RunReads } from './inputs.ts';
 
 /** A task as written in the playbook, whether or not it ran. */
@@ -28,7 +28,7 @@ export interface TaskPass {
   readonly task: string;
   readonly host: string;
   /** The item of each loop that it is in, outermost first. `loop` is the key of the task that has the loop. */
-  readonly items: readonly { readonly loop: string; readonly name: string }[];
+  readonly items: readonly { readonly loop: string; readonly name: string; readonly value: Value }[];
 }
 
 /** How much of a task ran on one host. `partly`: some item or document was left out. A task never reported did not run. */

@@ -49,6 +49,8 @@ export class ReadTracker {
       this.note({ runTime: name });
     } else if (name === 'inventory_hostnames') {
       this.note(this.run.inventoryOrigin());
+    } else if (name === 'varnames') {
+      this.note({ selection: this.run.selection.extraVariables() });
     } else if (!SOURCE_LOOKUPS.has(name) && name !== 'kustomize') {
       // kustomize runs a program, but only to read its folder, which it reports.
       this.note({ runTime: `the ${name} lookup` });

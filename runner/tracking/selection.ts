@@ -31,6 +31,10 @@ export class SelectionValues {
     return variables && Object.hasOwn(variables, variable) ? `inventory:${host}:${variable}` : undefined;
   }
 
+  extraVariables(): Set<SelectionName> {
+    return new Set(Object.keys(this.#options.extraVars ?? {}).map((name) => `extra:${name}`));
+  }
+
   addAnswers(answers: SourceDict): void {
     for (const [name, answer] of Object.entries(answers)) this.#answers.set(name, answer);
   }

@@ -85,7 +85,10 @@ export class TaskTracker extends ReadTracker {
   }
 
   startItem(item: Value): void {
-    this.pass = { ...this.pass, items: [...this.#outerItems, { loop: this.pass.task, name: itemName(item) }] };
+    this.pass = {
+      ...this.pass,
+      items: [...this.#outerItems, { loop: this.pass.task, name: itemName(item), value: item }],
+    };
   }
 
   /** Call with the rendered arguments of a module or an include. */
@@ -98,6 +101,7 @@ export class TaskTracker extends ReadTracker {
     const locate = (path: string): string => resolve(batch.context.cwd, expandPath(path, batch.context.env));
     const address = texts(reads).find((text) => URL.test(text));
     if (address !== undefined && traitsOf(task).creates !== 'release') this.#reads.inputs.runTime ??= 'a URL';
+    for (const [, name] of this.#sources.matchAll(/\$\{?(\w+)/g)) this.#reads.inputs.selection.add(`env:${name}`);
     // A plan serves such a file without looking for it.
     for (const path of texts(reads).map(locate)) if (this.run.written.has(path)) this.#reads.inputs.files.add(path);
     // To make a folder says nothing of the files in it.

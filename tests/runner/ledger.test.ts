@@ -200,6 +200,7 @@ describe('a plan', () => {
     const { copy, lineinfile, served, ...rest } = (
       await record(tasks, { copied: 'old', edited: 'old' }, { plan: true })
     ).results;
+    expect([copy, lineinfile]).to.eql(['changed', 'changed']);
     expect([served, ...Object.values(rest)]).to.eql(['ok', ...Array(4).fill('unknown')]);
   });
 

@@ -45,6 +45,33 @@ describe('prune, with what a task works out at run time', () => {
     await s.leaves('a a-key c c-key');
   });
 
+  it('keeps a shared object that only the first item had to create, when that item is removed', async () => {
+    const s = await scenario({
+      'site.yaml': book('- {k8s: {template: app.j2}, loop: [ann, bob]}'),
+      'app.j2': `${documents('{{ item }}')}${unlessThere("'shared'")}\n${documents('shared')}{% endif %}`,
+    });
+    await s.leaves('ann bob shared');
+    s.edit('site.yaml', 'ann, ');
+    await s.leaves('bob shared');
+  });
+
+  it('keeps what a folder held before a command emptied it, but prunes for a file removed from the project', async () => {
+    const apply = (folder: string) =>
+      `- {name: ${folder}, k8s: {src: "{{ item }}"}, with_fileglob: ["${folder}/*.yaml"]}`;
+    const sync = '- shell: "diff -r upstream copy || { rm -rf copy; cp -r upstream copy; }"';
+    const paths = { a: 'upstream', b: 'upstream', c: 'own', d: 'own' };
+    const files = Object.entries(paths).map(([name, folder]) => [`${folder}/${name}.yaml`, documents(name)]);
+    const s = await scenario({
+      'site.yaml': book([sync, apply('copy'), apply('own')].join('\n')),
+      ...Object.fromEntries(files),
+    });
+    await s.leaves('a b c d');
+    await s.leaves('a b c d');
+    for (const file of ['upstream/b.yaml', 'own/d.yaml']) rmSync(join(s.cwd, file));
+    await s.leaves('a b c');
+    await s.leaves('a b c');
+  });
+
   it('prunes for a task that has runbook_prune', async () => {
     const tasks = `- {command: cat names, register: names}\n- {name: Each, ${makes('{{ item }}')}, loop: "{{ names.stdout.split() }}"}`;
     const s = await scenario({ 'site.yaml': book(tasks), names: 'a b' });
@@ -267,6 +294,44 @@ describe('prune, with several environments or projects in one state', () => {
       await s.leaves('prod-a prod-b stage-a stage-b', stage);
       s.edit(playbook.includes('import_tasks') ? 'stage-tasks.yaml' : 'site.yaml', '[a, b]', '[a]');
       await s.leaves('prod-a prod-b stage-a', stage);
+    });
+  }
+
+  const switches: Record<string, [task: string, on: object, off: object]> = {
+    'a token that is now empty': [
+      'k8s: {template: token.j2}',
+      { extraVars: ['token=abcdef123'] },
+      { extraVars: ['token='] },
+    ],
+    'a switch that is named like a credential': [
+      'k8s: {template: token.j2}',
+      { extraVars: { token: true } },
+      { extraVars: { token: false } },
+    ],
+    'a secret, which is not compared': [
+      'k8s: {template: tier.j2}',
+      { extraVars: ['secret_tier=production'] },
+      { extraVars: ['secret_tier=testing'] },
+    ],
+    'a variable in a path': ['k8s: {src: $STAGE.yaml}', { env: { STAGE: 'on' } }, { env: { STAGE: 'off' } }],
+    'the names of the variables': [
+      `${makes('{{ item[4:] }}')}, loop: "{{ query('varnames', '^app_') }}", vars: {app_a: 1}`,
+      { extraVars: ['app_b=1'] },
+      {},
+    ],
+  };
+  for (const [what, [task, on, off]] of Object.entries(switches)) {
+    it(`keeps what is switched off by ${what}`, async () => {
+      const when = (condition: string) => `${documents('a')}{% if ${condition} %}\n${documents('b')}{% endif %}`;
+      const manifests = {
+        'token.j2': when('token'),
+        'tier.j2': when("secret_tier == 'production'"),
+        'on.yaml': documents('a', 'b'),
+        'off.yaml': documents('a'),
+      };
+      const s = await scenario({ 'site.yaml': book(`- {${task}}`), ...manifests });
+      await s.leaves('a b', on);
+      await s.leaves('a b', off);
     });
   }
 
