@@ -28,17 +28,19 @@ function keepReason(comparison: Comparison, entry: StateEntry, want: Want): stri
 function updated(comparison: Comparison, entry: StateEntry, want: Want): Want {
   const subject = want.inputs && caseOf(comparison, entry, want, want.inputs);
   if (!subject || otherEnvironment(subject) || !stillWanted(subject)) return want;
-  const { project, inputs, earlier } = subject;
-  // An entry that stayed with an unedited task has moved nowhere, whatever else was edited.
-  const hasStayed =
-    (project.stored.tasks.get(want.task)?.changed ?? Infinity) <= earlier.revision || !mayHaveMoved(subject);
-  const revision = hasStayed ? project.stored.revision : earlier.revision;
+  const { project, run, inputs, earlier } = subject;
+  const runTime = earlier.runTime ?? inputs.runTimeOf(want.task);
+  // An entry that an unedited task merely did not name has moved nowhere, whatever else was edited.
+  const isUnedited =
+    run.tasks.has(want.task) && (project.stored.tasks.get(want.task)?.changed ?? 0) <= earlier.revision;
+  const isExplained = runTime !== undefined || run.whyNotInFull(want.task) !== undefined;
+  const revision = isExplained && (isUnedited || !mayHaveMoved(subject)) ? project.stored.revision : earlier.revision;
   // What was run-time data once stays so, though a later run may find a file unchanged.
   const items = want.items?.filter(({ loop }) => !inputs.runTimeOf(loop, 'loop'));
   return {
     ...want,
     items: items?.length ? items : undefined,
-    inputs: { ...earlier, revision, runTime: earlier.runTime ?? inputs.runTimeOf(want.task) },
+    inputs: { ...earlier, revision, runTime },
   };
 }
 

@@ -37,6 +37,8 @@ export class StateLedger implements Ledger {
   /** By the key of a `generateName` prefix, how many creates have had no answer. */
   readonly #unanswered = new Map<string, number>();
   #reads: RunReads | undefined;
+  /** For pending entries, whose wishes the end of the run works out again. */
+  #inputsSoFar: RunInputs | undefined;
 
   constructor(options: LedgerOptions) {
     this.#options = options;
@@ -116,7 +118,8 @@ export class StateLedger implements Ledger {
     const entry: StateEntry = { ...identity, status: 'pending', since, wantedBy: earlier?.wantedBy ?? [] };
     this.#record.entries.set(key, entry);
     const naming = { pass, kind: entry.kind, existed: false, generated: Boolean(entry.generated) };
-    const want = this.#inputs().wantOf(naming, entry);
+    this.#inputsSoFar ??= this.#inputs();
+    const want = this.#inputsSoFar.wantOf(naming, entry);
     const text = JSON.stringify(want);
     entry.wantedBy = [...entry.wantedBy.filter((each) => JSON.stringify(each) !== text), want];
     await store.saveEntry(entry);

@@ -34,7 +34,6 @@ export class ProjectFiles {
   readonly #texts = new Map<string, string | undefined>();
   readonly #digests = new Map<string, string | undefined>();
 
-  /** It remembers its answers, so make a new one after any task has run. */
   constructor(root: string, cwd: string, reads: RunReads, started: number) {
     this.#root = root;
     // Outside a repository, `playbooks/site.yaml` shows that the project starts in the current folder.
@@ -51,7 +50,9 @@ export class ProjectFiles {
       if (!folders.some((folder) => isWithin(folder, path))) return `${basename(path)} from outside the project`;
       const listed = /[*?[]/.test(basename(path)) && !folders.includes(dirname(path)) ? dirname(path) : path;
       const changed = attempt(() => statSync(listed).ctimeMs > this.#started && !folders.includes(listed));
-      return changed || this.#writerOf(path) ? `${basename(path)}, which the run writes` : undefined;
+      const holdsWritten =
+        !folders.includes(listed) && [...this.#reads.written.keys()].some((each) => isWithin(listed, each));
+      return changed || holdsWritten || this.#writerOf(path) ? `${basename(path)}, which the run writes` : undefined;
     });
   }
 

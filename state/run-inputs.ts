@@ -32,7 +32,7 @@ function wordsIn(value: Value): string[] {
   );
 }
 
-/** It remembers its answers, so it holds only until another task runs. */
+/** It remembers its answers, so only one that is made after the last task is exact. */
 export class RunInputs {
   readonly reads: RunReads;
   readonly files: ProjectFiles;

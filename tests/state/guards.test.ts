@@ -121,7 +121,10 @@ describe('the guards before a deletion', () => {
 
   it('keeps what only the old pod of an unfinished rollout uses', async () => {
     const pod = (name: string) => ({ volumes: [{ name: 'a', configMap: { name } }] });
-    const tasks = (name: string) => [b.task(name, { name: 'config' }), task(workload('Deployment', 'app', pod(name)))];
+    const tasks = (name: string) => [
+      b.task(name, { name: 'config' }),
+      task(workload('Deployment', 'app', pod(name), { minReadySeconds: 3600 })),
+    ];
     succeeded(await b.play(tasks('one')));
     await eventually(async () => (await b.cluster.get(path('pods'))).items.length > 0);
     succeeded(await b.prune(tasks('two')));

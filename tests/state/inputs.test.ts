@@ -219,6 +219,20 @@ describe('prune, with skipped tasks', () => {
     await s.leaves('a b c');
   });
 
+  it('keeps an item that moved into a skipped set_fact, in later runs too', async () => {
+    const tasks = `
+- {name: Add, set_fact: {more: [x]}, when: false}
+- {name: Loop, ${makes('{{ item }}')}, loop: "{{ names + more | default([]) }}"}`;
+    const s = await scenario({ 'site.yaml': book(tasks, 'vars: {names: [a, b, c]}') });
+    await s.leaves('a b c');
+    s.edit('site.yaml', 'a, b, c', 'a, b');
+    await s.leaves('a b');
+    s.edit('site.yaml', 'a, b', 'a');
+    s.edit('site.yaml', '[x]', '[x, b]');
+    await s.leaves('a b');
+    await s.leaves('a b');
+  });
+
   it('keeps an object that moved to kubectl, until that task goes', async () => {
     const s = await scenario({
       'site.yaml': book('- {name: App, k8s: {src: app.yaml}}'),
