@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+require('./check-node.cjs');
 const { main } = require('./load.cjs').load();
 
 // Node 20 optimises code sooner than a short run can repay. This comes after the load, or V8 would refuse the cache.

@@ -1,21 +1,23 @@
 import { Console } from 'node:console';
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { Writable } from 'node:stream';
 import type { Command } from 'commander';
 import { Engine } from '../engine/engine.ts';
 import { errorMessage, RunbookError } from '../module_utils/errors.ts';
+import { createFolder } from '../module_utils/files.ts';
 import type { ChangeSummary, RunEvent } from '../events/types.ts';
 import { jsonLine } from '../events/json.ts';
 import { JUnitReport } from '../views/junit.ts';
 import { LiveArea } from '../views/live.ts';
-import { createStyle } from '../views/style.ts';
+import { createStyle, printable } from '../views/style.ts';
 import { type Screen, TextView } from '../views/text.ts';
 import { EXIT } from '../engine/exit-codes.ts';
 import { exitNow, watchInterrupts } from './interrupts.ts';
-import { isTerminal, useColour, write } from './output.ts';
+import { flush, isTerminal, useColour, write } from './output.ts';
 import { readAnswer } from './prompt.ts';
 import type { Session } from '../engine/session.ts';
+import type { UserOptions } from '../engine/user-channel.ts';
 
 export interface DisplayFlags {
   readonly json?: boolean;
@@ -44,7 +46,7 @@ const processScreen: Screen = {
 /** Runs work in a session that is shown on this process's terminal, obeys its signals and asks its user. */
 export async function showSession(
   operation: ChangeSummary['operation'],
-  flags: DisplayFlags,
+  flags: DisplayFlags & Pick<UserOptions, 'namesClusters'>,
   work: (session: Session) => Promise<number>,
 ): Promise<number> {
   const cwd = process.cwd();
@@ -68,18 +70,23 @@ export async function showSession(
     live?.handle(event);
     if (!text) screen.out(jsonLine(event));
     else if (!(asking && event.type === 'task_progress')) text.handle(event);
+    // A program reads the JSON, but a sign-in code is for a person.
+    if (!text && event.type === 'log' && event.stream) screen.error(`${printable(event.text)}\n`);
   };
-  const ask = async (question: string, echo: boolean): Promise<string | undefined> => {
-    // Hosts run side by side, but the user answers one question at a time.
+  // Hosts run side by side, but the user answers one question at a time.
+  const lendTerminal = async <T>(work: () => Promise<T>): Promise<T> => {
     while (asking) await asking;
     live?.hide(true);
-    const answer = readAnswer(question, echo, interrupts.signal).finally(() => {
+    flush();
+    const done = work().finally(() => {
       asking = undefined;
       live?.hide(false);
     });
-    asking = answer.catch(() => undefined);
-    return answer;
+    asking = done.catch(() => undefined);
+    return done;
   };
+  const ask = (question: string, echo: boolean): Promise<string | undefined> =>
+    lendTerminal(() => readAnswer(question, echo, interrupts.signal));
   const saveReport = (): void => junit && writeReport(junit.file, junit.report.xml());
   const abandon = (exitCode: number): void => {
     session.abandon(exitCode);
@@ -112,6 +119,8 @@ export async function showSession(
     signal: interrupts.signal,
     prompt:
       process.stdin.isTTY && !flags.json ? (question, options) => ask(question, options?.echo ?? true) : undefined,
+    lendTerminal: process.stdin.isTTY ? lendTerminal : undefined,
+    namesClusters: flags.namesClusters,
     askPassword: (question) => ask(question, false),
   });
   let reportWritable = false;
@@ -133,7 +142,7 @@ export async function showSession(
 
 function writeReport(file: string, xml: string): void {
   try {
-    mkdirSync(dirname(file), { recursive: true });
+    createFolder(dirname(file));
     writeFileSync(file, xml);
   } catch (cause) {
     throw new RunbookError(`Could not write the JUnit report ${file}: ${errorMessage(cause)}`, { cause });

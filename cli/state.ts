@@ -75,7 +75,8 @@ export function define(command: Command, exit: (code: number) => void): void {
         withBackend(session, flags.state, (backend, context) =>
           run({ session, backend, context, addresses: own.args, flags }),
         );
-      exit(await showSession('plan', flags, (session) => work(session).then(() => EXIT.ok)));
+      const display = { ...flags, namesClusters: name !== 'list' };
+      exit(await showSession('plan', display, (session) => work(session).then(() => EXIT.ok)));
     });
   };
   verb('list', 'show what is recorded, and why an entry is held', list);

@@ -1,8 +1,10 @@
 import { resolve } from 'node:path';
 import type { Environment } from '../module_utils/files.ts';
 import { SharedResources } from '../module_utils/shared.ts';
+import { userChannel } from '../module_utils/user-channel.ts';
 import { Projects } from './projects.ts';
 import { Session, type SessionOptions } from './session.ts';
+import { createUserChannel, type UserOptions } from './user-channel.ts';
 
 export interface EngineOptions {
   /** Where relative paths start. The process's folder by default. */
@@ -24,8 +26,11 @@ export class Engine {
   }
 
   /** Starts the stream of events of one run. */
-  session(options: Omit<SessionOptions, 'cwd' | 'env' | 'projects' | 'pool'>): Session {
-    return new Session({ ...options, cwd: this.#cwd, env: this.#env, projects: this.#projects, pool: this.#pool });
+  session(options: Omit<SessionOptions, 'cwd' | 'env' | 'projects' | 'pool'> & UserOptions): Session {
+    const pool = new SharedResources(this.#pool);
+    const session = new Session({ ...options, cwd: this.#cwd, env: this.#env, projects: this.#projects, pool });
+    pool.provide(userChannel, createUserChannel(session.emit, options));
+    return session;
   }
 
   /** Closes its connections. Call it after the last run has ended. */

@@ -159,7 +159,13 @@ export type EventBody =
       readonly diagnostic?: Diagnostic | undefined;
     } & Timed)
   | ({ readonly type: 'diagnostic'; readonly diagnostic: Diagnostic } & InTask)
-  | ({ readonly type: 'log'; readonly text: string; readonly verbosity?: number } & InTask)
+  | ({
+      readonly type: 'log';
+      readonly text: string;
+      readonly verbosity?: number;
+      /** A line that a credential plugin wrote for the user. */
+      readonly stream?: 'stderr';
+    } & InTask)
   | ({ readonly type: 'refresh_start' | 'refresh_complete'; readonly hook: ResourceHook } & InTask)
   | ({
       readonly type: 'planned_change' | 'resource_drift';

@@ -1,5 +1,6 @@
-import { closeSync, fstatSync, openSync, readFileSync, readSync, statSync } from 'node:fs';
+import { closeSync, fstatSync, mkdirSync, openSync, readFileSync, readSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
+import { dirname } from 'node:path';
 import { errorCode, errorMessage, RunbookError } from './errors.ts';
 import { limits } from './limits.ts';
 
@@ -22,10 +23,10 @@ export function fileStamp(path: string): string {
 }
 
 /** A whole file, up to the limit. A pipe or a device has no size, so it is counted as it is read. */
-export function readBytes(path: string): Buffer {
+export function readBytes(path: string, limit: number = limits.fileBytes): Buffer {
   const checkSize = (size: number): void => {
-    if (size <= limits.fileBytes) return;
-    throw new RunbookError(`${path} is larger than the limit of ${limits.fileBytes / 1024 / 1024} MiB`);
+    if (size <= limit) return;
+    throw new RunbookError(`${path} is larger than the limit of ${limit / 1024 / 1024} MiB`);
   };
   const file = openSync(path, 'r');
   try {
@@ -45,9 +46,9 @@ export function readBytes(path: string): Buffer {
 }
 
 /** Reads a user's UTF-8 file, without its byte order mark. The error's `cause` is the system error. */
-export function readText(path: string): string {
+export function readText(path: string, limit?: number): string {
   try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(readBytes(path));
+    return new TextDecoder('utf-8', { fatal: true }).decode(readBytes(path, limit));
   } catch (cause) {
     if (cause instanceof RunbookError) throw cause;
     throw new RunbookError(`Could not read ${path}: ${reasons[errorCode(cause) ?? ''] ?? errorMessage(cause)}`, {
@@ -71,6 +72,18 @@ export function isFile(path: string): boolean {
 
 export function isFolder(path: string): boolean {
   return kindOf(path) === 'folder';
+}
+
+/** With its parents. Node's own `recursive` never returns where nothing can be made, as under /proc. */
+export function createFolder(path: string, mode?: number): void {
+  if (isFolder(path)) return;
+  if (dirname(path) !== path && !isFile(dirname(path))) createFolder(dirname(path), mode);
+  try {
+    mkdirSync(path, { mode });
+  } catch (error) {
+    // Another process may have made it meanwhile.
+    if (!isFolder(path)) throw error;
+  }
 }
 
 export function homeFolder(env: Environment): string {

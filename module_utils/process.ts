@@ -1,4 +1,4 @@
-import { accessSync, constants } from 'node:fs';
+import { accessSync, closeSync, constants, openSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { delimiter, resolve } from 'node:path';
 import { RunbookError } from './errors.ts';
@@ -12,6 +12,11 @@ export interface ProcessOptions {
   readonly input?: string | Uint8Array | undefined;
   /** On abort the process and its children get SIGTERM, and are waited for. */
   readonly signal?: AbortSignal | undefined;
+  /** After an abort, how long it may take to end before it gets SIGKILL. */
+  readonly killAfterMs?: number | undefined;
+  /** For a program that may ask the user. `reachable` lets it open /dev/tty, and `lent` also gives it our stdin and stderr. */
+  readonly terminal?: 'reachable' | 'lent' | undefined;
+  readonly onStderr?: ((text: string) => void) | undefined;
   readonly onLine?: ((line: string, stream: 'stdout' | 'stderr') => void) | undefined;
 }
 
@@ -38,6 +43,15 @@ function signalGroup(leader: number, signal: NodeJS.Signals | 0): boolean {
 /** For an exit that cannot wait: ends everything that `runProcess` started and that still runs. */
 export function killRunningProcesses(): void {
   for (const leader of runningGroups) signalGroup(leader, 'SIGKILL');
+}
+
+function hasTerminal(): boolean {
+  try {
+    closeSync(openSync('/dev/tty', 'r'));
+    return true;
+  } catch {
+    return false;
+  }
 }
 
 function isExecutable(path: string): boolean {
@@ -80,10 +94,18 @@ export async function runProcess(
   const readline = options.onLine && (await import('node:readline'));
   options.signal?.throwIfAborted();
   // Its own process group: a Ctrl-C reaches it once, through us, and reaches its children too.
-  const child = spawn(program, args, { cwd: options.cwd, env: options.env, detached: true });
-  const leader = child.pid;
+  // But a group of its own has no terminal.
+  const detached = !options.terminal || !hasTerminal();
+  const shared = options.terminal === 'lent' ? 'inherit' : 'pipe';
+  const child = spawn(program, args, { cwd: options.cwd, env: options.env, detached, stdio: [shared, 'pipe', shared] });
+  const pipes = [child.stdout, child.stderr].filter((pipe) => pipe !== null) as Socket[];
+  const leader = detached ? child.pid : undefined;
+  const kill = (signal: NodeJS.Signals): boolean =>
+    leader === undefined ? child.kill(signal) : signalGroup(leader, signal);
+  let killing: NodeJS.Timeout | undefined;
   const stop = (): void => {
-    if (leader !== undefined) signalGroup(leader, 'SIGTERM');
+    kill('SIGTERM');
+    if (options.killAfterMs) killing = setTimeout(kill, options.killAfterMs, 'SIGKILL');
   };
   const output = { stdout: '', stderr: '' };
   try {
@@ -101,31 +123,35 @@ export async function runProcess(
       const leave = (): void => {
         // After an abort a shell ends at once, while the program that it started may still be settling.
         if (options.signal?.aborted && leader !== undefined && signalGroup(leader, 0)) return leaveSoon();
-        for (const pipe of [child.stdout, child.stderr]) (pipe as Socket).removeAllListeners('data').resume().unref();
+        for (const pipe of pipes) pipe.removeAllListeners('data').resume().unref();
         finish();
       };
       const leaveSoon = (): void => {
         // The immediate lets output that is already in the pipes be read first, however busy the loop was.
-        if (!child.stdout.closed || !child.stderr.closed)
+        if (pipes.some((pipe) => !pipe.closed))
           quiet = setTimeout(() => setImmediate(leave), BACKGROUND_GRACE_MILLISECONDS);
       };
       child.on('exit', leaveSoon);
       for (const name of ['stdout', 'stderr'] as const) {
+        const pipe = child[name];
+        if (!pipe) continue;
         let lines = 0;
-        child[name].setEncoding('utf8').on('data', (text: string) => {
+        pipe.setEncoding('utf8').on('data', (text: string) => {
           output[name] += text;
+          if (name === 'stderr') options.onStderr?.(text);
           lines += countLines(text);
           if (output[name].length <= limits.processOutputLength && lines <= limits.processOutputLines) return;
-          if (leader !== undefined) signalGroup(leader, 'SIGKILL');
-          child[name].destroy();
+          kill('SIGKILL');
+          pipe.destroy();
           reject(tooMuchOutput(program, name));
         });
-        readline?.createInterface({ input: child[name] }).on('line', (line) => options.onLine?.(line, name));
+        readline?.createInterface({ input: pipe }).on('line', (line) => options.onLine?.(line, name));
       }
       // A program may exit without reading its input.
-      child.stdin.on('error', () => {}).end(options.input);
+      child.stdin?.on('error', () => {}).end(options.input);
     });
   } finally {
+    clearTimeout(killing);
     if (leader !== undefined && runningGroups.delete(leader)) tellWatchdog(runningGroups);
     options.signal?.removeEventListener('abort', stop);
   }

@@ -10,10 +10,17 @@ export class SharedResources {
     this.#parent = parent;
   }
 
+  /** Hands out this value, here and to children, in place of one that the resource would create. */
+  provide<T>(resource: RunResource<T>, value: T): void {
+    this.#values.set(resource, value);
+  }
+
   readonly get = <T>(resource: RunResource<T>): T => {
+    if (this.#values.has(resource)) return this.#values.get(resource) as T;
     if (resource.lifetime === 'engine' && this.#parent) return this.#parent.get(resource);
-    if (!this.#values.has(resource)) this.#values.set(resource, resource.create());
-    return this.#values.get(resource) as T;
+    const value = resource.create();
+    this.#values.set(resource, value);
+    return value;
   };
 
   async dispose(): Promise<void> {

@@ -1,7 +1,8 @@
-import { mkdirSync, readlinkSync, rmSync, symlinkSync } from 'node:fs';
+import { readlinkSync, rmSync, symlinkSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { errorCode } from '../module_utils/errors.ts';
+import { createFolder } from '../module_utils/files.ts';
 import type { Setup } from './setup.ts';
 
 export function isRunning(pid: number): boolean {
@@ -34,7 +35,7 @@ function tryLock(path: string): boolean {
 
 /** Runs `work` while no other process holds `path`. The lock of a process that has died is taken over. */
 export async function withLock<T>(path: string, setup: Setup, work: () => Promise<T>): Promise<T> {
-  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  createFolder(dirname(path), 0o700);
   let announced = false;
   while (!tryLock(path)) {
     const holder = linkedPid(path);

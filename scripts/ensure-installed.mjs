@@ -1,4 +1,5 @@
 // Lets `npm run demo` and `npm test` work in a fresh clone.
+import '../bin/check-node.cjs';
 import { execFileSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 

@@ -95,6 +95,7 @@ export class TextView {
           `${diagnosticLines(event.diagnostic, style, cwd, this.#screen.size()?.columns).join('\n')}\n`,
         );
       case 'log':
+        if (event.stream) return this.#screen.error(`${printable(event.text)}\n`);
         if ((event.verbosity ?? 0) <= verbosity) this.#print([printable(event.text)], event.task);
         return;
       case 'planned_change':

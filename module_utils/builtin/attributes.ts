@@ -1,5 +1,6 @@
-import { chmodSync, lchownSync, lstatSync, mkdirSync } from 'node:fs';
+import { chmodSync, lchownSync, lstatSync } from 'node:fs';
 import { errorMessage, ModuleError } from '../errors.ts';
+import { createFolder } from '../files.ts';
 import type { ModuleResult } from '../module.ts';
 import type { Params } from '../spec/types.ts';
 import type { Dict } from '../values.ts';
@@ -94,7 +95,7 @@ export function applyAttributes(path: string, wanted: Attributes, checkMode: boo
 /** Creates a folder and its missing parents, giving each new one these attributes. */
 export function makeFolders(folder: string, attributes: Attributes = {}): Changes {
   const created = missingFolders(folder);
-  mkdirSync(folder, { recursive: true });
+  createFolder(folder);
   // Innermost first, since a mode may shut us out of the parent.
   return created.reverse().map((path) => applyAttributes(path, attributes, false))[0] ?? noChanges();
 }

@@ -3,7 +3,7 @@ import { ModuleError, RunbookError } from '../errors.ts';
 import type { Environment } from '../files.ts';
 import { compactJson } from '../json.ts';
 import { connect, KubeClient } from '../k8s/client.ts';
-import type { Settings } from '../k8s/connection/settings.ts';
+import type { ConnectParams, Settings } from '../k8s/connection/settings.ts';
 import { ConnectionError, isApiError } from '../k8s/errors.ts';
 import { dictAt, textAt } from '../k8s/objects.ts';
 import type { AuthParams } from '../k8s/spec.ts';
@@ -33,7 +33,7 @@ const LAST_READ_MS = 5000;
 const SECOND_OPINION_MS = 5000;
 
 /** Helm's own variables count too, or we would judge one cluster and deploy to another. */
-function authOf(params: ConnectionParams, { env }: RunContext): AuthParams {
+function authOf(params: ConnectionParams, { env }: RunContext): ConnectParams {
   const insecure =
     params.validate_certs === false || /^(?:1|t|true)$/i.test(env.HELM_KUBEINSECURE_SKIP_TLS_VERIFY ?? '');
   return {
@@ -45,6 +45,8 @@ function authOf(params: ConnectionParams, { env }: RunContext): AuthParams {
     validate_certs: insecure ? false : undefined,
     impersonate_user: env.HELM_KUBEASUSER,
     impersonate_groups: env.HELM_KUBEASGROUPS?.split(',').filter(Boolean),
+    tlsServerName: env.HELM_KUBETLS_SERVER_NAME,
+    kubeconfigBeforePod: true,
   };
 }
 

@@ -3,6 +3,8 @@ import type { RedirectPolicy } from './types.ts';
 /** One request on the way to the final answer. Header names keep the user's spelling. */
 export interface Hop {
   readonly url: URL;
+  /** With the query, where it must be sent as it was signed: a URL drops `.` and `..`. */
+  readonly path?: string;
   readonly method: string;
   readonly headers: Readonly<Record<string, string>>;
   readonly body: Buffer | string | undefined;

@@ -1,20 +1,18 @@
-import { existsSync, readFileSync } from 'node:fs';
-import type { IncomingMessage } from 'node:http';
+import { readFileSync } from 'node:fs';
+import type { Agent, IncomingMessage } from 'node:http';
 import type { RequestOptions } from 'node:https';
 import { basicAuthorization, credentialsInUrl } from './credentials.ts';
 import { proxyFor } from './proxy.ts';
 import type { Hop } from './redirects.ts';
+import { systemBundle } from './trust.ts';
 import type { HttpContext, HttpRequest } from './types.ts';
 
 const DEFAULT_SILENCE_SECONDS = 30;
 
-/** Node ignores the system's trust store, which is where a company's own authority is installed. */
-const systemBundles = ['/etc/ssl/certs/ca-certificates.crt', '/etc/pki/tls/certs/ca-bundle.crt'];
-
 function tlsOptions(request: HttpRequest, hop: Hop, env: HttpContext['env']): RequestOptions {
   const read = (path: string | undefined): Buffer | undefined => (path ? readFileSync(path) : undefined);
   const validates = request.validateCerts ?? true;
-  const system = env.NODE_EXTRA_CA_CERTS ? undefined : systemBundles.find((path) => existsSync(path));
+  const system = env.NODE_EXTRA_CA_CERTS ? undefined : systemBundle();
   return {
     rejectUnauthorized: validates,
     ca: validates ? (request.ca ?? read(request.caPath ?? env.SSL_CERT_FILE ?? system)) : undefined,
@@ -24,6 +22,14 @@ function tlsOptions(request: HttpRequest, hop: Hop, env: HttpContext['env']): Re
   };
 }
 
+async function agentFor({ protocol }: URL, { agents }: HttpRequest): Promise<Agent | false> {
+  if (!agents) return false;
+  const client = protocol === 'https:' ? await import('node:https') : await import('node:http');
+  const agent = agents.get(protocol) ?? new client.Agent({ keepAlive: true });
+  agents.set(protocol, agent);
+  return agent;
+}
+
 async function route(
   request: HttpRequest,
   hop: Hop,
@@ -31,6 +37,7 @@ async function route(
   signal: AbortSignal,
 ): Promise<RequestOptions> {
   const { url } = hop;
+  const { path = url.pathname + url.search } = hop;
   const secure = url.protocol === 'https:';
   const locate = (target: URL): RequestOptions => ({
     protocol: target.protocol,
@@ -40,25 +47,28 @@ async function route(
   const direct: RequestOptions = {
     ...locate(url),
     ...(secure ? tlsOptions(request, hop, context.env) : {}),
-    path: url.pathname + url.search,
+    path,
     headers: hop.headers,
-    agent: false,
   };
-  if (request.unixSocket && hop.trusted) return { ...direct, socketPath: request.unixSocket };
+  if (request.unixSocket && hop.trusted) return { ...direct, socketPath: request.unixSocket, agent: false };
   const proxy = request.useProxy === false ? undefined : proxyFor(url, context.env);
-  if (!proxy) return direct;
+  if (!proxy) return { ...direct, agent: await agentFor(url, request) };
   const user = credentialsInUrl(proxy);
   if (user?.password) context.secret(user.password);
   if (secure) {
-    const { HttpsProxyAgent } = await import('hpagent');
-    const proxyRequestOptions = { signal, headers: {} };
-    return { ...direct, agent: new HttpsProxyAgent({ proxy, proxyRequestOptions }) };
+    const { tunnelAgent } = await import('./tunnel.ts');
+    const keepAlive = request.agents !== undefined;
+    const agent =
+      request.agents?.get('tunnel') ??
+      tunnelAgent(true, { proxy, signal: keepAlive ? undefined : signal }, { keepAlive });
+    request.agents?.set('tunnel', agent);
+    return { ...direct, agent };
   }
   const headers = { Host: url.host, ...hop.headers, ...(user && { 'Proxy-Authorization': basicAuthorization(user) }) };
-  return { ...direct, ...locate(proxy), path: url.origin + url.pathname + url.search, headers };
+  return { ...direct, ...locate(proxy), path: url.origin + path, headers, agent: await agentFor(proxy, request) };
 }
 
-/** Sends one request on a connection of its own, and gives the reply once its headers are in. */
+/** Sends one request, and gives the reply once its headers are in. */
 export async function send(
   request: HttpRequest,
   hop: Hop,

@@ -1,3 +1,4 @@
+import type { Agent } from 'node:http';
 import type { RunContext } from '../module.ts';
 
 export type HttpContext = Pick<RunContext, 'signal' | 'env' | 'secret'>;
@@ -32,6 +33,8 @@ export interface HttpRequest extends TlsOptions {
   readonly useNetrc?: boolean | undefined;
   /** `true` when absent: `http_proxy`, `https_proxy` and `no_proxy` apply. */
   readonly useProxy?: boolean | undefined;
+  /** Keeps connections open between requests; the caller destroys them. Without it, each request has its own. */
+  readonly agents?: Map<string, Agent> | undefined;
   readonly unixSocket?: string | undefined;
   /** `urllib2` when absent. */
   readonly followRedirects?: RedirectPolicy | undefined;

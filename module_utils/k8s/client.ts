@@ -4,10 +4,10 @@ import { RunbookError } from '../errors.ts';
 import { parseJson } from '../json.ts';
 import type { RunContext } from '../module.ts';
 import type { ClusterRef, ObjectRef } from '../resources.ts';
-import { remember, unlessAborted } from '../shared-fetch.ts';
+import { remember } from '../shared-fetch.ts';
 import { type Dict, isDict, type Value } from '../values.ts';
 import { USER_AGENT } from './connection/connection.ts';
-import { loadSettings, type Settings } from './connection/settings.ts';
+import { type ConnectParams, loadSettings, type Settings } from './connection/settings.ts';
 import { type ApiRequest, type Query, readBody, send } from './connection/transport.ts';
 import type { ChannelListener } from './connection/websocket.ts';
 import type { ApiResource, DiscoveredResource, GroupVersion } from './discovery.ts';
@@ -15,7 +15,6 @@ import { isApiError, isNotFoundStatus, UnknownKindError } from './errors.ts';
 import { dictAt, dictsAt, groupOf, nameOf, sameJson, textAt, uidOf, valueAt, versionOf } from './objects.ts';
 import { localDryRun, needsLocalDryRun } from './local-dry-run.ts';
 import { openSession, type Session } from './session.ts';
-import type { AuthParams } from './spec.ts';
 import { type Collection, NAMESPACES, pathOf, requireNamespace, type Target } from './target.ts';
 
 export interface Selectors {
@@ -93,7 +92,7 @@ async function identify(client: KubeClient): Promise<string> {
 }
 
 /** A client for one task. Its sockets, credentials and discovery are shared with other tasks and runs. */
-export function connect(params: AuthParams, context: RunContext): KubeClient {
+export function connect(params: ConnectParams, context: RunContext): KubeClient {
   const settings = loadSettings(params, context);
   const namespace = params.use_context_namespace ? settings.namespace || 'default' : undefined;
   return new KubeClient(openSession(settings, context), context, namespace);
@@ -131,7 +130,7 @@ export class KubeClient {
     const { session, context } = this;
     const fetching = remember(cache, key, () => fetch(new KubeClient(session, session.connection.detach(context))));
     try {
-      return await unlessAborted(fetching, context.signal);
+      return await session.connection.waitFor(fetching, context);
     } finally {
       session.connection.maskCredentials(context);
     }
@@ -156,7 +155,9 @@ export class KubeClient {
 
   /** A reply to read as it comes. The deadline ends with the headers; the caller destroys the stream. */
   stream(request: ApiRequest): Promise<IncomingMessage> {
-    return send(this.session.connection, this.context, request, (response) => Promise.resolve(response));
+    return send(this.session.connection, this.context, { ...request, streamed: true }, (response) =>
+      Promise.resolve(response),
+    );
   }
 
   /** The open socket of an exec. To write, send a frame whose first byte is the channel; 0 is stdin. */

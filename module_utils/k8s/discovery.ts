@@ -4,6 +4,7 @@ import type { KubeClient } from './client.ts';
 import { pauseBefore } from './connection/retry.ts';
 import { ApiError, isApiError, isNotFoundStatus } from './errors.ts';
 import { dictsAt, groupOf, textAt, textsAt } from './objects.ts';
+import { refuseOldServer } from './version.ts';
 
 export interface ApiResource {
   /** With its group: `apps/v1`. */
@@ -84,6 +85,10 @@ async function fetchResourceList(client: KubeClient, apiVersion: string, tries?:
 async function fetchResources(client: KubeClient, apiVersion: string, tries?: number): Promise<DiscoveredResource[]> {
   const list = await fetchResourceList(client, apiVersion, tries);
   const entries = dictsAt(list, 'resources');
+  // The list tells an old server for free, so a current one is never asked for its version.
+  if (entries.some(({ name, version }) => name === 'pods/eviction' && version === 'v1beta1')) {
+    await refuseOldServer(client);
+  }
   const names = entries.map((entry) => (textAt(entry, 'name') ?? '').split('/'));
   return entries.flatMap((entry, index) => {
     const [plural, part] = names[index] ?? [];

@@ -1,6 +1,7 @@
 /** What one run keeps for each server and user that it talks to. The connection itself is the pool's. */
 import { setMaxListeners } from 'node:events';
 import type { RunContext, RunResource } from '../module.ts';
+import { userChannel } from '../user-channel.ts';
 import type { Dict } from '../values.ts';
 import type { Settings } from './connection/settings.ts';
 import type { ApiResource } from './discovery.ts';
@@ -55,6 +56,7 @@ export function openSession(settings: Settings, context: RunContext): Session {
   const key = keyOf(settings);
   const known = sessions.get(key);
   if (known) return known;
+  context.shared(userChannel).usesCluster(settings.server, settings.context);
   const server = servers.get(settings.server) ?? {
     definedAt: new Map(),
     reactions: new Map(),

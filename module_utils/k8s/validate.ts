@@ -7,6 +7,7 @@ import type { KubeClient } from './client.ts';
 import { type ApiResource, apiPath } from './discovery.ts';
 import { isApiError } from './errors.ts';
 import { dictAt, dictsAt, nameOf, textAt, without } from './objects.ts';
+import { explainIfOlder } from './version.ts';
 
 export interface Findings {
   readonly errors: string[];
@@ -51,13 +52,17 @@ function toJsonSchema(schema: Value, strict: boolean): Value {
   };
 }
 
+const OPENAPI_V3_MINOR = 24;
+
 type Schemas = (resource: ApiResource) => ValidateFunction | undefined;
 
 async function loadSchemas(client: KubeClient, apiVersion: string, strict: boolean): Promise<Schemas> {
-  const document = await client.json({ path: `/openapi/v3${apiPath(apiVersion)}` }).catch((error: unknown) => {
+  const document = await client.json({ path: `/openapi/v3${apiPath(apiVersion)}` }).catch(async (error: unknown) => {
     // A server that publishes no schema gives a plain 404. The task then warns that it validated nothing.
-    if (isApiError(error, 404)) return {};
-    throw error;
+    if (!isApiError(error, 404)) throw error;
+    const tooOld = await explainIfOlder(client, OPENAPI_V3_MINOR, 'validate');
+    if (tooOld) client.context.warn(tooOld);
+    return {};
   });
   const published = dictAt(document, 'components', 'schemas');
   const ajv = new Ajv({ strict: false, allErrors: true, validateSchema: false, meta: false, inlineRefs: false });

@@ -1,7 +1,7 @@
-import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
+import { cpSync, existsSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { ModuleError } from '../../module_utils/errors.ts';
-import { isFile, isFolder } from '../../module_utils/files.ts';
+import { createFolder, isFile, isFolder } from '../../module_utils/files.ts';
 import { withHelm } from '../../module_utils/helm/binary.ts';
 import { chartMetadata, readChart } from '../../module_utils/helm/chart.ts';
 import { pull, pullInvocation, remoteChart } from '../../module_utils/helm/download.ts';
@@ -26,7 +26,7 @@ async function isSame(downloaded: string, present: string): Promise<boolean> {
 /** Moves what differs into place, and tells whether anything did. */
 async function deliver(from: string, to: string, force: boolean): Promise<boolean> {
   let changed = false;
-  mkdirSync(to, { recursive: true });
+  createFolder(to);
   for (const name of readdirSync(from)) {
     const [downloaded, target] = [join(from, name), join(to, name)];
     // Unpacking leaves an empty folder named after the reference.

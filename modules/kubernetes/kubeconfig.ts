@@ -1,17 +1,7 @@
-import {
-  chmodSync,
-  chownSync,
-  existsSync,
-  mkdirSync,
-  realpathSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
+import { chmodSync, chownSync, existsSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { errorMessage, ModuleError } from '../../module_utils/errors.ts';
-import { expandPath, readText } from '../../module_utils/files.ts';
+import { createFolder, expandPath, readText } from '../../module_utils/files.ts';
 import { maskCredentials } from '../../module_utils/k8s/connection/settings.ts';
 import { dictAt, dictsAt, sameJson, without } from '../../module_utils/k8s/objects.ts';
 import { defineModule } from '../../module_utils/module.ts';
@@ -99,7 +89,7 @@ function writeKubeconfig(dest: string, config: Dict): void {
   const file = existsSync(dest) ? realpathSync(dest) : dest;
   const staged = `${file}.${process.pid}.part`;
   try {
-    mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+    createFolder(dirname(file), 0o700);
     const present = statSync(file, { throwIfNoEntry: false });
     writeFileSync(staged, dumpYaml(config, { width: -1 }), { mode: 0o600 });
     if (present) chmodSync(staged, present.mode);

@@ -1,7 +1,7 @@
-import { existsSync, linkSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, linkSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { errorCode } from '../../module_utils/errors.ts';
-import { expandPath, readText } from '../../module_utils/files.ts';
+import { createFolder, expandPath, readText } from '../../module_utils/files.ts';
 import { type Dict, dictGet, type Value } from '../../module_utils/values.ts';
 import { fail } from '../errors.ts';
 import { hashPassword, saltFor } from '../filters/password-hash.ts';
@@ -41,7 +41,7 @@ function alphabetOf(chars: Value): string {
 /** Gives false when another run made the file first. No reader ever sees half of it. */
 function save(path: string, content: string, replace: boolean): boolean {
   const draft = `${path}.${process.pid}.tmp`;
-  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  createFolder(dirname(path), 0o700);
   try {
     writeFileSync(draft, `${content}\n`, { mode: 0o600 });
     (replace ? renameSync : linkSync)(draft, path);

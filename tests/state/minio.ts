@@ -29,6 +29,7 @@ export async function startMinio() {
   const env = {
     AWS_CONFIG_FILE: join(home, 'config'),
     AWS_ENDPOINT_URL: `http://${address}`,
+    AWS_EC2_METADATA_DISABLED: 'true',
     AWS_ACCESS_KEY_ID: login.MINIO_ROOT_USER,
     AWS_SECRET_ACCESS_KEY: login.MINIO_ROOT_PASSWORD,
   };

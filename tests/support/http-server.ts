@@ -1,8 +1,15 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { createServer, type IncomingMessage, type RequestListener, type ServerResponse } from 'node:http';
+import {
+  createServer,
+  request as forward,
+  type IncomingMessage,
+  type RequestListener,
+  type ServerResponse,
+} from 'node:http';
 import { createServer as createSecureServer, type ServerOptions } from 'node:https';
-import type { AddressInfo } from 'node:net';
+import { type AddressInfo, connect } from 'node:net';
 import { join } from 'node:path';
+import { pipeline } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { gzipSync } from 'node:zlib';
 
@@ -68,4 +75,22 @@ export function routes(folder = ''): RequestListener {
       reply(404, 'no such page');
     }
   };
+}
+
+/** A proxy that notes where each request or tunnel is meant to go, and takes them all to one port on loopback. */
+export async function proxyTo(port: number) {
+  const asked: string[] = [];
+  const proxy = await listen((incoming, response) => {
+    const { host, pathname, search } = new URL(incoming.url);
+    asked.push(host);
+    const { method, headers } = incoming;
+    const target = { host: '127.0.0.1', port, path: pathname + search, method, headers, agent: false };
+    incoming.pipe(forward(target, (reply) => reply.pipe(response.writeHead(reply.statusCode, reply.headers))));
+  });
+  proxy.server.on('connect', (incoming, socket) => {
+    asked.push(incoming.url);
+    const upstream = connect(port, '127.0.0.1', () => socket.write('HTTP/1.1 200 OK\r\n\r\n'));
+    pipeline(socket, upstream, socket, () => {});
+  });
+  return { ...proxy, asked };
 }

@@ -1,7 +1,7 @@
-import { mkdirSync, readlinkSync, realpathSync, rmSync, symlinkSync, utimesSync } from 'node:fs';
+import { readlinkSync, realpathSync, rmSync, symlinkSync, utimesSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { ModuleError } from '../../errors.ts';
-import { isFolder } from '../../files.ts';
+import { createFolder, isFolder } from '../../files.ts';
 import type { RunContext } from '../../module.ts';
 import { type Attributes, applyAttributes, type FileParams, hasChanges } from '../attributes.ts';
 import { checksumAt, checksumOf } from '../content.ts';
@@ -50,7 +50,7 @@ function isCurrent(path: string, entry: Placement): boolean {
 }
 
 async function create(path: string, entry: Placement, options: InstallOptions, context: RunContext): Promise<void> {
-  mkdirSync(entry.type === 'directory' ? path : dirname(path), { recursive: true });
+  createFolder(entry.type === 'directory' ? path : dirname(path));
   if (entry.type === 'directory') return;
   if (entry.type === 'symlink' || !statsOf(path)?.isFile()) rmSync(path, { force: true });
   if (entry.type === 'symlink') return symlinkSync(entry.source, path);

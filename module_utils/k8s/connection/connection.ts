@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import type { Agent, ClientRequest, RequestOptions } from 'node:http';
-import { errorMessage, RunbookError } from '../../errors.ts';
+import { RunbookError } from '../../errors.ts';
 import type { RunContext } from '../../module.ts';
 import { detachedContext, unlessAborted } from '../../shared-fetch.ts';
 import type { Lease } from './login.ts';
@@ -21,38 +21,15 @@ export interface Route {
   open(url: string, options: RequestOptions): ClientRequest;
 }
 
-async function tlsOptions(settings: Settings, { cert, key }: Identity): Promise<object> {
-  const { createSecureContext } = await import('node:tls');
-  try {
-    // One context for all sockets: building it is the slow part of opening one.
-    const secureContext = createSecureContext({ ca: settings.ca, cert, key });
-    return {
-      secureContext,
-      rejectUnauthorized: settings.verify,
-      ...(settings.serverName && { servername: settings.serverName }),
-    };
-  } catch (cause) {
-    throw new RunbookError(`The client certificate or key cannot be used: ${errorMessage(cause)}`, {
-      cause,
-      hint: 'Both must be PEM, and belong together.',
-    });
-  }
-}
-
 async function createAgent(settings: Settings, identity: Identity): Promise<Pick<Route, 'agent' | 'tls' | 'open'>> {
   const secure = settings.server.startsWith('https:');
   const protocol = secure ? await import('node:https') : await import('node:http');
-  const tls = secure ? await tlsOptions(settings, identity) : {};
+  const tls = secure ? (await import('./tls.ts')).tlsOptions(settings, identity) : {};
   const open: Route['open'] = (url, options) => protocol.request(url, { ...options, ...tls });
   if (!settings.proxy) return { agent: new protocol.Agent({ ...KEEP_ALIVE, ...tls }), tls, open };
-  const { HttpProxyAgent, HttpsProxyAgent } = await import('hpagent');
-  const agent = new (secure ? HttpsProxyAgent : HttpProxyAgent)({
-    ...KEEP_ALIVE,
-    ...tls,
-    proxy: settings.proxy.url,
-    proxyRequestOptions: { headers: { ...settings.proxy.headers } },
-  });
-  return { agent, tls, open };
+  const { tunnelAgent } = await import('../../http/tunnel.ts');
+  const tunnel = { proxy: new URL(settings.proxy.url), headers: settings.proxy.headers };
+  return { agent: tunnelAgent(secure, tunnel, { ...KEEP_ALIVE, ...tls }), tls, open };
 }
 
 /** The kept-alive sockets and current credentials for one server and user. */
@@ -63,7 +40,8 @@ export class Connection {
   private readonly agents = new Map<string | undefined, ReturnType<typeof createAgent>>();
   private readonly closing = new AbortController();
   private lease: Lease | undefined;
-  private renewal: Promise<Lease> | undefined;
+  private renewal: { readonly lease: Promise<Lease>; readonly stop: AbortController } | undefined;
+  private waiting = 0;
 
   constructor(settings: Settings) {
     this.settings = settings;
@@ -73,6 +51,17 @@ export class Connection {
   /** For a fetch that several tasks or runs share: it ends only when the connection is closed. */
   detach(context: RunContext): RunContext {
     return detachedContext(context, this.closing.signal);
+  }
+
+  /** Waits for a shared fetch. When the last task has given up, a credential plugin that holds it up is ended. */
+  async waitFor<T>(fetching: Promise<T>, { signal }: RunContext): Promise<T> {
+    if (signal === this.closing.signal) return unlessAborted(fetching, signal);
+    this.waiting++;
+    try {
+      return await unlessAborted(fetching, signal);
+    } finally {
+      if (--this.waiting === 0 && signal.aborted && this.settings.login?.user.fields.exec) this.stopRenewal();
+    }
   }
 
   /** A token file may have been rewritten since the last run, as any other credentials may. */
@@ -107,6 +96,7 @@ export class Connection {
 
   async close(): Promise<void> {
     this.closing.abort();
+    this.stopRenewal();
     for (const created of await Promise.allSettled(this.agents.values())) {
       if (created.status === 'fulfilled') created.value.agent.destroy();
     }
@@ -116,20 +106,28 @@ export class Connection {
     const { login, identity } = this.settings;
     if (!login) return identity;
     const current = this.lease && this.lease.expires > context.clock.now() ? this.lease : undefined;
-    const lease = current ?? (await unlessAborted(this.renew(login, context), context.signal));
+    const lease = current ?? (await this.waitFor(this.renew(login, context), context));
     for (const text of lease.secrets) context.secret(text);
     return lease.identity;
   }
 
+  private stopRenewal(): void {
+    this.renewal?.stop.abort(new RunbookError('The login was given up'));
+    this.renewal = undefined;
+  }
+
   private renew(login: Login, context: RunContext): Promise<Lease> {
-    this.renewal ??= import('./login.ts')
-      .then(async ({ logIn }) => {
-        this.lease = await logIn(login, this.settings, this.detach(context));
-        return this.lease;
-      })
-      .finally(() => {
-        this.renewal = undefined;
-      });
-    return this.renewal;
+    if (this.renewal) return this.renewal.lease;
+    this.closing.signal.throwIfAborted();
+    const stop = new AbortController();
+    const fetching = import('./login.ts').then(async ({ logIn }) => {
+      this.lease = await logIn(login, this.settings, detachedContext(context, stop.signal));
+      return this.lease;
+    });
+    const lease = unlessAborted(fetching, stop.signal).finally(() => {
+      if (this.renewal?.stop === stop) this.renewal = undefined;
+    });
+    this.renewal = { lease, stop };
+    return lease;
   }
 }

@@ -90,6 +90,12 @@ function nameAt(dict: Dict, key: string): string | undefined {
   return typeof name === 'string' || typeof name === 'number' ? String(name) || undefined : undefined;
 }
 
+/** Whether the default kubeconfig selects a cluster at all. */
+export function hasCurrentContext(place: Place): boolean {
+  if (!kubeconfigPaths(undefined, place).some((path) => existsSync(path))) return false;
+  return readSources(undefined, place).some(({ config }) => nameAt(config, 'current-context'));
+}
+
 /** Picks the context's cluster and user. Among several files, the first to define a name wins. */
 export function selectContext(option: Value | undefined, wanted: string | undefined, place: Place): Selection {
   const sources = readSources(option, place);

@@ -10,7 +10,7 @@ export const RETRY_WINDOW_MS = 60_000;
 const FIRST_PAUSE_MS = 50;
 const LONGEST_PAUSE_MS = 5_000;
 const LONGEST_RETRY_AFTER_MS = 30_000;
-/** The deadline of a first try. It doubles each time that it is missed, for the sake of slow admission webhooks. */
+/** How long the server may be silent on a first try. It doubles each time that it passes, for the sake of slow admission webhooks. */
 const FIRST_DEADLINE_SECONDS = 10;
 
 export function firstDeadline(env: RunContext['env']): number {

@@ -4,12 +4,27 @@ import { isIPv6 } from 'node:net';
 import { resolve } from 'node:path';
 import { RunbookError } from '../../errors.ts';
 import { readText } from '../../files.ts';
+import { trustPaths } from '../../http/trust.ts';
 import type { RunContext } from '../../module.ts';
 import { type Dict, isDict } from '../../values.ts';
 import { dictAt, textAt, textsAt } from '../objects.ts';
 import type { AuthParams } from '../spec.ts';
-import { type KubeconfigEntry, kubeconfigPaths, readPem, type Selection, selectContext } from './kubeconfig.ts';
+import {
+  hasCurrentContext,
+  type KubeconfigEntry,
+  kubeconfigPaths,
+  readPem,
+  type Selection,
+  selectContext,
+} from './kubeconfig.ts';
 import { basicAuthorization, chooseProxy, type ProxySettings } from './proxy.ts';
+
+/** A task's options, and the two things in which Helm's way to connect goes beyond them. */
+export interface ConnectParams extends AuthParams {
+  /** In a pod, Helm takes ~/.kube/config before the service account. Ansible's k8s modules do the opposite. */
+  readonly kubeconfigBeforePod?: boolean;
+  readonly tlsServerName?: string | undefined;
+}
 
 /** What proves who we are. */
 export interface Identity {
@@ -30,7 +45,10 @@ export interface Login {
 export interface Settings {
   readonly server: string;
   readonly ca?: string | undefined;
+  /** Set when there is no `ca`, and the system's authorities count: where the environment has more of them. */
+  readonly trustPaths?: readonly string[] | undefined;
   readonly verify: boolean;
+  readonly uncompressed?: true | undefined;
   readonly serverName?: string | undefined;
   readonly proxy?: ProxySettings | undefined;
   readonly identity: Identity;
@@ -56,11 +74,11 @@ function inCluster(env: RunContext['env']): Selection | undefined {
   };
 }
 
-function select(params: AuthParams, hasIdentity: boolean, context: RunContext): Selection | undefined {
+function select(params: ConnectParams, hasIdentity: boolean, context: RunContext): Selection | undefined {
   if (params.kubeconfig || params.context) return selectContext(params.kubeconfig, params.context, context);
   if (params.host && hasIdentity) return undefined;
   const pod = context.env.KUBECONFIG ? undefined : inCluster(context.env);
-  if (pod) return pod;
+  if (pod && !(params.kubeconfigBeforePod && hasCurrentContext(context))) return pod;
   if (params.host && !kubeconfigPaths(undefined, context).some((path) => existsSync(path))) return undefined;
   return selectContext(undefined, undefined, context);
 }
@@ -127,7 +145,7 @@ function maskProxyPassword(url: string | undefined, context: RunContext): void {
   if (password) context.secret(password);
 }
 
-function joinSettings(params: AuthParams, context: RunContext): Settings {
+function joinSettings(params: ConnectParams, context: RunContext): Settings {
   if (isDict(params.kubeconfig)) maskCredentials(params.kubeconfig, context);
   maskProxyPassword(params.proxy, context);
   const read = (path: string | undefined): string | undefined => path && readText(resolve(context.cwd, path));
@@ -147,11 +165,14 @@ function joinSettings(params: AuthParams, context: RunContext): Settings {
   const expires = user && !field('token') && ['exec', 'auth-provider', 'tokenFile'].some((name) => user.fields[name]);
   const proxy = chooseProxy(server, params, textAt(cluster, 'proxy-url'), context.env);
   maskProxyPassword(proxy?.url, context);
+  const ca = verify ? authorityOf(params.ca_cert, selection, context) : undefined;
   return {
     server: `${server.origin}${server.pathname.replace(/\/+$/, '')}`,
-    ca: verify ? authorityOf(params.ca_cert, selection, context) : undefined,
+    ca,
+    trustPaths: verify && ca === undefined ? trustPaths(context.env) : undefined,
     verify,
-    serverName: textAt(cluster, 'tls-server-name'),
+    uncompressed: cluster['disable-compression'] === true || undefined,
+    serverName: params.tlsServerName || textAt(cluster, 'tls-server-name'),
     proxy,
     identity: {
       authorization:
@@ -169,7 +190,7 @@ function joinSettings(params: AuthParams, context: RunContext): Settings {
 }
 
 /** Under `--sandbox` nothing that a task says may lead to another cluster. */
-function confineToSandbox(kubeconfig: string, params: AuthParams, context: RunContext): Settings {
+function confineToSandbox(kubeconfig: string, params: ConnectParams, context: RunContext): Settings {
   const sandbox = joinSettings({ kubeconfig }, context);
   let asked: Settings | undefined;
   try {
@@ -182,7 +203,7 @@ function confineToSandbox(kubeconfig: string, params: AuthParams, context: RunCo
   return sandbox;
 }
 
-export function loadSettings(params: AuthParams, context: RunContext): Settings {
+export function loadSettings(params: ConnectParams, context: RunContext): Settings {
   const sandbox = context.env.RUNBOOK_SANDBOX;
   return sandbox ? confineToSandbox(sandbox, params, context) : joinSettings(params, context);
 }

@@ -1,5 +1,7 @@
 /** One request to the API server, with its deadline and retries. */
+import { constants } from 'node:buffer';
 import type { ClientRequest, IncomingMessage } from 'node:http';
+import type { Socket } from 'node:net';
 import { errorCode, RunbookError } from '../../errors.ts';
 import { compactJson, parseJson } from '../../json.ts';
 import type { RunContext } from '../../module.ts';
@@ -18,6 +20,7 @@ import {
   pauseBefore,
   RETRY_WINDOW_MS,
 } from './retry.ts';
+import type { Settings } from './settings.ts';
 
 /** A list repeats the parameter, as exec's `command` needs. */
 export type Query = Readonly<Record<string, string | number | boolean | readonly string[] | undefined>>;
@@ -38,6 +41,8 @@ export interface ApiRequest {
   readonly final429?: boolean | undefined;
   /** The body names the resourceVersion that it is meant for, so a conflict will not pass. */
   readonly pinned?: boolean | undefined;
+  /** The caller reads the body as it comes, so it is not compressed, and the deadline ends with the headers. */
+  readonly streamed?: boolean | undefined;
   /** Ends a read early; the run's own signal always does. */
   readonly signal?: AbortSignal | undefined;
   /** Receives the server's warnings, which otherwise go to the user. */
@@ -52,13 +57,20 @@ export function urlOf(server: string, { path, query = {} }: Pick<ApiRequest, 'pa
   return `${server}${path}${search.size > 0 ? `?${search.toString()}` : ''}`;
 }
 
-export function readBody(response: IncomingMessage): Promise<Buffer> {
+function readRaw(response: IncomingMessage): Promise<Buffer> {
   return new Promise((resolve, reject) => {
     const chunks: Buffer[] = [];
     response.on('data', (chunk: Buffer) => chunks.push(chunk));
     response.on('end', () => resolve(Buffer.concat(chunks)));
     response.on('error', reject);
   });
+}
+
+export async function readBody(response: IncomingMessage): Promise<Buffer> {
+  const body = await readRaw(response);
+  if (response.headers['content-encoding'] !== 'gzip' || body.length === 0) return body;
+  // No longer text could be parsed.
+  return process.getBuiltinModule('node:zlib').gunzipSync(body, { maxOutputLength: constants.MAX_STRING_LENGTH });
 }
 
 export async function readRefusal(response: IncomingMessage, maybeApplied = false): Promise<ApiError> {
@@ -86,10 +98,11 @@ function reportWarnings(response: IncomingMessage, warn: (text: string) => void)
   }
 }
 
-function start(route: Route, server: string, request: ApiRequest): ClientRequest {
+function start(route: Route, { server, uncompressed }: Settings, request: ApiRequest): ClientRequest {
   const headers = {
     ...route.headers,
     accept: request.accept ?? 'application/json, */*',
+    ...(!uncompressed && !request.streamed && { 'accept-encoding': 'gzip' }),
     ...(request.body !== undefined && { 'content-type': request.contentType ?? 'application/json' }),
   };
   const outgoing = route.open(urlOf(server, request), { method: request.method, agent: route.agent, headers });
@@ -98,7 +111,7 @@ function start(route: Route, server: string, request: ApiRequest): ClientRequest
   return outgoing.setHeader('content-length', body.length).end(body);
 }
 
-/** Runs `read` on the reply, and breaks the line if the two together miss the deadline or a signal aborts. */
+/** Runs `read` on the reply, and breaks the line if the server is silent for `deadline` or a signal aborts. */
 function exchange<T>(
   outgoing: ClientRequest,
   deadline: number,
@@ -107,6 +120,8 @@ function exchange<T>(
 ): Promise<T> {
   let timer: NodeJS.Timeout;
   let abort: () => void;
+  let socket: Socket | undefined;
+  const heard = (): void => void timer.refresh();
   return new Promise<T>((resolve, reject) => {
     const stop = (error: unknown): void => {
       reject(error);
@@ -118,8 +133,14 @@ function exchange<T>(
     }, deadline);
     abort = () => stop(signals.find((signal) => signal.aborted)?.reason);
     for (const signal of signals) signal.addEventListener('abort', abort);
-    outgoing.on('error', reject).on('response', (response) => void read(response).then(resolve, reject));
+    outgoing.on('error', reject).on('response', (response) => {
+      // On the socket, as a listener on the reply would take the data from a caller that reads it later.
+      socket = response.socket.on('data', heard);
+      heard();
+      read(response).then(resolve, reject);
+    });
   }).finally(() => {
+    socket?.off('data', heard);
     clearTimeout(timer);
     for (const signal of signals) signal.removeEventListener('abort', abort);
   });
@@ -148,13 +169,18 @@ export async function send<T>(
     let retryAfter: string | undefined;
     try {
       // A write under way is left to finish on an interrupt, so that its outcome is known.
-      return await exchange(start(route, server, request), deadline, harmless ? signals : [], async (response) => {
-        connection.answered = true;
-        retryAfter = response.headers['retry-after'];
-        if ((response.statusCode ?? 0) >= 300) throw await readRefusal(response, maybeApplied);
-        reportWarnings(response, request.onWarning ?? ((text) => context.warn(text)));
-        return read(response);
-      });
+      return await exchange(
+        start(route, connection.settings, request),
+        deadline,
+        harmless ? signals : [],
+        async (response) => {
+          connection.answered = true;
+          retryAfter = response.headers['retry-after'];
+          if ((response.statusCode ?? 0) >= 300) throw await readRefusal(response, maybeApplied);
+          reportWarnings(response, request.onWarning ?? ((text) => context.warn(text)));
+          return read(response);
+        },
+      );
     } catch (error) {
       if (signals.some((signal) => signal.aborted && signal.reason === error)) throw error;
       const refusal = error instanceof ApiError ? error : undefined;

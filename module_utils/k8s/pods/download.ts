@@ -5,7 +5,7 @@ import { checksumAt } from '../../builtin/content.ts';
 import { followLink, isInside, listTree, statsOf, temporaryRoot, withTemporaryFolder } from '../../builtin/paths.ts';
 import { writeFile } from '../../builtin/write.ts';
 import { ModuleError, RunbookError } from '../../errors.ts';
-import { isFolder } from '../../files.ts';
+import { createFolder, isFolder } from '../../files.ts';
 import type { RunContext } from '../../module.ts';
 import type { Container } from './exec.ts';
 import { inspectRemote, listRemote, operand, runScript } from './shell.ts';
@@ -59,7 +59,7 @@ async function install(copies: readonly Copy[], context: RunContext): Promise<bo
   const clash = needed.find(({ from, to }) => statsOf(to) && isFolder(from) !== isFolder(to));
   if (clash) throw new RunbookError(`cannot replace ${clash.to} with a ${isFolder(clash.from) ? 'folder' : 'file'}`);
   for (const { from, to } of context.checkMode ? [] : needed) {
-    mkdirSync(isFolder(from) ? to : dirname(to), { recursive: true });
+    createFolder(isFolder(from) ? to : dirname(to));
     if (!isFolder(from)) await writeFile(to, { file: from }, {}, context);
   }
   return needed.length > 0;

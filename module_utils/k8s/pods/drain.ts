@@ -8,6 +8,7 @@ import { dictsAt, isLeaving, nameOf, namespaceOf, liveIdentityOf, textAt, uidOf,
 import { PODS, pathOf, targetOf } from '../target.ts';
 import { untilGone } from '../wait/goals.ts';
 import { waitFor } from '../wait/wait.ts';
+import { refuseOldServer } from '../version.ts';
 
 export interface DrainOptions {
   readonly force: boolean;
@@ -80,6 +81,7 @@ async function evict(client: KubeClient, pod: Dict, deleteOptions: Dict): Promis
   try {
     await client.request({ ...request, final429: true });
   } catch (error) {
+    if (isApiError(error, 400)) await refuseOldServer(client);
     // A budget's 429 is the answer. Any other only says that the server is busy.
     if (!isApiError(error, 429) || /disruption budget/i.test(error.message)) throw error;
     await client.request(request);
