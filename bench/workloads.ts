@@ -5,6 +5,8 @@ import { asyncFilter } from './async-filter.ts';
 import type { Bench } from './bench.ts';
 import { manifest, objects, playbook, releases, setFactTasks, taskPerObject } from './inputs.ts';
 import { type Command, measure, median, runOnce, type Sample, summarise } from './measure.ts';
+import { pythonFilter, pythonTasks } from './python.ts';
+import { sshHosts } from './ssh.ts';
 
 const oneTask = (src: string): string => playbook([{ 'kubernetes.core.k8s': { src } }]);
 
@@ -169,6 +171,9 @@ async function growth(bench: Bench): Promise<void> {
 export const workloads: Readonly<Record<string, (bench: Bench) => Promise<void>>> = {
   facts,
   filter: asyncFilter,
+  python: pythonTasks,
+  'python-filter': pythonFilter,
+  ssh: sshHosts,
   one: (bench) => tasks(bench, 1, { kubectl: 0.5 }),
   hundred: (bench) => tasks(bench, 100, { ansible: 100 }),
   helm,

@@ -1,9 +1,14 @@
+import { join } from 'node:path';
 import type { Command } from 'commander';
+import { ansibleFor } from '../engine/ansible.ts';
+import { readConfig } from '../loader/config.ts';
 import { loadPlugins } from '../loader/plugins/index.ts';
+import { rootSite } from '../loader/site.ts';
 import { RunbookError } from '../module_utils/errors.ts';
-import type { ModuleEntry, ModuleRegistry } from '../module_utils/module.ts';
+import type { ModuleRegistry } from '../module_utils/module.ts';
 import { didYouMean } from '../module_utils/suggest.ts';
 import { createRegistry } from '../modules/registry.ts';
+import type { ModuleDoc } from '../sanity/docs/types.ts';
 import { type DocumentedModule, documentModules } from '../sanity/reference/catalogue.ts';
 import { explainModule, listModules } from '../sanity/reference/terminal.ts';
 import { createStyle } from '../views/style.ts';
@@ -11,13 +16,34 @@ import { print, useColour } from './output.ts';
 
 const WIDEST_TEXT = 120;
 
-function findModule(name: string, registry: ModuleRegistry): ModuleEntry {
+/** A module that runbook lacks, as the installed Ansible documents it. */
+async function pythonModule(name: string, registry: ModuleRegistry): Promise<DocumentedModule> {
+  const [cwd, env] = [process.cwd(), process.env];
+  const config = readConfig(cwd, env);
+  const python = ansibleFor({ playbooks: [join(cwd, 'playbook')] }, { cwd, env }, config);
+  try {
+    const site = rootSite({ ...config, ...python, registry, cwd });
+    await site.loading.resolver.addFolder(cwd);
+    const entry = await site.loading.resolver.module(name, site);
+    if ('python' in entry && entry.python)
+      return { entry, doc: (await python.ansible.moduleDocs(entry.python)) as ModuleDoc };
+    const nearest = didYouMean(
+      name.replace(/.*\./, ''),
+      registry.entries.map((known) => known.name),
+    );
+    const install = 'hint' in entry && name.includes('.') ? entry.hint : undefined;
+    throw new RunbookError(`There is no module '${name}'`, {
+      hint: nearest ?? install ?? "'runbook doc' lists the native ones.",
+    });
+  } finally {
+    await python.ansible.close();
+  }
+}
+
+async function documented(name: string | undefined, registry: ModuleRegistry): Promise<DocumentedModule[]> {
+  if (name === undefined) return documentModules(registry.entries);
   const entry = registry.find(name);
-  if (entry) return entry;
-  const names = registry.entries.map((known) => known.name);
-  throw new RunbookError(`There is no module '${name}'`, {
-    hint: didYouMean(name.replace(/.*\./, ''), names) ?? "'runbook doc' lists them all.",
-  });
+  return entry ? documentModules([entry]) : [await pythonModule(name, registry)];
 }
 
 function summary({ entry: { name, collection }, doc }: DocumentedModule): object {
@@ -26,11 +52,11 @@ function summary({ entry: { name, collection }, doc }: DocumentedModule): object
 
 export function define(command: Command): void {
   command
-    .argument('[module]', 'the module to explain; without it, all are listed')
+    .argument('[module]', 'the module to explain; without it, the native ones are listed')
     .option('--json', 'print JSON')
     .action(async (name: string | undefined, { json }: { json?: boolean }) => {
       const registry = createRegistry((await loadPlugins([process.cwd()])).modules);
-      const modules = await documentModules(name === undefined ? registry.entries : [findModule(name, registry)]);
+      const modules = await documented(name, registry);
       const asked = name === undefined ? undefined : modules[0];
       if (json) {
         print(JSON.stringify(asked ? { ...summary(asked), ...asked.doc } : modules.map(summary), null, 2));

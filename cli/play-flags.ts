@@ -1,10 +1,12 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import type { ConnectionFlags } from '../loader/connection-settings.ts';
 import { RunbookError } from '../module_utils/errors.ts';
 import { addDisplayFlags, type DisplayFlags } from './display.ts';
 import type { PlaySettings } from '../engine/options.ts';
+import { collect } from './flag-values.ts';
 
 /** What commander makes of the flags below. */
-export interface PlayFlags extends DisplayFlags {
+export interface PlayFlags extends DisplayFlags, ConnectionFlags {
   readonly inventory?: string[];
   readonly limit?: string;
   readonly extraVars?: string[];
@@ -14,7 +16,8 @@ export interface PlayFlags extends DisplayFlags {
   readonly forks?: number;
   readonly forceHandlers?: boolean;
   readonly connection?: string;
-  readonly become?: boolean;
+  readonly modulePath?: string[];
+  readonly pythonModule?: string[];
   readonly vaultId?: string[];
   readonly vaultPasswordFile?: string[];
   readonly askVaultPass?: boolean;
@@ -23,31 +26,8 @@ export interface PlayFlags extends DisplayFlags {
   readonly diff?: boolean;
 }
 
-const NO_SSH = 'runbook runs every task on this machine, and opens no SSH connection.';
-const NO_BECOME = 'runbook does not change user; run it as the user that the tasks need.';
-
 /** Flags of ansible-playbook that runbook cannot honour, with the reason. */
 const REFUSED: readonly (readonly [flags: string, reason: string])[] = [
-  ['-u, --user <name>', NO_SSH],
-  ['-k, --ask-pass', NO_SSH],
-  ['-T, --timeout <seconds>', NO_SSH],
-  ['--private-key <file>', NO_SSH],
-  ['--key-file <file>', NO_SSH],
-  ['--connection-password-file <file>', NO_SSH],
-  ['--conn-pass-file <file>', NO_SSH],
-  ['--ssh-common-args <args>', NO_SSH],
-  ['--ssh-extra-args <args>', NO_SSH],
-  ['--scp-extra-args <args>', NO_SSH],
-  ['--sftp-extra-args <args>', NO_SSH],
-  ['-K, --ask-become-pass', NO_BECOME],
-  ['--become-user <name>', NO_BECOME],
-  ['--become-method <method>', NO_BECOME],
-  ['--become-password-file <file>', NO_BECOME],
-  ['--become-pass-file <file>', NO_BECOME],
-  [
-    '-M, --module-path <folder>',
-    'Python modules cannot run; TypeScript ones are found in modules/ beside the playbook.',
-  ],
   ['--step', 'Preview with --check, or choose tasks with --tags or --start-at-task.'],
   ['--flush-cache', 'runbook keeps no facts between runs, so the flag can be left out.'],
 ];
@@ -56,10 +36,11 @@ const REFUSED: readonly (readonly [flags: string, reason: string])[] = [
 const ALIASES: Readonly<Record<string, string>> = {
   '--inventory-file <source>': 'inventory',
   '--vault-pass-file <file>': 'vault-password-file',
+  '--key-file <file>': 'private-key',
+  '--conn-pass-file <file>': 'connection-password-file',
+  '--become-pass-file <file>': 'become-password-file',
   '--ask-vault-password': 'ask-vault-pass',
 };
-
-const collect = (value: string, earlier: readonly string[] = []): string[] => [...earlier, value];
 
 function collectTags(value: string, earlier: readonly string[] = []): string[] {
   return [...earlier, ...value.split(',').map((tag) => tag.trim())].filter(Boolean);
@@ -82,9 +63,25 @@ export function addPlayFlags(command: Command): Command {
     .option('--start-at-task <name>', 'skip everything before this task')
     .option('-f, --forks <count>', 'how many hosts or tasks run side by side', positiveInteger)
     .option('--force-handlers', 'run handlers even after a failure')
-    .option('-c, --connection <type>', "'local' runs every host on this machine")
+    .option('-M, --module-path <folders>', 'more folders of Python modules', collect)
+    .option('--python-module <name>', "run Ansible's own module in place of the native one", collect)
     .option('--sandbox', 'run against a throwaway cluster')
-    .addOption(new Option('-b, --become').hideHelp())
+    .optionsGroup('Connecting:')
+    .option('-c, --connection <type>', 'ssh, local, or another connection plugin')
+    .option('-u, --user <name>', 'the user to log in as')
+    .option('--private-key <file>', 'the key to log in with')
+    .option('-k, --ask-pass', 'ask for the password to log in with')
+    .option('--connection-password-file <file>', 'a file, or a program, that gives that password')
+    .option('-T, --timeout <seconds>', 'how long connecting may take (10)', positiveInteger)
+    .option('--ssh-common-args <args>', 'options for ssh, scp and sftp')
+    .option('--ssh-extra-args <args>', 'options for ssh alone')
+    .option('--scp-extra-args <args>', 'options for scp alone')
+    .option('--sftp-extra-args <args>', 'options for sftp alone')
+    .option('-b, --become', 'run tasks as another user')
+    .option('--become-user <name>', 'that user (root)')
+    .option('--become-method <method>', 'sudo, su, or another become plugin (sudo)')
+    .option('-K, --ask-become-pass', 'ask for the password to become with')
+    .option('--become-password-file <file>', 'a file, or a program, that gives that password')
     .optionsGroup('Vault:')
     .option('--vault-password-file <file>', 'a file, or a program, that gives the password', collect)
     .option('--vault-id <id>', 'LABEL@FILE or LABEL@prompt', collect)
@@ -107,17 +104,11 @@ export function playSettings(playbooks: readonly string[], flags: PlayFlags): Pl
       throw new RunbookError(`${[option.short, option.long].filter(Boolean).join('/')} is not supported`, { hint });
     }
   }
-  const { connection, become, verbose, vaultId, vaultPasswordFile } = flags;
-  if (connection !== undefined && connection !== 'local' && connection !== 'ansible.builtin.local') {
-    throw new RunbookError(`--connection ${connection} is not supported`, { hint: NO_SSH });
-  }
-  if (become && process.getuid?.() !== 0) {
-    throw new RunbookError('-b/--become is supported only for root, where it changes nothing', { hint: NO_BECOME });
-  }
+  const { verbose, vaultId, vaultPasswordFile, pythonModule } = flags;
   return {
     ...flags,
     playbooks,
-    connection: connection === undefined ? undefined : 'local',
+    pythonModules: pythonModule,
     verbosity: verbose,
     vaultIds: vaultId,
     vaultPasswordFiles: vaultPasswordFile,

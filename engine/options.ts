@@ -1,3 +1,4 @@
+import type { ConnectionFlags } from '../loader/connection-settings.ts';
 import { RunbookError } from '../module_utils/errors.ts';
 import { didYouMean } from '../module_utils/suggest.ts';
 import type { createRegistry } from '../modules/registry.ts';
@@ -11,7 +12,7 @@ export interface StateOptions {
 }
 
 /** What to play, and how. Each option means what the `runbook play` flag of that name does. */
-export interface PlayOptions extends StateOptions {
+export interface PlayOptions extends StateOptions, Omit<ConnectionFlags, 'askPass' | 'askBecomePass'> {
   readonly playbooks: readonly string[];
   readonly inventory?: readonly string[] | undefined;
   readonly limit?: string | undefined;
@@ -24,7 +25,9 @@ export interface PlayOptions extends StateOptions {
   readonly diff?: boolean | undefined;
   readonly forks?: number | undefined;
   readonly forceHandlers?: boolean | undefined;
-  readonly connection?: 'local' | undefined;
+  readonly connection?: string | undefined;
+  readonly modulePath?: readonly string[] | undefined;
+  readonly pythonModules?: readonly string[] | undefined;
   readonly verbosity?: number | undefined;
   readonly vaultIds?: readonly string[] | undefined;
   readonly vaultPasswordFiles?: readonly string[] | undefined;
@@ -34,7 +37,7 @@ export interface PlayOptions extends StateOptions {
 }
 
 /** `PlayOptions`, and what only runbook's own commands and tests may set. */
-export interface PlaySettings extends PlayOptions {
+export interface PlaySettings extends PlayOptions, ConnectionFlags {
   readonly askVaultPass?: boolean | undefined;
   /** A check run that never writes, even for `check_mode: false`. */
   readonly plan?: boolean | undefined;
@@ -71,6 +74,20 @@ const OF_RUNS = {
   forks: 'number',
   forceHandlers: 'boolean',
   connection: 'string',
+  modulePath: 'array',
+  pythonModules: 'array',
+  user: 'string',
+  privateKey: 'string',
+  timeout: 'number',
+  sshCommonArgs: 'string',
+  sshExtraArgs: 'string',
+  scpExtraArgs: 'string',
+  sftpExtraArgs: 'string',
+  connectionPasswordFile: 'string',
+  become: 'boolean',
+  becomeUser: 'string',
+  becomeMethod: 'string',
+  becomePasswordFile: 'string',
   verbosity: 'number',
   vaultIds: 'array',
   vaultPasswordFiles: 'array',

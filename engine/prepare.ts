@@ -10,6 +10,8 @@ import { compactJson, parseJson } from '../module_utils/json.ts';
 import type { Dict } from '../module_utils/values.ts';
 import type { RunOptions } from '../runner/options.ts';
 import { WrittenTexts } from '../templating/index.ts';
+import { readDynamicInventory } from './ansible.ts';
+import { connectionSettings } from './connection-settings.ts';
 import type { PlayOptions, PlaySettings } from './options.ts';
 import type { Session } from './session.ts';
 
@@ -30,19 +32,26 @@ export async function prepareRun(session: Session, settings: PlaySettings): Prom
     : (parseJson(compactJson(settings.extraVars ?? {})) as Dict);
   const project = await source.project(session, settings, extraVars);
   const report = (problems: readonly Problem[]): undefined => {
-    for (const { severity, message, position, hint } of problems) {
+    for (const { severity, message, position, hint } of eachMissingOnce(problems)) {
       emit({ type: 'diagnostic', diagnostic: diagnosticAt(severity, message, position, hint) });
     }
   };
   if (project.problems.some((problem) => isError(problem) && !problem.neededBy)) return report(project.problems);
 
-  const inventory = loadInventory(settings.inventory ?? config.inventory, {
-    cwd,
-    vault,
-    readVars: (path) => readVars(path, vault, written),
-    trustText: (value, position) => trustData(value, vault, position, written),
-    warn: (message) => emit({ type: 'diagnostic', diagnostic: diagnosticAt('warning', message) }),
-  });
+  const sources = settings.inventory ?? config.inventory;
+  const worker = source.python.ansible;
+  const dynamic = await readDynamicInventory(sources, worker, session);
+  const inventory = loadInventory(
+    sources,
+    {
+      cwd,
+      vault,
+      readVars: (path) => readVars(path, vault, written),
+      trustText: (value, position) => trustData(value, vault, position, written),
+      warn: (message) => emit({ type: 'diagnostic', diagnostic: diagnosticAt('warning', message) }),
+    },
+    dynamic,
+  );
   const options: RunOptions = {
     inventory,
     written,
@@ -58,6 +67,8 @@ export async function prepareRun(session: Session, settings: PlaySettings): Prom
     runReadOnly: settings.runReadOnly,
     forceHandlers: settings.forceHandlers ?? config.forceHandlers,
     connection: settings.connection,
+    connections: await connectionSettings(session, config.connections, settings),
+    worker,
     verbosity: settings.verbosity ?? 0,
     language: config.language,
     configFile: config.file,
@@ -75,6 +86,16 @@ export async function prepareRun(session: Session, settings: PlaySettings): Prom
     : project.problems;
   report(problems);
   return problems.some(isError) ? undefined : { project, options };
+}
+
+/** A name that is not installed is reported at its first use, or at its first use that stops the run. */
+function eachMissingOnce(problems: readonly Problem[]): Problem[] {
+  const firsts = new Map<string, Problem>();
+  for (const problem of problems.filter(({ code }) => code === 'not-installed')) {
+    const first = firsts.get(problem.message);
+    if (!first || (isError(problem) && !isError(first))) firsts.set(problem.message, problem);
+  }
+  return problems.filter((problem) => problem.code !== 'not-installed' || firsts.get(problem.message) === problem);
 }
 
 function isError({ severity }: Problem): boolean {

@@ -1,5 +1,6 @@
 /** Loads projects, and keeps each for as long as its files stay as they are. */
 import { dirname, resolve } from 'node:path';
+import type { Worker } from '../executors/python/worker.ts';
 import { type Config, readConfig } from '../loader/config.ts';
 import { isCurrent, loadPlaybooks, type Project } from '../loader/load.ts';
 import { loadPlugins } from '../loader/plugins/index.ts';
@@ -7,8 +8,10 @@ import { Vault, type VaultPassword } from '../loader/vault.ts';
 import { RunbookError } from '../module_utils/errors.ts';
 import { fileStamp, isFile, isFolder } from '../module_utils/files.ts';
 import { compactJson } from '../module_utils/json.ts';
+import type { RunResource } from '../module_utils/module.ts';
 import { createRegistry } from '../modules/registry.ts';
 import type { SourceDict } from '../templating/index.ts';
+import { type AnsibleOptions, ansibleFor } from './ansible.ts';
 import type { PlaySettings } from './options.ts';
 import type { Session } from './session.ts';
 import { vaultPasswords } from './vault-passwords.ts';
@@ -34,14 +37,16 @@ class ProjectSecrets {
 export class ProjectSource {
   readonly config: Config;
   readonly passwords: readonly VaultPassword[];
+  readonly python: AnsibleOptions;
   readonly #configStamp: string | undefined;
   readonly #secrets = new ProjectSecrets();
   readonly #vault: Vault;
   #latest: Promise<Project> | undefined;
 
-  constructor(config: Config, passwords: readonly VaultPassword[]) {
+  constructor(config: Config, passwords: readonly VaultPassword[], python: AnsibleOptions) {
     this.config = config;
     this.passwords = passwords;
+    this.python = python;
     this.#configStamp = config.file && fileStamp(config.file);
     this.#vault = new Vault(passwords, this.#secrets.add);
   }
@@ -66,7 +71,7 @@ export class ProjectSource {
     const registry = (settings.createRegistry ?? createRegistry)(plugins.modules);
     const { rolesPath, collectionsPath } = this.config;
     const options = { registry, cwd, rolesPath, collectionsPath, vault: this.#vault, plugins, extraVars, env };
-    const project = await loadPlaybooks(settings.playbooks, options);
+    const project = await loadPlaybooks(settings.playbooks, { ...options, ...this.python });
     for (const [index, { file }] of project.playbooks.entries()) {
       if (isFile(file)) continue;
       const fault = isFolder(file) ? 'is a folder, not a file' : 'could not be found';
@@ -76,16 +81,27 @@ export class ProjectSource {
   }
 }
 
+const workers: RunResource<Worker[]> = {
+  create: () => [],
+  async dispose(all) {
+    await Promise.all(all.map((worker) => worker.close()));
+  },
+};
+
 async function openSource(session: Session, settings: PlaySettings): Promise<ProjectSource> {
   const config = readConfig(session.cwd, session.env);
-  return new ProjectSource(config, await vaultPasswords(session, settings, config));
+  const passwords = await vaultPasswords(session, settings, config);
+  const python = ansibleFor(settings, session, config, passwords);
+  session.pool.get(workers).push(python.ansible);
+  return new ProjectSource(config, passwords, python);
 }
 
 export class Projects {
   readonly #sources = new Map<string, Promise<ProjectSource>>();
 
   async sourceFor(session: Session, settings: PlaySettings): Promise<ProjectSource> {
-    const key = compactJson([settings.playbooks, settings.vaultIds, settings.vaultPasswordFiles]);
+    const { playbooks, vaultIds, vaultPasswordFiles, modulePath, pythonModules } = settings;
+    const key = compactJson([playbooks, vaultIds, vaultPasswordFiles, modulePath, pythonModules]);
     const earlier = this.#sources.get(key);
     const known = earlier && (await earlier.catch(() => undefined));
     if (known?.isCurrent) return known;

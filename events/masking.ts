@@ -71,7 +71,7 @@ export class EventMasker {
       item: item && { ...item, label: this.#value(item.label) },
       diagnostic: diagnostic && this.#diagnostic(diagnostic),
       unknown: (event.status === 'changed' && result.unknown === true) || undefined,
-      has_diff: diffsOf(result).length > 0 || undefined,
+      has_diff: (event.has_diff !== false && diffsOf(result).length > 0) || undefined,
     });
     let maskedResult: Dict | undefined;
     resultReaders.set(

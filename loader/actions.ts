@@ -1,7 +1,5 @@
 /** Finds what a task does: its module, and the arguments in all their spellings. */
-import { join } from 'node:path';
 import type { Position } from '../module_utils/errors.ts';
-import { isFile } from '../module_utils/files.ts';
 import type { ModuleEntry } from '../module_utils/module.ts';
 import { didYouMean } from '../module_utils/suggest.ts';
 import { dictSet } from '../module_utils/values.ts';
@@ -10,7 +8,8 @@ import { isMapping } from './data.ts';
 import type { PlaybookEntry } from './entry.ts';
 import { parseKeyValues } from './key-values.ts';
 import { HANDLER_KEYWORDS, STRUCTURE_OPTIONS } from './keywords.ts';
-import type { Arguments, Field, Problem, ProblemCode, UnsupportedAction } from './playbook.ts';
+import type { Arguments, Field, Problem, UnsupportedAction } from './playbook.ts';
+import type { Lack } from './resolver.ts';
 import { report, reportError, type Site } from './site.ts';
 
 export type Structure = keyof typeof STRUCTURE_OPTIONS;
@@ -38,38 +37,37 @@ const HOST_MODULES = `apt apt_key apt_repository assemble cron deb822_repository
   script service service_facts set_stats subversion systemd systemd_service sysvinit user validate_argument_spec
   wait_for_connection yum yum_repository acl archive gem k8s_event lvol mail make npm patch snap ufw win_template`;
 
-function resolveAction(name: string, site: Site): Structure | ModuleEntry | undefined {
+async function resolveAction(name: string, site: Site): Promise<Structure | ModuleEntry | Lack> {
   const short = name.replace(/^ansible\.(?:builtin|legacy)\./, '');
-  return Object.hasOwn(STRUCTURE_OPTIONS, short) ? (short as Structure) : site.loading.options.registry.find(name);
+  return Object.hasOwn(STRUCTURE_OPTIONS, short) ? (short as Structure) : site.loading.resolver.module(name, site);
 }
 
-function reportMissingModule(name: string, entry: PlaybookEntry, position: Position): UnsupportedAction | undefined {
+function isLack(target: Structure | ModuleEntry | Lack): target is Lack {
+  return typeof target !== 'string' && 'message' in target;
+}
+
+function reportMissingModule(
+  name: string,
+  lack: Lack,
+  entry: PlaybookEntry,
+  position: Position,
+): UnsupportedAction | undefined {
   const { site } = entry;
-  const unsupported = (code: ProblemCode, message: string, hint: string): UnsupportedAction => {
-    const problem: Problem = { code, severity: 'error', message, position, hint, neededBy: [entry.position] };
-    site.problems.push(problem);
-    return { type: 'unsupported', name, problem };
-  };
-  const { entries } = site.loading.options.registry;
-  const python = [site.role?.path ?? site.playFolder, site.playFolder]
-    .flatMap((folder) => ['library', 'action_plugins'].map((kind) => join(folder, kind, `${name}.py`)))
-    .find(isFile);
-  if (python !== undefined) {
-    const hint = `Write it in TypeScript: runbook new module ${name}`;
-    return unsupported('unsupported-plugin', `runbook cannot run the Python module ${python}`, hint);
-  }
   const short = name.replace(/^(?:ansible\.builtin|ansible\.legacy|kubernetes\.core)\./, '');
   if (short === 'include') {
     return report(site, 'unknown-module', "Ansible has removed 'include'", position, 'Use include_tasks.');
   }
-  const isElsewhere = short.includes('.') || HOST_MODULES.split(/\s+/).includes(short);
+  const { entries } = site.loading.options.registry;
+  const isElsewhere =
+    short.includes('.') || HOST_MODULES.split(/\s+/).includes(short) || site.loading.resolver.isOwn(short);
   const names = [...entries.map((module) => module.name), ...Object.keys(STRUCTURE_OPTIONS), ...HANDLER_KEYWORDS];
   // Other collections have many short names, such as win_service and zfs, that differ from ours at the start.
-  const alike = isElsewhere ? [] : names.filter((each) => each[0] === short[0]?.toLowerCase());
+  const alike = isElsewhere || names.includes(short) ? [] : names.filter((each) => each[0] === short[0]?.toLowerCase());
   const hint = didYouMean(short, alike);
   if (hint) return report(site, 'unknown-module', `There is no module '${name}'`, position, hint);
-  const message = `runbook does not have the module '${name}'`;
-  return unsupported('unsupported-module', message, '`runbook doc` lists the modules.');
+  const problem: Problem = { code: 'not-installed', severity: 'error', ...lack, position, neededBy: [entry.position] };
+  site.problems.push(problem);
+  return { type: 'unsupported', name, problem };
 }
 
 class ArgumentCollector implements Arguments {
@@ -122,13 +120,16 @@ async function addLine(
 }
 
 /** The one key that is not a keyword. */
-function findActionKey(entry: PlaybookEntry): string | undefined {
+async function findActionKey(entry: PlaybookEntry): Promise<string | undefined> {
   const candidates = entry.keys.filter(
     (key) => key === 'action' || key === 'local_action' || !(HANDLER_KEYWORDS.includes(key) || key.startsWith('with_')),
   );
   if (candidates.length === 0) return report(entry.site, 'invalid-playbook', 'This task has no module', entry.position);
   if (candidates.length === 1) return candidates[0];
-  const known = candidates.filter((key) => HANDLER_KEYWORDS.includes(key) || resolveAction(key, entry.site));
+  const known: string[] = [];
+  for (const key of candidates) {
+    if (HANDLER_KEYWORDS.includes(key) || !isLack(await resolveAction(key, entry.site))) known.push(key);
+  }
   if (known.length > 1) {
     const hint = "A task has one module. Start the next task with '- '.";
     return entry.invalid(known[1] ?? '', `conflicting action statements: ${known.join(', ')}`, hint);
@@ -142,9 +143,12 @@ function findActionKey(entry: PlaybookEntry): string | undefined {
   return key;
 }
 
-export async function readAction(entry: PlaybookEntry): Promise<WrittenAction | UnsupportedAction | undefined> {
-  const { site } = entry;
-  const key = findActionKey(entry);
+/** `site` has the task's own `collections`. */
+export async function readAction(
+  entry: PlaybookEntry,
+  site: Site,
+): Promise<WrittenAction | UnsupportedAction | undefined> {
+  const key = await findActionKey(entry);
   if (key === undefined) return undefined;
   const mapping = isMapping(entry.raw(key)) ? entry.child(key) : undefined;
   let name = key;
@@ -159,8 +163,8 @@ export async function readAction(entry: PlaybookEntry): Promise<WrittenAction | 
     name = first;
     line = { value: trustText(rest, entry.at(key), site.written), position: entry.at(key) };
   }
-  const target = resolveAction(name, site);
-  if (!target) return reportMissingModule(name, entry, entry.atKey(key));
+  const target = await resolveAction(name, site);
+  if (isLack(target)) return reportMissingModule(name, target, entry, entry.atKey(key));
 
   const args = new ArgumentCollector();
   const extra = entry.field('args');

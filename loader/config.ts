@@ -2,6 +2,7 @@ import { dirname, join, resolve } from 'node:path';
 import { RunbookError } from '../module_utils/errors.ts';
 import { type Environment, expandPath, homeFolder, isFile, isFolder, readText } from '../module_utils/files.ts';
 import { convert } from '../module_utils/spec/convert.ts';
+import { type ConnectionSettings, readConnectionSettings } from './connection-settings.ts';
 
 /** What runbook takes from ansible.cfg and the ANSIBLE_ variables. Paths are absolute. */
 export interface Config {
@@ -9,6 +10,9 @@ export interface Config {
   readonly inventory: readonly string[];
   readonly rolesPath: readonly string[];
   readonly collectionsPath: readonly string[];
+  /** The folders of Python modules. */
+  readonly modulePath: readonly string[];
+  readonly connections: ConnectionSettings;
   readonly vaultPasswordFile: string | undefined;
   /** As for `--vault-id`. */
   readonly vaultIds: readonly string[];
@@ -152,6 +156,11 @@ export function readConfig(cwd: string, env: Environment): Config {
         join(home, 'collections'),
         '/usr/share/ansible/collections',
       ],
+    modulePath: paths('defaults.library', 'ANSIBLE_LIBRARY', ':') ?? [
+      join(home, 'plugins/modules'),
+      '/usr/share/ansible/plugins/modules',
+    ],
+    connections: readConnectionSettings(read),
     vaultPasswordFile: read('defaults.vault_password_file', 'ANSIBLE_VAULT_PASSWORD_FILE', (text, toPath) =>
       toPath(text),
     ),

@@ -36,14 +36,18 @@ function checkBoolean(entry: PlaybookEntry, key: string): void {
 }
 
 /** A slip in a name here would send tasks to the wrong cluster. Names of other collections cannot be judged. */
-function checkModuleDefaults(entry: PlaybookEntry): void {
+async function checkModuleDefaults(entry: PlaybookEntry): Promise<void> {
   const { registry } = entry.site.loading.options;
   const groups = registry.entries.flatMap((module) => module.groups.map((group) => `group/${group}`));
   for (const { value, position } of entry.fields('module_defaults')) {
     for (const name of isMapping(value) ? Object.keys(value) : []) {
       if (registry.find(name) || groups.includes(qualifiedGroup(name))) continue;
       const hint = didYouMean(name, [...groups, ...registry.entries.map((each) => `${each.collection}.${each.name}`)]);
-      if (!hint) continue;
+      if (
+        !hint ||
+        (!name.startsWith('group/') && 'name' in (await entry.site.loading.resolver.module(name, entry.site)))
+      )
+        continue;
       report(entry.site, 'unknown-module', `Could not resolve '${name}' in module_defaults`, position, hint);
     }
   }
@@ -71,7 +75,7 @@ export async function readKeywords(
     const field = keyword && entry.field(keyword);
     if (field) inherited[keyword] = field;
   }
-  if (inherited.module_defaults) checkModuleDefaults(entry);
+  if (inherited.module_defaults) await checkModuleDefaults(entry);
   if (entry.has('debugger') && entry.text('debugger') !== 'never') {
     report(entry.site, 'unsupported-keyword', 'runbook has no task debugger', entry.atKey('debugger'));
   }

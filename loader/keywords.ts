@@ -4,6 +4,9 @@
 export const INHERITED_KEYWORDS = [
   'any_errors_fatal',
   'become',
+  'become_exe',
+  'become_flags',
+  'become_method',
   'become_user',
   'check_mode',
   'connection',
@@ -16,6 +19,7 @@ export const INHERITED_KEYWORDS = [
   'module_defaults',
   'no_log',
   'notify',
+  'port',
   'remote_user',
   'run_once',
   'throttle',
@@ -24,10 +28,7 @@ export const INHERITED_KEYWORDS = [
 
 export type InheritedKeyword = (typeof INHERITED_KEYWORDS)[number];
 
-/** These only tune SSH or a change of user. Both are refused, so on a local host they mean nothing, as in Ansible. */
-export const REMOTE_KEYWORDS = ['become_exe', 'become_flags', 'become_method', 'port'];
-
-const COMMON = [...INHERITED_KEYWORDS, ...REMOTE_KEYWORDS, 'collections', 'debugger', 'name', 'tags', 'vars'];
+const COMMON = [...INHERITED_KEYWORDS, 'collections', 'debugger', 'name', 'tags', 'vars'];
 
 export const PLAY_KEYWORDS: readonly string[] = [
   ...COMMON.filter((name) => !['delegate_facts', 'delegate_to', 'notify'].includes(name)),

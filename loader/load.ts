@@ -77,7 +77,7 @@ export async function loadPlaybooks(files: readonly string[], options: LoadOptio
   }
   const plays = playbooks.flatMap((playbook) => playbook.plays);
   const included = await followIncludes(plays.flatMap(stepsOf), site);
-  const problems = inOrder([...site.problems, ...checkPlugins(plays, included, options)]);
+  const problems = inOrder([...site.problems, ...(await checkPlugins(plays, included, site.loading))]);
   return { options, loading: site.loading, playbooks, written: site.written, included, problems };
 }
 

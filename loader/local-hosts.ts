@@ -15,7 +15,7 @@ export interface HostAddress {
 /** The connection that a host needs, or `undefined` if it is this machine. */
 export function remoteConnection(host: HostAddress): string | undefined {
   const connection = host.connection?.replace(/^ansible\.(?:builtin|legacy)\./, '');
-  if (connection !== undefined) return connection === 'local' ? undefined : connection;
+  if (connection !== undefined) return connection === 'local' ? undefined : connection.replace(/^smart$/, 'ssh');
   const isLocalhost = [host.name, host.address ?? host.name].every((name) => LOCAL_NAMES.includes(name));
   return isLocalhost && !SSH_VARIABLES.some((name) => host.hasVariable?.(name)) ? undefined : 'ssh';
 }

@@ -43,7 +43,7 @@ export interface IncludeAction {
   readonly site: Site;
 }
 
-/** A module that runbook does not have. */
+/** A module that is not installed. */
 export interface UnsupportedAction {
   readonly type: 'unsupported';
   readonly name: string;
@@ -177,6 +177,7 @@ export interface Play {
   readonly prompts: readonly Prompt[];
   readonly gatherFacts?: Field | undefined;
   readonly gatherSubset?: Field | undefined;
+  readonly gatherTimeout?: Field | undefined;
   readonly serial?: Field | undefined;
   readonly order?: Field | undefined;
   readonly strategy?: Field | undefined;
@@ -209,12 +210,9 @@ export type ProblemCode =
   | 'unknown-module'
   | 'early-variable'
   | 'recursive-import'
-  | 'unsupported-module'
+  | 'not-installed'
   | 'unsupported-keyword'
-  | 'unsupported-plugin'
-  | 'unsupported-filter'
-  | 'unsupported-test'
-  | 'unsupported-lookup';
+  | 'unsupported-plugin';
 
 export interface Problem {
   readonly code: ProblemCode;

@@ -7,10 +7,10 @@ import { assembled, needsRendering, type SourceDict } from '../templating/source
 import { isMapping, startOf } from './data.ts';
 import { PlaybookEntry, listItems } from './entry.ts';
 import { readKeywords } from './inherited.ts';
-import { INHERITED_KEYWORDS, PLAY_KEYWORDS, REMOTE_KEYWORDS, STRATEGIES } from './keywords.ts';
+import { INHERITED_KEYWORDS, PLAY_KEYWORDS, STRATEGIES } from './keywords.ts';
 import type { Keywords, Play, Prompt, Step } from './playbook.ts';
 import { readRoles } from './roles.ts';
-import { collectionFolders } from './search.ts';
+import { collectionFolders, collectionRoots } from './search.ts';
 import { enterImport, readFile, report, type Site } from './site.ts';
 import { renderEarly } from './static-values.ts';
 import { readSteps, readTaskFile } from './tasks.ts';
@@ -66,6 +66,7 @@ async function readPlay(entry: PlaybookEntry): Promise<Play | undefined> {
     report(entry.site, 'invalid-playbook', "This play has no 'hosts'", entry.position, 'Add `hosts: localhost`.');
   checkPlay(entry);
   const { keywords, site: withVars } = await readKeywords(entry);
+  const user = entry.field('user');
   const varsFiles = entry.fields('vars_files');
   const site = { ...withVars, variables: [...(await earlyVarsFiles(varsFiles, withVars)), ...withVars.variables] };
   const roles = await readRoles(entry.raw('roles'), site, entry.at('roles'), readTaskFile);
@@ -77,11 +78,12 @@ async function readPlay(entry: PlaybookEntry): Promise<Play | undefined> {
     position: entry.position,
     folder: site.playFolder,
     hosts: hosts ?? { value: [], position: entry.position },
-    keywords,
+    keywords: user ? { remote_user: user, ...keywords } : keywords,
     varsFiles,
     prompts: readPrompts(entry),
     gatherFacts: entry.field('gather_facts'),
     gatherSubset: entry.field('gather_subset'),
+    gatherTimeout: entry.field('gather_timeout'),
     serial: entry.field('serial'),
     order: entry.field('order'),
     strategy: entry.field('strategy'),
@@ -99,7 +101,7 @@ async function readPlay(entry: PlaybookEntry): Promise<Play | undefined> {
 export function findPlaybook(name: string, site: Site): string {
   const [, collection, short = ''] = /^(\w+\.\w+)\.(\w+)$/.exec(name) ?? [];
   const folders = collection
-    ? collectionFolders(collection, site.playFolder, site.loading.options.collectionsPath)
+    ? collectionFolders(collection, site.playFolder, collectionRoots(site.loading.options))
     : [];
   const inCollections = folders.flatMap((folder) =>
     ['yml', 'yaml'].map((end) => join(folder, 'playbooks', `${short}.${end}`)),
@@ -115,7 +117,7 @@ function underImport(play: Play, { when, tags, vars }: Keywords): Play {
 }
 
 async function readImport(entry: PlaybookEntry, key: string): Promise<Play[]> {
-  const ineffective = [...INHERITED_KEYWORDS, ...REMOTE_KEYWORDS];
+  const ineffective = INHERITED_KEYWORDS;
   entry.allowOnly([key, 'name', 'vars', 'tags', 'when', ...ineffective], 'import_playbook');
   entry.warnOfIneffective(ineffective, 'import_playbook');
   const { keywords, site } = await readKeywords(entry);
@@ -139,6 +141,7 @@ export async function readPlaybook(file: string, outside: Site, usedAt: Position
     report(outside, 'invalid-playbook', 'The playbook is empty', startOf(file));
   }
   const site = { ...entered, playFolder: dirname(file), folders: [dirname(file)] };
+  await site.loading.resolver.addFolder(site.playFolder);
   const plays: Play[] = [];
   for (const { value, position } of listItems(document, 'plays', site, startOf(file))) {
     if (!isMapping(value)) {

@@ -27,6 +27,18 @@ const SETTINGS = {
       return /^\w+:\/\//.test(value) ? value : toPath(value);
     },
   },
+  python_modules: {
+    flag: '--python-module',
+    variable: 'RUNBOOK_PYTHON_MODULES',
+    expected: 'a list of the names of modules',
+    hint: 'Write: python_modules: [unarchive, kubernetes.core.helm]',
+    parse(value): string[] | undefined {
+      const names = typeof value === 'string' ? value.split(',') : value;
+      return Array.isArray(names) && names.every((name) => typeof name === 'string')
+        ? names.map((name) => name.trim())
+        : undefined;
+    },
+  },
 } satisfies Record<string, Setting>;
 
 type Name = keyof typeof SETTINGS;

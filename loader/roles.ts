@@ -125,6 +125,8 @@ export async function loadRole(
   const { path, collection } = found;
   const entered = enterImport(outside, join(path, request.from?.tasks ?? ''), position);
   if (!entered) return undefined;
+  // A collection keeps its plugins outside its roles.
+  if (collection === undefined) await outside.loading.resolver.addFolder(path);
   const files = (part: Part): string[] => partFiles(part, path, request, outside);
   const meta = readMapping(findYamlFile(join(path, 'meta'), 'main'), outside, position);
   const specs = readMapping(findYamlFile(join(path, 'meta'), 'argument_specs'), outside, position) ?? meta;

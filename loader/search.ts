@@ -3,7 +3,7 @@ import { dirname, isAbsolute, join, resolve } from 'node:path';
 import { RunbookError } from '../module_utils/errors.ts';
 import { type Environment, expandPath, isFile, isFolder } from '../module_utils/files.ts';
 import { candidatesIn } from '../templating/lookups/search.ts';
-import type { Site } from './site.ts';
+import type { LoadOptions, Site } from './site.ts';
 
 function notFound(name: string, places: readonly string[]): RunbookError {
   return new RunbookError(`Could not find or access '${name}'`, { hint: `Searched in: ${places.join(', ')}` });
@@ -32,6 +32,11 @@ export function findTaskFile(name: string, site: Site): string {
   return found;
 }
 
+/** The configured folders of collections, and then those that were installed with Ansible. */
+export function collectionRoots({ collectionsPath, ansible }: LoadOptions): string[] {
+  return [...collectionsPath, ...(ansible?.libraryFolders() ?? [])];
+}
+
 export function collectionFolders(collection: string, playFolder: string, roots: readonly string[]): string[] {
   const enclosing = /^(.*)\/ansible_collections\//.exec(playFolder)?.[1];
   return [join(playFolder, 'collections'), ...(enclosing === undefined ? [] : [enclosing]), ...roots].map((root) =>
@@ -40,10 +45,10 @@ export function collectionFolders(collection: string, playFolder: string, roots:
 }
 
 export function findRole(name: string, site: Site): { path: string; collection?: string | undefined } {
-  const { rolesPath, collectionsPath, cwd, env = {} } = site.loading.options;
+  const { rolesPath, cwd, env = {} } = site.loading.options;
   const [, qualifier, shortName = name] = /^(\w+\.\w+)\.(\w+(?:\.\w+)*)$/.exec(name) ?? [];
   const inCollections = (qualifier === undefined ? site.collections : [qualifier]).flatMap((collection) =>
-    collectionFolders(collection, site.playFolder, collectionsPath).map((folder) => ({
+    collectionFolders(collection, site.playFolder, collectionRoots(site.loading.options)).map((folder) => ({
       path: join(folder, 'roles', ...shortName.split('.')),
       collection,
     })),

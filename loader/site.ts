@@ -4,8 +4,10 @@ import type { ModuleRegistry } from '../module_utils/module.ts';
 import type { SourceValue } from '../module_utils/yaml/parse.ts';
 import type { Plugins } from '../templating/environment.ts';
 import { type SourceDict, WrittenTexts } from '../templating/source.ts';
+import type { Ansible } from './ansible.ts';
 import { readYaml } from './data.ts';
 import type { Problem, ProblemCode, Role, Step } from './playbook.ts';
+import { Resolver } from './resolver.ts';
 import type { Vault } from './vault.ts';
 
 export interface LoadOptions {
@@ -17,6 +19,12 @@ export interface LoadOptions {
   readonly vault?: Vault | undefined;
   /** The user's own filters, tests and lookups. */
   readonly plugins?: Plugins | undefined;
+  /** Without it, only native modules and plugins are found. */
+  readonly ansible?: Ansible | undefined;
+  /** Folders of Python modules, from `-M` and ansible.cfg. */
+  readonly modulePath?: readonly string[] | undefined;
+  /** The native modules in whose place Ansible's own are to run. */
+  readonly pythonModules?: readonly string[] | undefined;
   /** These and `env` are for templates in the name of an import. */
   readonly extraVars?: SourceDict | undefined;
   readonly env?: Environment | undefined;
@@ -25,6 +33,7 @@ export interface LoadOptions {
 /** What all the files of one project share. */
 export interface Loading {
   readonly options: LoadOptions;
+  readonly resolver: Resolver;
   readonly files: Map<string, { readonly value: SourceValue; readonly stamp: string }>;
   readonly includes: Map<string, { readonly steps: readonly Step[]; readonly written: WrittenTexts }>;
   /** How many imports had a template for a name. What such an import loads cannot be kept for another include. */
@@ -60,6 +69,7 @@ export function rootSite(options: LoadOptions): Site {
   return {
     loading: {
       options,
+      resolver: new Resolver(options),
       files: new Map(),
       includes: new Map(),
       templatedImports: 0,

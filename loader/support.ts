@@ -1,13 +1,15 @@
-/** Finds the filters, tests, lookups and Python plugins that a project needs and runbook does not have. */
+/** Finds the filters, tests and lookups that a project needs, and that neither runbook nor its Ansible has. */
 import { readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { type Position, RunbookError } from '../module_utils/errors.ts';
 import { isFolder, readText } from '../module_utils/files.ts';
 import { inspect, needsRendering, type Source, Template } from '../templating/index.ts';
+import type { PluginKind } from './ansible.ts';
 import { isMapping, startOf } from './data.ts';
 import type { Field, Keywords, Play, Problem, Step, Task } from './playbook.ts';
+import type { Resolver } from './resolver.ts';
 import { findFile } from './search.ts';
-import type { LoadOptions } from './site.ts';
+import type { Loading, LoadOptions } from './site.ts';
 import { stepsOf, walkSteps } from './walk.ts';
 
 /** Whatever may name a plugin. Text with none, or with the same as a text that passed, need not be parsed. */
@@ -18,8 +20,28 @@ function pythonFiles(folder: string): string[] {
   return names.filter((name) => /^[^_].*\.py$/.test(name)).map((name) => join(folder, name));
 }
 
+/** The use of a plugin that runbook does not have. */
+export interface Use extends Pick<Problem, 'severity' | 'position' | 'neededBy'> {
+  readonly kind: PluginKind;
+  readonly name: string;
+  /** The nearest name that runbook has. */
+  readonly nearest: string | undefined;
+}
+
+/** The problems of those uses that the installed Ansible cannot serve either. */
+export async function missingPlugins(uses: readonly Use[], resolver: Resolver): Promise<Problem[]> {
+  const problems: Problem[] = [];
+  for (const { kind, name, nearest, ...where } of uses) {
+    const lack = await resolver.lackOf(kind, name);
+    const hint = [nearest && `Did you mean '${nearest}'?`, lack?.hint].filter(Boolean).join(' ') || undefined;
+    if (lack) problems.push({ code: 'not-installed', message: lack.message, hint, ...where });
+  }
+  return problems;
+}
+
 class PluginCheck {
   readonly problems: Problem[] = [];
+  readonly foreign: Use[] = [];
   /** Of what is being checked. */
   severity: Problem['severity'] = 'error';
   folders: readonly string[] = [];
@@ -39,15 +61,14 @@ class PluginCheck {
       .references) {
       if (known || kind === 'variable') continue;
       this.#passed.delete(names);
-      const [python] = this.folders.flatMap((folder) => pythonFiles(join(folder, `${kind}_plugins`)));
-      const ownPlugin = python && `Python plugins such as ${python} cannot run; write it in TypeScript.`;
-      this.problems.push({
-        code: `unsupported-${kind}`,
-        severity: this.severity,
-        message: `runbook does not have the ${kind} '${name}'`,
+      const { severity, neededBy } = this;
+      this.foreign.push({
+        kind,
+        name,
+        nearest,
+        severity,
+        neededBy,
         position: form === 'file' ? { ...position, line } : position,
-        hint: ownPlugin ?? (nearest && `Did you mean '${nearest}'?`),
-        neededBy: this.neededBy,
       });
     }
   }
@@ -112,11 +133,11 @@ function mayFail(step: Step): boolean {
   return step.keywords.ignore_errors !== undefined || (step.kind === 'block' && step.rescue.length > 0);
 }
 
-export function checkPlugins(
+export async function checkPlugins(
   plays: readonly Play[],
   included: readonly (readonly Step[])[],
-  options: LoadOptions,
-): Problem[] {
+  { options, resolver }: Loading,
+): Promise<Problem[]> {
   const check = new PluginCheck(options);
   const playFolders = [...new Set(plays.map(({ folder }) => folder))];
   for (const folder of playFolders) check.varsPlugins(folder);
@@ -136,5 +157,5 @@ export function checkPlugins(
     check.severity = 'warning';
     for (const source of [...Object.values(step.defaults), ...Object.values(step.vars)]) check.data(source);
   });
-  return check.problems;
+  return [...check.problems, ...(await missingPlugins(check.foreign, resolver))];
 }

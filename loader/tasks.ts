@@ -68,18 +68,21 @@ async function readBlock(entry: PlaybookEntry): Promise<Block> {
   };
 }
 
-function readLoop(entry: PlaybookEntry): Loop | undefined {
+async function readLoop(entry: PlaybookEntry): Promise<Loop | undefined> {
   const [key, second] = entry.keys.filter((each) => each === 'loop' || each.startsWith('with_'));
   if (second !== undefined) entry.invalid(second, `duplicate loop in task: ${second}`);
   const source = key === undefined ? undefined : entry.field(key);
   if (key === undefined || key === 'loop') return source && { source };
   const lookup = key.slice('with_'.length);
-  if (!hasLookup(lookup, entry.site.loading.options.plugins)) {
+  const { options, resolver } = entry.site.loading;
+  const lack = hasLookup(lookup, options.plugins) ? undefined : await resolver.lackOf('lookup', lookup);
+  if (lack) {
+    const position = entry.atKey(key);
     entry.site.problems.push({
-      code: 'unsupported-lookup',
+      code: 'not-installed',
       severity: 'error',
-      message: `runbook does not have the lookup '${lookup}'`,
-      position: entry.atKey(key),
+      ...lack,
+      position,
       neededBy: [entry.position],
     });
   }
@@ -191,9 +194,9 @@ async function toAction(
 }
 
 async function readTask(entry: PlaybookEntry): Promise<Step | undefined> {
-  const written = await readAction(entry);
   const { keywords, site } = await readKeywords(entry);
-  const loop = readLoop(entry);
+  const written = await readAction(entry, site);
+  const loop = await readLoop(entry);
   if (entry.has('listen') && !site.inHandlers) entry.allowOnly([], 'a Task', ['listen']);
   const register = entry.text('register');
   if (register !== undefined && !isVariableName(register)) {

@@ -1,4 +1,5 @@
 import type { SecretOrigin } from './redaction.ts';
+import type { RemoteHost } from './remote.ts';
 import type { Diff, Gate } from './resources.ts';
 import type { GroupRules, Params, Spec } from './spec/types.ts';
 import type { ModuleTraits } from './traits.ts';
@@ -115,10 +116,37 @@ export interface ModuleDefinition<S extends Spec = Spec> extends GroupRules {
   /** Options that hold conditions. They arrive as written, for `context.play.holds`. */
   readonly conditions?: readonly string[];
   run(params: Params<S>, context: ModuleContext): Promise<ModuleResult> | ModuleResult;
+  /** @internal Without it, Ansible's module of the same name runs on other hosts. */
+  readonly remote?: RemoteRun<Params<S>>;
+}
+
+/** How a native module works on another host, or as another user. */
+export interface RemoteRun<P> {
+  /** It uses only `host.shell`, so the host needs no Python. */
+  readonly needsOnlyShell?: boolean;
+  /**
+   * The options come twice, with paths expanded for this machine and for the host.
+   * Gives `undefined`, having changed nothing, to leave the task to Ansible's module.
+   */
+  run(
+    params: { readonly local: P; readonly onHost: P },
+    context: ModuleContext,
+    host: RemoteHost,
+  ): Promise<ModuleResult | undefined>;
 }
 
 export function defineModule<const S extends Spec>(definition: ModuleDefinition<S>): ModuleDefinition<S> {
   return definition;
+}
+
+/** A module or action plugin of the installed Ansible, or of the project's Python. */
+export interface PythonModule {
+  /** With its collection, after any redirect. One from a `library` folder has none. */
+  readonly name: string;
+  readonly path: string;
+  readonly hasAction: boolean;
+  /** Its action plugin would do its work in check mode too. */
+  readonly ignoresCheckMode?: boolean;
 }
 
 /** A module by name, loaded only when a task uses it. */
@@ -130,6 +158,8 @@ export interface ModuleEntry {
   readonly groups: readonly string[];
   readonly traits: ModuleTraits;
   readonly docFile: string;
+  /** Absent for a native module. */
+  readonly python?: PythonModule;
   load(): Promise<ModuleDefinition>;
 }
 

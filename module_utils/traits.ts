@@ -2,6 +2,8 @@
 export interface ModuleTraits {
   /** `play`: it works on the play itself, so it needs no connection and gets no `environment`. */
   readonly runsOn: 'host' | 'play';
+  /** On another host it can do its work, or the usual part of it, with no Ansible installed. */
+  readonly runsWithoutAnsible?: boolean;
   /** It runs once, however many hosts the play has. */
   readonly runsOnce: boolean;
   /** No task runs beside it, since it changes what later tasks see or holds the terminal. */

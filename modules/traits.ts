@@ -3,7 +3,7 @@ import type { ModuleTraits } from '../module_utils/traits.ts';
 
 export type DeclaredTraits = Readonly<Record<string, Partial<ModuleTraits>>>;
 
-const command = { opaque: true, runsCommand: true, writes: ['creates'] } as const;
+const command = { opaque: true, runsCommand: true, runsWithoutAnsible: true, writes: ['creates'] } as const;
 
 function isReadRequest({ method, dest }: Readonly<Record<string, unknown>>): boolean {
   return !dest && (typeof method !== 'string' || /^(?:GET|HEAD|OPTIONS)$/i.test(method));
@@ -18,7 +18,7 @@ export const builtinModules: DeclaredTraits = {
   copy: { reads: ['src'], writes: ['dest'], finds: { option: 'src', folder: 'files' } },
   debug: { runsOn: 'play', expressions: ['var'] },
   fail: { runsOn: 'play', asserts: true },
-  fetch: { reads: ['src'], writes: ['dest'] },
+  fetch: { runsWithoutAnsible: true, reads: ['src'], writes: ['dest'] },
   file: { writes: ['path', 'dest'] },
   find: {},
   get_url: { writes: ['dest'] },
@@ -26,7 +26,10 @@ export const builtinModules: DeclaredTraits = {
   include_vars: { runsOn: 'play', barrier: true, sets: 'files', finds: { option: 'file', folder: 'vars' } },
   lineinfile: { writes: ['path', 'dest'] },
   pause: { runsOn: 'play', runsOnce: true, barrier: true },
+  ping: { runsWithoutAnsible: true },
+  raw: { ...command, writes: [] },
   replace: { writes: ['path', 'dest'] },
+  script: command,
   set_fact: { runsOn: 'play', barrier: true, sets: 'options' },
   setup: { barrier: true },
   shell: { ...command, defaultsFrom: { executable: 'ansible_shell_executable' } },

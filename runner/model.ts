@@ -12,7 +12,7 @@ import type { Outline } from './tracking/outline.ts';
 import type { RunTracker } from './tracking/run-tracker.ts';
 import type { TaskTracker } from './tracking/task-tracker.ts';
 import type { Scope } from './vars/scope.ts';
-import type { Slots } from './slots.ts';
+import type { Slots } from '../module_utils/slots.ts';
 
 /** In a plan, a `predicted` value comes from a dry run, and an `unknown` one from a task that had none. */
 export type Uncertainty = 'predicted' | 'unknown';

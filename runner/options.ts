@@ -1,4 +1,6 @@
+import type { Worker } from '../executors/python/worker.ts';
 import type { LanguageSettings } from '../loader/config.ts';
+import type { ConnectionSettings } from '../loader/connection-settings.ts';
 import type { Inventory } from '../loader/inventory/index.ts';
 import type { Environment } from '../module_utils/files.ts';
 import type { Clock, ModuleContext, RunContext } from '../module_utils/module.ts';
@@ -35,6 +37,9 @@ export interface RunOptions extends Selection {
   readonly forceHandlers?: boolean | undefined;
   /** For hosts whose inventory and play name no connection. */
   readonly connection?: string | undefined;
+  readonly connections?: ConnectionSettings | undefined;
+  /** Runs what runbook lacks in the user's Ansible. */
+  readonly worker?: Worker | undefined;
   readonly verbosity?: number | undefined;
   readonly language?: LanguageSettings | undefined;
   /** For `ansible_config_file`. */
@@ -54,7 +59,7 @@ export interface RunResult {
   readonly stats: ReadonlyMap<string, HostStats>;
   /** A task failed and was neither ignored nor rescued. */
   readonly failed: boolean;
-  /** A host needs SSH, a change of user was needed, or a play could not start. The reason has been emitted. */
+  /** A host was unreachable, a task needs what is not installed, or a play could not start. The reason has been emitted. */
   readonly refused: boolean;
   readonly interrupted: boolean;
   /** In a plan, how many tasks could not be foreseen. */

@@ -14,7 +14,7 @@ import { Outline } from './tracking/outline.ts';
 import { RunTracker } from './tracking/run-tracker.ts';
 import { runPlay } from './play/play.ts';
 import { preflight } from './preflight/preflight.ts';
-import { Slots } from './slots.ts';
+import { Slots } from '../module_utils/slots.ts';
 import { WrittenTexts } from '../templating/index.ts';
 
 export type { RunOptions, RunResult } from './options.ts';

@@ -49,6 +49,7 @@ const definition: Record<keyof ModuleDefinition, object> = {
   openOptions: flag,
   conditions: listOf(text),
   run: {},
+  remote: {},
 };
 
 const SCHEMA = { ...closedMap(definition, ['name', 'spec', 'checkMode']), $defs: { option: closedMap(option) } };

@@ -42,10 +42,14 @@ export type ExternalPlugin = (
   context: ExternalContext,
 ) => Promise<unknown>;
 
-export type FindExternal = (kind: PluginKind | 'lookup', name: string) => ExternalPlugin | undefined;
+/** It may give a plugin that turns out not to exist, and then gives `exists` too. */
+export type FindExternal = (
+  kind: PluginKind | 'lookup',
+  name: string,
+) => (ExternalPlugin & { readonly exists?: () => Promise<boolean> }) | undefined;
 
 /** Where plugins come from, apart from the builtins. */
-export type PluginSources = Pick<Environment, 'plugins' | 'external'>;
+export type PluginSources = Pick<Environment, 'plugins' | 'external' | 'overridden'>;
 
 /**
  * A lookup or an environment variable by its name, or a file or pattern by its absolute path. `run-time` is anything
@@ -70,6 +74,8 @@ export interface Environment {
   readonly plugins?: Plugins | undefined;
   /** Is asked for a name, as it was written, that neither `plugins` nor a builtin has. */
   readonly external?: FindExternal | undefined;
+  /** As `filter NAME`: the builtins in whose place `external` is asked. */
+  readonly overridden?: ReadonlySet<string> | undefined;
   /** Is told of each read of the outside world before it happens, and of files that turn out not to exist. */
   readonly onRead?: ((kind: ReadKind, name: string) => void) | undefined;
   /** Is given each lookup's short name, and may throw to keep it from running. */

@@ -37,7 +37,10 @@ const evaluator: Evaluator = {
   renderTemplate,
   renderFile: renderTemplateFile,
   applyPlugin,
-  hasPlugin: (kind, name, environment) => findPlugin(kind, name, environment) !== undefined,
+  hasPlugin(kind, name, environment) {
+    const plugin = findPlugin(kind, name, environment);
+    return plugin?.exists?.() ?? plugin !== undefined;
+  },
 };
 
 function located<T>(origin: Origin, source: string, step: () => Awaitable<T>): Awaitable<T> {

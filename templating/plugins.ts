@@ -32,6 +32,8 @@ interface Plugin {
   readonly invoke: Invoke;
   /** Whether it is a user's function, whose results and errors may be anything. */
   readonly isOwn?: boolean;
+  /** For an external one, which may be given before that is known. */
+  readonly exists?: (() => Promise<boolean>) | undefined;
 }
 
 function toFault(cause: unknown): Fault {
@@ -62,13 +64,17 @@ export function pluginNames(kind: PluginKind, plugins: Plugins | undefined): str
   return [...(kind === 'filter' ? filters : tests).names(), ...(plugins?.[`${kind}s`]?.keys() ?? [])];
 }
 
-export function findPlugin(kind: PluginKind, name: string, { plugins, external }: PluginSources): Plugin | undefined {
+export function findPlugin(
+  kind: PluginKind,
+  name: string,
+  { plugins, external, overridden }: PluginSources,
+): Plugin | undefined {
   const own = (kind === 'filter' ? plugins?.filters : plugins?.tests)?.get(name);
   if (own) return { invoke: userInvoke(own), isOwn: true };
   const builtin = (kind === 'filter' ? filters : tests).find(shortName(name));
-  if (builtin) return { invoke: builtin };
+  if (builtin && !(overridden?.size && overridden.has(`${kind} ${name}`))) return { invoke: builtin };
   const other = external?.(kind, name);
-  return other && { invoke: externalInvoke(other) };
+  return other && { exists: other.exists, invoke: externalInvoke(other) };
 }
 
 const SEES_UNDEFINED = new Set(['default', 'd', 'mandatory', 'ternary', 'type_debug', 'defined', 'undefined']);

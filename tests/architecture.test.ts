@@ -10,13 +10,13 @@ const mayImport: Record<string, string[]> = {
   templating: ['module_utils'],
   loader: ['templating', 'module_utils'],
   events: ['module_utils'],
-  executors: ['module_utils'],
+  executors: ['loader', 'templating', 'module_utils'],
   runner: ['events', 'executors', 'loader', 'templating', 'module_utils'],
   sanity: ['loader', 'templating', 'module_utils'],
   state: ['module_utils', 'type:events', 'type:runner'],
   views: ['events', 'module_utils'],
   sandbox: ['module_utils'],
-  engine: ['events', 'loader', 'modules', 'module_utils', 'runner', 'sandbox', 'state', 'templating'],
+  engine: ['events', 'executors', 'loader', 'modules', 'module_utils', 'runner', 'sandbox', 'state', 'templating'],
 };
 
 function faultsIn(file: string, text: string): string[] {

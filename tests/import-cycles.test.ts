@@ -3,9 +3,6 @@ import { dirname, join } from 'node:path';
 import { expect } from 'chai';
 import { packageRoot } from '../module_utils/package-root.ts';
 
-/** scope.ts and magic.ts there still import each other. */
-const EXEMPT = ['runner/vars/'];
-
 /** `import type` is erased, and `import()` runs later. `import { type A }` stays, and still evaluates the file. */
 function evaluatedImports(file: string, text: string): string[] {
   const statements = text.matchAll(/^(?:import|export) (?!type )(?:[\w\s{},*$]+ from )?'(\.\.?\/[^']+)'/gm);
@@ -37,7 +34,7 @@ function sourceFiles(): string[] {
 
 describe('run-time import cycles', () => {
   it('do not occur in the source', () => {
-    const files = sourceFiles().filter((file) => !EXEMPT.some((folder) => file.startsWith(folder)));
+    const files = sourceFiles();
     expect(files).to.include.members(['index.ts', 'loader/tasks.ts']);
     const sources = files.map((file) => ({ file, text: readFileSync(join(packageRoot, file), 'utf8') }));
     expect(importCycles(sources)).to.eql([]);

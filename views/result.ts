@@ -28,7 +28,7 @@ const LABEL_WIDTH = 100;
 const OUTPUT_LINES = 15;
 
 /** The keys of a failed result that help to explain it. */
-const EVIDENCE = ['assertion', 'cmd', 'rc', 'attempts', 'stdout', 'stderr'];
+const EVIDENCE = ['assertion', 'cmd', 'rc', 'attempts', 'stdout', 'stderr', 'module_stdout'];
 
 export function resultLines(event: TaskEnd, options: ResultOptions): string[] {
   if (event.status === 'failed') return failureLines(event, options);
@@ -57,7 +57,9 @@ function includedName(event: TaskEnd): string | undefined {
 function failureLines(event: TaskEnd, options: ResultOptions): string[] {
   const { style, cwd, verbosity, columns } = options;
   const host = oneLine(event.task.host);
-  const heading = event.item ? `failed: [${host}] ${itemText(event, options)}` : `fatal: [${host}]: FAILED!`;
+  const heading = event.item
+    ? `failed: [${host}] ${itemText(event, options)}`
+    : `fatal: [${host}]: ${event.result.unreachable ? 'UNREACHABLE' : 'FAILED'}!`;
   const message = failureMessage(event);
   const evidence =
     verbosity > 0 ? indented(yamlText(shownKeys(event.result, verbosity, ['msg']))) : evidenceLines(event);

@@ -1,9 +1,10 @@
-import { readdirSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, extname, join, resolve } from 'node:path';
 import { RunbookError } from '../../module_utils/errors.ts';
 import { isFile, isFolder, readText } from '../../module_utils/files.ts';
-import { isDict } from '../../module_utils/values.ts';
-import { parseSource } from '../../module_utils/yaml/parse.ts';
+import { dictFrom, isDict } from '../../module_utils/values.ts';
+import { parseSource, type SourceDict } from '../../module_utils/yaml/parse.ts';
+import type { InventoryData } from '../ansible.ts';
 import { maskValues } from '../data.ts';
 import { isVaultText, Vault } from '../vault.ts';
 import { readIniInventory } from './ini.ts';
@@ -43,33 +44,63 @@ function readFile<V>(file: string, graph: HostGraph<V>, options: InventoryOption
     if (text !== stored) maskValues(value, vault);
     return options.trustText(value, position);
   });
-  if (text.startsWith('#!')) {
-    throw new RunbookError('Inventory scripts are not supported', {
-      position: start,
-      hint: 'Save its hosts with `ansible-inventory --list --yaml`, and use that file.',
-    });
-  }
   if (!isYaml(file, text)) return readIniInventory(text, file, source, (message) => options.warn(message));
   const document = parseSource(text, { file, warn: (message) => options.warn(message) }) ?? {};
   if (!isDict(document)) throw new RunbookError('A YAML inventory must be a map of groups', { position: start });
   readYamlInventory(document, source);
 }
 
-/** Reads each `-i` argument: a file, a folder of files, or host names with commas. */
-export function loadInventory<V>(sources: readonly string[], options: InventoryOptions<V>): Inventory<V> {
+/** A script, or the settings of an inventory plugin. */
+function isDynamic(file: string): boolean {
+  const start = isFile(file) ? readFileSync(file).toString('latin1', 0, 65_536) : '';
+  if (/^(?:#!|.ELF)/.test(start) || extname(file) === '.toml') return true;
+  return YAML_EXTENSIONS.includes(extname(file)) && /^plugin: *["']?[\w.]+["']? *(?:#.*)?\r?$/m.test(start);
+}
+
+function isHostList(written: string, path: string): boolean {
+  return written.includes(',') && !isFile(path) && !isFolder(path);
+}
+
+/** The first file among the sources that only Ansible can read. */
+export function dynamicSource(sources: readonly string[], cwd: string): string | undefined {
+  const paths = sources.filter((written) => !isHostList(written, resolve(cwd, written)));
+  return paths.flatMap((written) => inventoryFiles(resolve(cwd, written))).find(isDynamic);
+}
+
+function addData<V>({ hosts, groups }: InventoryData, graph: HostGraph<V>, options: InventoryOptions<V>): void {
+  const trusted = (vars: SourceDict): Record<string, V> =>
+    dictFrom(Object.entries(vars).map(([name, value]) => [name, options.trustText(value, undefined)]));
+  for (const { name, vars, priority, hosts: members, children } of groups) {
+    const group = Object.assign(graph.group(name), { vars: trusted(vars), priority });
+    for (const child of children) graph.addChild(group, graph.group(child));
+    for (const member of members) graph.addHost(member, group, {});
+  }
+  for (const { name, vars } of hosts) graph.addHost(name, graph.group('ungrouped'), trusted(vars));
+}
+
+/**
+ * Reads each `-i` argument: a file, a folder of files, or host names with commas.
+ * `data` is what Ansible has read from all of them, since a plugin may build on the sources before it.
+ */
+export function loadInventory<V>(
+  sources: readonly string[],
+  options: InventoryOptions<V>,
+  data?: InventoryData,
+): Inventory<V> {
   const graph = new HostGraph<V>();
   const varsFolders: string[] = [];
   const resolved = sources.map((written) => {
     const path = resolve(options.cwd, written);
-    if (written.includes(',') && !isFile(path) && !isFolder(path)) {
+    if (isHostList(written, path)) {
       const list = new InventorySource(graph, undefined, (value, position) => options.trustText(value, position));
-      for (const host of splitPattern(written)) list.addHosts(host, graph.group('ungrouped'), {});
+      for (const host of data ? [] : splitPattern(written)) list.addHosts(host, graph.group('ungrouped'), {});
       return written;
     }
-    for (const file of inventoryFiles(path)) readFile(file, graph, options);
+    for (const file of data ? [] : inventoryFiles(path)) readFile(file, graph, options);
     varsFolders.push(isFolder(path) ? path : dirname(path));
     return path;
   });
+  if (data) addData(data, graph, options);
   graph.settle();
   return new Inventory(graph, resolved, varsFolders, options);
 }

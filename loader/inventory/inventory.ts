@@ -52,6 +52,11 @@ export class Inventory<V> {
     return this.#graph.hosts.has(host) || LOCAL_NAMES.includes(host);
   }
 
+  /** Whether it is the localhost that the inventory does not list. */
+  isImplicit(host: string): boolean {
+    return !this.#graph.hosts.has(host) && LOCAL_NAMES.includes(host);
+  }
+
   /** The `groups` variable. */
   groups(): Readonly<Record<string, string[]>> {
     this.#members ??= dictFrom([...this.#graph.groups].map(([name, group]) => [name, this.#graph.hostNamesIn(group)]));
@@ -129,8 +134,7 @@ export class Inventory<V> {
   }
 
   #implicitVars(host: string): Variables<V> {
-    const isImplicit = !this.#graph.hosts.has(host) && LOCAL_NAMES.includes(host);
-    return isImplicit ? { ansible_connection: this.#options.trustText('local', undefined) } : {};
+    return this.isImplicit(host) ? { ansible_connection: this.#options.trustText('local', undefined) } : {};
   }
 
   #groupsOf(host: string): ReturnType<HostGraph<V>['groupsOf']> {

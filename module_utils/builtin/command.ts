@@ -3,8 +3,9 @@ import { errorMessage, ModuleError, RunbookError } from '../errors.ts';
 import { isFolder } from '../files.ts';
 import { waitBeforeCommand } from '../k8s/read-after-write/commands.ts';
 import type { ModuleContext, ModuleResult } from '../module.ts';
-import { runProcess } from '../process.ts';
+import { type ProcessResult, runProcess } from '../process.ts';
 import { textToBytes } from '../python/bytes.ts';
+import type { RemoteHost } from '../remote.ts';
 import type { GroupRules, Params } from '../spec/types.ts';
 import { expandGlob } from './glob.ts';
 import { outputKeys } from './programs.ts';
@@ -24,6 +25,8 @@ export const commandSpec = {
 
 export const commandRules: GroupRules = { mutuallyExclusive: [['cmd', 'argv']], requiredOneOf: [['cmd', 'argv']] };
 
+const NO_SUCH_FILE = 2;
+
 type CommandParams = Params<typeof commandSpec>;
 
 export interface Command {
@@ -33,29 +36,61 @@ export interface Command {
   readonly words: readonly string[];
 }
 
-function reasonToSkip({ creates, removes }: CommandParams, cwd: string): { path: string; state: string } | undefined {
-  if (creates && expandGlob(creates, cwd).length > 0) return { path: creates, state: 'exists' };
-  return removes && expandGlob(removes, cwd).length === 0 ? { path: removes, state: 'does not exist' } : undefined;
+/** Where a command runs. Relative paths start from `cwd`. */
+interface Machine {
+  readonly cwd: string;
+  isFolder(): boolean | Promise<boolean>;
+  matches(pattern: string): boolean | Promise<boolean>;
+  run(words: readonly string[], input: Buffer | undefined, onLine: (line: string) => void): Promise<ProcessResult>;
+}
+
+function thisMachine(chdir: string, context: ModuleContext): Machine {
+  const cwd = resolve(context.cwd, chdir);
+  const { env, signal } = context;
+  return {
+    cwd,
+    isFolder: () => isFolder(cwd),
+    matches: (pattern) => expandGlob(pattern, cwd).length > 0,
+    async run([program = '', ...args], input, onLine) {
+      await waitBeforeCommand(context);
+      return runProcess(program, args, { env, cwd, input, signal, onLine: (text) => onLine(text) });
+    },
+  };
+}
+
+function otherMachine(cwd: string, host: RemoteHost): Machine {
+  return {
+    cwd,
+    isFolder: async () => cwd === '' || (await host.probe(cwd, true))?.type === 'directory',
+    matches: (pattern) => host.matches(pattern, cwd),
+    run: (words, input, onLine) => host.execute(words, { cwd, input, onLine }),
+  };
+}
+
+async function reasonToSkip(
+  { creates, removes }: CommandParams,
+  machine: Machine,
+): Promise<{ path: string; state: string } | undefined> {
+  if (creates && (await machine.matches(creates))) return { path: creates, state: 'exists' };
+  return removes && !(await machine.matches(removes)) ? { path: removes, state: 'does not exist' } : undefined;
 }
 
 async function execute(
   { cmd, words }: Command,
-  cwd: string,
+  machine: Machine,
   params: CommandParams,
   context: ModuleContext,
 ): Promise<ModuleResult> {
-  const [program = '', ...args] = words;
   const input = params.stdin ? textToBytes(params.stdin + (params.stdin_add_newline ? '\n' : '')) : undefined;
-  await waitBeforeCommand(context);
   const started = context.clock.now();
   return context.stream(async (line) => {
-    const options = { env: context.env, cwd, input, signal: context.signal, onLine: (text: string) => line(text) };
-    const { code, stdout, stderr } = await runProcess(program, args, options).catch((cause: NodeJS.ErrnoException) => {
+    const { code, stdout, stderr } = await machine.run(words, input, line).catch((cause: NodeJS.ErrnoException) => {
       context.signal.throwIfAborted();
-      if (cause instanceof RunbookError) throw cause;
-      const result = { rc: Math.abs(cause.errno ?? 257), cmd: words.join(' '), ...outputKeys('', '') };
+      if (cause.errno === undefined && cause instanceof RunbookError) throw cause;
+      const rc = Math.abs(cause.errno ?? 257);
+      const result = { rc, cmd: words.join(' '), ...outputKeys('', '') };
       const hint =
-        cause.code === 'ENOENT' ? `'${program}' was not found. Install it or correct PATH.` : errorMessage(cause);
+        rc === NO_SUCH_FILE ? `'${words[0]}' was not found. Install it or correct PATH.` : errorMessage(cause);
       throw new ModuleError('Error executing command.', { cause, hint, result });
     });
     const ended = context.clock.now();
@@ -79,24 +114,25 @@ export async function runCommand(
   command: Command,
   params: CommandParams,
   context: ModuleContext,
+  host?: RemoteHost,
 ): Promise<ModuleResult> {
   const idle = { changed: false, cmd: command.cmd, rc: 0, ...outputKeys('', ''), start: null, end: null, delta: null };
   if (!(params.argv?.length || params.cmd?.trim()))
     throw new ModuleError('no command given', { result: { ...idle, rc: 256 } });
-  const cwd = resolve(context.cwd, params.chdir ?? '');
+  const machine = host ? otherMachine(params.chdir ?? '', host) : thisMachine(params.chdir ?? '', context);
   // In check mode an earlier task may only have pretended to make the folder.
-  if (!isFolder(cwd) && !context.checkMode) {
+  if (!(await machine.isFolder()) && !context.checkMode) {
     throw new ModuleError('Unable to change directory before execution.', {
-      hint: `${cwd} is not a folder.`,
+      hint: `${machine.cwd} is not a folder.`,
       result: { ...idle, rc: null },
     });
   }
-  const skip = reasonToSkip(params, cwd);
+  const skip = await reasonToSkip(params, machine);
   if (skip) {
     const msg = `${context.checkMode ? 'Would' : 'Did'} not run command since '${skip.path}' ${skip.state}`;
     return { ...idle, ...outputKeys(`skipped, since ${skip.path} ${skip.state}`, ''), msg };
   }
-  if (!context.checkMode) return execute(command, cwd, params, context);
+  if (!context.checkMode) return execute(command, machine, params, context);
   const verdict = params.creates || params.removes ? { changed: true } : { skipped: true };
   return { ...idle, ...verdict, msg: 'Command would have run if not in check mode' };
 }

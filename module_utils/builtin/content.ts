@@ -11,7 +11,7 @@ import { statsOf } from './paths.ts';
 export type Content = Buffer | { readonly file: string };
 
 /** Content past this size is summed up in a diff, not shown. */
-const MAX_DIFF_BYTES = 1024 * 1024;
+export const MAX_DIFF_BYTES = 1024 * 1024;
 
 export const checksumAlgorithms = ['md5', 'sha1', 'sha224', 'sha256', 'sha384', 'sha512'] as const;
 
@@ -35,7 +35,8 @@ export function checksumAt(path: string, algorithm = 'sha1'): string | undefined
   return statsOf(path, true)?.isFile() ? checksumOf({ file: path }, algorithm) : undefined;
 }
 
-function shown(content: Content): string {
+/** The content as a diff shows it. */
+export function shown(content: Content): string {
   const size = Buffer.isBuffer(content) ? content.length : statSync(content.file).size;
   const bytes = size > MAX_DIFF_BYTES ? undefined : Buffer.isBuffer(content) ? content : readFileSync(content.file);
   return bytes && isUtf8(bytes) && !bytes.includes(0)

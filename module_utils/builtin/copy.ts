@@ -25,7 +25,7 @@ export interface Source {
   readonly path?: string | undefined;
 }
 
-function withPreservedMode(options: CopyOptions, source: Source): CopyOptions {
+export function withPreservedMode<T extends CopyOptions>(options: T, source: Source): T {
   if (options.mode !== 'preserve') return options;
   const stats = source.path === undefined ? undefined : statsOf(source.path, true);
   if (!stats) throw new ModuleError('mode: preserve needs a src to take the mode from');

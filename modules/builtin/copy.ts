@@ -10,6 +10,7 @@ import {
 } from '../../module_utils/builtin/attributes.ts';
 import { placeFile, type Source } from '../../module_utils/builtin/copy.ts';
 import { isInside, statsOf } from '../../module_utils/builtin/paths.ts';
+import { placeRemoteFile } from '../../module_utils/builtin/remote-copy.ts';
 import { localContent } from '../../module_utils/builtin/sources.ts';
 import { writeSpec } from '../../module_utils/builtin/write.ts';
 import { ModuleError } from '../../module_utils/errors.ts';
@@ -117,4 +118,14 @@ export default defineModule({
     if (isFolder(src)) return copyTree(src, /\/\.?$/.test(params.src), params, context);
     return placeFile(fileSource(src, params, context), params, context);
   }),
+  remote: {
+    async run({ local, onHost }, context, host) {
+      const { content, src, remote_src } = local;
+      // Ansible's own module copies a folder, or within the host, and words what is wrong with these options.
+      if (remote_src || (content === undefined) === !src) return undefined;
+      if (content !== undefined) return placeRemoteFile({ content: toBytes(content) }, onHost, context, host);
+      const path = resolve(context.cwd, context.findFile(src ?? '', 'files'));
+      return isFolder(path) ? undefined : placeRemoteFile(fileSource(path, local, context), onHost, context, host);
+    },
+  },
 });

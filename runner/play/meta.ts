@@ -48,6 +48,8 @@ export async function runMeta(
     if (outcome.unknown) batch.run.unknown++;
     reportEnd(taskRun, outcome, started, {});
     if (status !== 'ok') continue;
+    if (meta === 'reset_connection')
+      await (await import('../../executors/agent/pool.ts')).dropAgents(batch.context, host.name);
     apply(batch, meta, frame, host);
     applied.push(host);
   }

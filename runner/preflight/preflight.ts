@@ -1,9 +1,11 @@
 /** Finds, before anything has changed, what would stop the run for certain. */
 import { executorFor } from '../../executors/choose.ts';
-import { Refusal } from '../../executors/executor.ts';
-import { type Play, traitsOf } from '../../loader/playbook.ts';
+import { Refusal, type Target } from '../../executors/executor.ts';
+import { type Play, type Task, traitsOf } from '../../loader/playbook.ts';
 import { stepsOf, walkTasks } from '../../loader/walk.ts';
 import { RunbookError } from '../../module_utils/errors.ts';
+import type { ModuleEntry } from '../../module_utils/module.ts';
+import { runProcess } from '../../module_utils/process.ts';
 import { selectHosts, createBatch } from '../play/batch.ts';
 import { targetOf } from '../task/connection.ts';
 import { playFrame, withKeywords } from '../play/frame.ts';
@@ -15,11 +17,20 @@ import { type FramedTask, tasksOfPlay } from '../play/static-tasks.ts';
 import { isSelected } from '../play/tags.ts';
 import { refreshVarsFiles } from '../vars/vars-files.ts';
 
+async function requireLocalUser({ connection, access, position }: Target, { context }: Run): Promise<void> {
+  if (connection !== 'local' || !access?.become) return;
+  const { user } = access.become;
+  const found = await runProcess('id', ['-u', '--', user], { env: context.env }).catch(() => undefined);
+  if (!found || found.code === 0) return;
+  throw new Refusal(`There is no user '${user}' to become`, { position: access.become.position ?? position });
+}
+
 /** What depends on a condition, or on a variable that is not set yet, is left for the task itself to find. */
 async function findRefusals(
   run: Run,
   play: Play,
   isReached: (task: FramedTask) => boolean,
+  mayMakeUsers: (before: Task) => boolean,
   refusals: Map<string, Refusal>,
 ): Promise<void> {
   const playHosts = await selectHosts(run, play);
@@ -27,7 +38,8 @@ async function findRefusals(
   const gathering = await gatheringTask(play, playHosts.scope);
   const tasks = [...(gathering ? [{ task: gathering, frame: playFrame(play.keywords) }] : []), ...tasksOfPlay(play)];
   for (const host of playHosts.hosts) await refreshVarsFiles(batch, host);
-  const checked = new Set<unknown>();
+  // Tasks that differ in none of these get the same answer.
+  const checked = new Map<unknown, Set<ModuleEntry>>();
   for (const { task, frame: outer } of tasks) {
     if (!isReached({ task, frame: outer })) continue;
     const { action, keywords } = task;
@@ -37,22 +49,21 @@ async function findRefusals(
     if (action.type !== 'module' || action.module.traits.runsOn === 'play') continue;
     const frame = withKeywords(outer, keywords);
     if (frame.when.length > 0 || frame.keywords.ignore_unreachable || !isSelected(frame.tags, run.options)) continue;
-    const isPlain = !(
-      keywords.delegate_to ??
-      keywords.connection ??
-      keywords.become ??
-      keywords.become_user ??
-      keywords.vars
-    );
-    if (isPlain && checked.has(outer)) continue;
-    if (isPlain) checked.add(outer);
+    if (!(keywords.delegate_to ?? keywords.connection ?? keywords.become ?? keywords.become_user ?? keywords.vars)) {
+      if (checked.get(outer)?.has(action.module)) continue;
+      checked.set(outer, (checked.get(outer) ?? new Set<ModuleEntry>()).add(action.module));
+    }
     for (const host of frame.keywords.run_once ? playHosts.hosts.slice(0, 1) : playHosts.hosts) {
-      await targetOf(batch, host, task, frame, new Scope(batch, { host, frame, task }))
-        .then(executorFor)
-        .catch((error: unknown) => {
-          if (!(error instanceof RunbookError)) throw error;
-          if (error instanceof Refusal && !refusals.has(error.message)) refusals.set(error.message, error);
-        });
+      try {
+        const target = await targetOf(batch, host, task, frame, new Scope(batch, { host, frame, task }));
+        executorFor(target, action.module, run.options.worker);
+        if (!mayMakeUsers(task)) await requireLocalUser(target, run);
+      } catch (error) {
+        if (!(error instanceof RunbookError)) throw error;
+        // One missing Ansible is said once, however many hosts and modules need it.
+        if (error instanceof Refusal && !refusals.has(error.hint ?? error.message))
+          refusals.set(error.hint ?? error.message, error);
+      }
     }
   }
 }
@@ -73,8 +84,10 @@ export async function preflight(run: Run, plays: readonly Play[]): Promise<Runbo
   // Once tasks change the inventory, the hosts of later plays cannot be foreseen.
   const tasks = walkTasks([...plays.flatMap(stepsOf), ...run.project.included.flat()]);
   const changesHosts = tasks.some((task) => traitsOf(task).sets === 'inventory');
+  // A program or a Python module anywhere else in the project may run first, and add the user.
+  const mayMakeUsers = (before: Task): boolean => tasks.some((task) => task !== before && traitsOf(task).opaque);
   for (const play of changesHosts ? plays.slice(0, 1) : plays) {
-    await findRefusals(run, play, isReached, refusals).catch((error: unknown) => {
+    await findRefusals(run, play, isReached, mayMakeUsers, refusals).catch((error: unknown) => {
       if (!(error instanceof RunbookError)) throw error;
     });
   }

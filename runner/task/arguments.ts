@@ -3,7 +3,6 @@ import { asWritten, isMapping } from '../../loader/data.ts';
 import { qualifiedGroup } from '../../loader/inherited.ts';
 import type { Arguments, Field, ModuleAction } from '../../loader/playbook.ts';
 import { RunbookError } from '../../module_utils/errors.ts';
-import type { Environment } from '../../module_utils/files.ts';
 import type { ModuleDefinition, ModuleEntry } from '../../module_utils/module.ts';
 import { pythonStr, pythonType } from '../../module_utils/python/repr.ts';
 import { type Dict, dictFrom, dictSet, isDict, type Value } from '../../module_utils/values.ts';
@@ -40,7 +39,7 @@ export async function renderArguments({ values, templates }: Arguments, scope: S
 }
 
 async function defaultsFor(module: ModuleEntry, { frame, scope, batch }: TaskRun): Promise<Dict> {
-  const { registry } = batch.run.project.options;
+  const { resolver } = batch.run.project.loading;
   // An inner entry replaces an outer one whole. A module's own entry outranks its group's.
   const ofGroups = new Map<string, Field>();
   let own: Field | undefined;
@@ -49,8 +48,11 @@ async function defaultsFor(module: ModuleEntry, { frame, scope, batch }: TaskRun
     for (const mapping of Array.isArray(whole) ? whole : [whole]) {
       for (const [name, options] of isMapping(mapping) ? Object.entries(mapping) : []) {
         const group = qualifiedGroup(name);
-        if (module.groups.some((each) => group === `group/${each}`)) ofGroups.set(group, { value: options, position });
-        else if (registry.find(name) === module) own = { value: options, position };
+        const isMember = module.python
+          ? name.startsWith('group/') && (await resolver.isInGroup(module, name.slice('group/'.length)))
+          : module.groups.some((each) => group === `group/${each}`);
+        if (isMember) ofGroups.set(group, { value: options, position });
+        else if (await resolver.isNamed(module, name)) own = { value: options, position };
       }
     }
   }
@@ -122,9 +124,9 @@ export async function prepareArguments(
   return { args: dictFrom(entries.filter(([name]) => !isOpen(name))), others: { ...late, ...others }, conditions };
 }
 
-export async function taskEnvironment({ frame, scope, batch }: TaskRun): Promise<Environment> {
-  if (frame.environments.length === 0) return batch.context.env;
-  const env = { ...batch.context.env };
+/** What the `environment` keywords add. */
+export async function taskEnvironment({ frame, scope }: TaskRun): Promise<Record<string, string>> {
+  const env: Record<string, string> = {};
   for (const { value, position } of frame.environments) {
     for (const item of [await render(value, scope.environment())].flat()) {
       // `proxy_env | default('')` is a common way to set nothing.

@@ -1,5 +1,6 @@
 /** Runs a module for one item: `until`, `changed_when`, `failed_when`, `timeout` and `async`. */
 import { executorFor } from '../../executors/choose.ts';
+import { Refusal } from '../../executors/executor.ts';
 import { inProcess } from '../../executors/in-process.ts';
 import { type ModuleAction, type Task, traitsOf } from '../../loader/playbook.ts';
 import { errorMessage, ModuleError, RunbookError } from '../../module_utils/errors.ts';
@@ -19,13 +20,21 @@ import { timeLimit } from './timeout.ts';
 
 const DEFAULT_RETRIES = 3;
 const DEFAULT_DELAY_SECONDS = 5;
+const DEFAULT_POLL_SECONDS = 15;
 
 async function prepareCall(taskRun: TaskRun, action: ModuleAction): Promise<Call> {
   const { batch, host, task, frame, scope } = taskRun;
   const { keywords } = frame;
   const { plan, diff = false } = batch.run.options;
   const needsHost = action.module.traits.runsOn === 'host';
-  const executor = needsHost ? executorFor(await targetOf(batch, host, task, frame, scope)) : inProcess;
+  const executor = needsHost
+    ? executorFor(await targetOf(batch, host, task, frame, scope), action.module, batch.run.options.worker)
+    : inProcess;
+  const { python, traits, name } = action.module;
+  if (executor !== inProcess && !python && traits.creates !== 'nothing' && (plan || taskRun.tracker)) {
+    const what = 'a state does not record its objects, and a plan does not list them';
+    warn(batch.run, `${name} runs as Ansible's module on another host or as another user, so ${what}`, taskRun);
+  }
   if (keywords.delegate_facts && (await keywordValue('bool', keywords.delegate_facts, scope))) {
     const delegate = await keywordValue('str', keywords.delegate_to, scope);
     if (delegate) scope.stageFor(hostNamed(batch.run, delegate));
@@ -34,9 +43,10 @@ async function prepareCall(taskRun: TaskRun, action: ModuleAction): Promise<Call
   const limit = keywords.timeout && (await timeLimit(scope));
   return {
     executor,
+    module: action.module,
     definition,
     prepared: await tracked(taskRun, 'arguments', () => prepareArguments(action, definition, taskRun)),
-    env: needsHost ? await taskEnvironment(taskRun) : batch.context.env,
+    environment: needsHost && frame.environments.length > 0 ? await taskEnvironment(taskRun) : undefined,
     checkMode: plan || ((await keywordValue('bool', keywords.check_mode, scope)) ?? batch.context.checkMode),
     diffMode: (await keywordValue('bool', keywords.diff, scope)) ?? diff,
     limit,
@@ -56,8 +66,10 @@ async function invokeAsync(taskRun: TaskRun, call: Call): Promise<Outcome> {
   const { task, scope, batch } = taskRun;
   const seconds = await keywordValue('int', task.async, scope);
   if (!seconds || seconds < 0) return invoke(taskRun, call);
+  const poll = (await keywordValue('int', task.poll, scope)) ?? DEFAULT_POLL_SECONDS;
+  if (call.executor.runsAsync && !call.checkMode) return invoke(taskRun, { ...call, async: { seconds, poll } });
   const failure = new ModuleError(`async task did not complete within the requested time - ${seconds}s`);
-  const inBackground = (await keywordValue('int', task.poll, scope)) === 0;
+  const inBackground = poll === 0;
   const ownLimit = !inBackground && call.limit && call.limit.seconds < seconds;
   const work = invoke(taskRun, ownLimit ? call : { ...call, limit: { seconds, failure } });
   if (!inBackground) {
@@ -135,6 +147,8 @@ export async function runModule(taskRun: TaskRun, action: ModuleAction): Promise
   for (let attempt = 1; ; attempt++) {
     const raw = await tracked(taskRun, 'arguments', () => (task.async ? invokeAsync : invoke)(taskRun, call));
     if (context.signal.aborted && raw.result.failed) return raw;
+    // The task may have run on the host, in part or in full.
+    if (raw.error instanceof Refusal) return raw;
     const leftOut = run.options.plan && call.checkMode && outcomeIfLeftOut(task, call.prepared.args, raw);
     if (leftOut) return leftOut;
     // `changed_when: false` hides the change, but the file would be written all the same.

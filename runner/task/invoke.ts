@@ -1,11 +1,11 @@
 /** One call of a module. */
 import { readFileSync } from 'node:fs';
-import type { Executor } from '../../executors/executor.ts';
+import { type Executor, type ModuleCall, Unreachable } from '../../executors/executor.ts';
+import { inProcess } from '../../executors/in-process.ts';
 import { findFile } from '../../loader/search.ts';
 import { isVaultText, Vault } from '../../loader/vault.ts';
 import { ModuleError, RunbookError } from '../../module_utils/errors.ts';
-import type { Environment } from '../../module_utils/files.ts';
-import type { ModuleContext, ModuleDefinition } from '../../module_utils/module.ts';
+import type { ModuleContext, ModuleDefinition, ModuleEntry } from '../../module_utils/module.ts';
 import { pythonStr } from '../../module_utils/python/repr.ts';
 import type { ResourceRef } from '../../module_utils/resources.ts';
 import { type Dict, isDict } from '../../module_utils/values.ts';
@@ -18,9 +18,12 @@ import { createPlayAccess } from './play-access.ts';
 
 export interface Call {
   readonly executor: Executor;
+  readonly module: ModuleEntry;
   readonly definition: ModuleDefinition;
   readonly prepared: Prepared;
-  readonly env: Environment;
+  /** What the `environment` keywords add. */
+  readonly environment: ModuleCall['environment'] | undefined;
+  readonly async?: ModuleCall['async'];
   readonly checkMode: boolean;
   readonly diffMode: boolean;
   /** From `timeout` or `async`. */
@@ -60,7 +63,8 @@ function readBytes({ batch }: TaskRun, path: string): Buffer {
 function createContext(taskRun: TaskRun, call: Call, signal: AbortSignal, notes: Notes): ModuleContext {
   const { batch, scope, ref, noLog, tracker } = taskRun;
   const { emit, ledger, verbosity = 0, prompt } = batch.run.options;
-  const { checkMode, diffMode, env } = call;
+  const { checkMode, diffMode, environment } = call;
+  const env = environment ? { ...batch.context.env, ...environment } : batch.context.env;
   const gate = createGate({
     emit,
     clock: batch.context.clock,
@@ -105,6 +109,22 @@ function createContext(taskRun: TaskRun, call: Call, signal: AbortSignal, notes:
   return Object.assign(own, gate, { claim });
 }
 
+function moduleCall({ batch, task, scope, noLog }: TaskRun, call: Call): ModuleCall {
+  return {
+    module: call.module,
+    definition: call.definition,
+    args: call.prepared.args,
+    environment: call.environment ?? {},
+    runEnv: batch.context.env,
+    writtenName: task.actionName,
+    variables: scope,
+    searchPath: () => scope.searchPath(),
+    noLog,
+    plan: batch.run.options.plan === true,
+    async: call.async,
+  };
+}
+
 /** Adds the keys that Ansible adds to every module's result. */
 function complete(result: Dict, taskRun: TaskRun, { warnings }: Notes): Dict {
   for (const stream of ['stdout', 'stderr']) {
@@ -124,7 +144,7 @@ function complete(result: Dict, taskRun: TaskRun, { warnings }: Notes): Dict {
 
 /** Never rejects: whatever goes wrong is in the outcome. */
 export async function invoke(taskRun: TaskRun, call: Call): Promise<Outcome> {
-  const { executor, definition, prepared, checkMode, limit } = call;
+  const { executor, checkMode, limit } = call;
   const { signal: interrupt, clock } = taskRun.batch.context;
   const deadline = limit && new AbortController();
   const timer = limit && new AbortController();
@@ -137,18 +157,23 @@ export async function invoke(taskRun: TaskRun, call: Call): Promise<Outcome> {
   try {
     const signal = deadline ? AbortSignal.any([interrupt, deadline.signal]) : interrupt;
     const context = createContext(taskRun, call, signal, notes);
-    const result = complete(definedKeys(await executor.run(definition, prepared.args, context)), taskRun, notes);
+    const result = complete(definedKeys(await executor.run(moduleCall(taskRun, call), context)), taskRun, notes);
     // set_fact and include_vars report their variables under this key too, but they rank higher than facts.
     const { staged } = taskRun.scope;
     if (isDict(result.ansible_facts) && staged.set.size + staged.included.size === 0) {
       for (const [name, value] of Object.entries(result.ansible_facts)) staged.facts.set(name, value);
     }
-    return { result, show: notes.show, unpreviewed: checkMode && result.skipped === true };
+    return {
+      result,
+      show: notes.show,
+      unaskedDiff: !call.diffMode && executor !== inProcess,
+      unpreviewed: checkMode && result.skipped === true,
+    };
   } catch (error) {
     const stopped = interrupt.aborted ? new ModuleError('Interrupted') : deadline?.signal.aborted && limit?.failure;
     const { result } = failure(error);
-    if (!stopped) return { result: complete(result, taskRun, notes), error };
-    return { result: { ...result, ...(stopped.result as Dict), msg: stopped.message }, error: stopped };
+    if (!stopped) return { result: error instanceof Unreachable ? result : complete(result, taskRun, notes), error };
+    return { result: { ...result, ...(stopped.result as Dict), failed: true, msg: stopped.message }, error: stopped };
   } finally {
     timer?.abort();
   }

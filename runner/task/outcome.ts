@@ -1,5 +1,5 @@
 /** How a task or a loop item ended, and the event that says so. */
-import { Refusal } from '../../executors/executor.ts';
+import { Refusal, Unreachable } from '../../executors/executor.ts';
 import { errorMessage, ModuleError } from '../../module_utils/errors.ts';
 import { pythonStr } from '../../module_utils/python/repr.ts';
 import type { Dict, Value } from '../../module_utils/values.ts';
@@ -13,6 +13,8 @@ export interface Outcome {
   /** Why it failed, if there is more to say than the result's `msg`. */
   readonly error?: unknown;
   readonly show?: boolean | undefined;
+  /** Its `diff` was not asked for, as a Python module may always return one. */
+  readonly unaskedDiff?: boolean | undefined;
   /** Check mode could not run the module. */
   readonly unpreviewed?: boolean | undefined;
   /** A plan cannot tell what it would do. */
@@ -25,8 +27,8 @@ export interface Outcome {
 
 const CENSORED = "the output has been hidden due to the fact that 'no_log: true' was specified for this result";
 
-export function hasFailed({ result, tolerated }: Outcome): boolean {
-  return Boolean(result.failed) && !tolerated;
+export function hasFailed({ result, tolerated, error }: Outcome): boolean {
+  return (Boolean(result.failed) && !tolerated) || error instanceof Unreachable;
 }
 
 export function statusOf(outcome: Outcome): TaskStatus {
@@ -41,6 +43,7 @@ export function definedKeys(result: Readonly<Record<string, unknown>>): Dict {
 }
 
 export function failure(error: unknown): Outcome {
+  if (error instanceof Unreachable) return { result: { changed: false, unreachable: true, msg: error.message }, error };
   const partial = error instanceof ModuleError ? definedKeys(error.result) : {};
   return { result: { changed: false, ...partial, failed: true, msg: partial.msg ?? errorMessage(error) }, error };
 }
@@ -88,6 +91,7 @@ export function reportEnd(
       ? { censored: CENSORED, changed: outcome.result.changed ?? false, ...(outcome.unknown && { unknown: true }) }
       : outcome.result,
     show_result: (outcome.show && !noLog) || undefined,
+    has_diff: outcome.unaskedDiff ? false : undefined,
     diagnostic,
     elapsed_seconds: (batch.context.clock.now() - started) / 1000,
   });

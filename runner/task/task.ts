@@ -2,6 +2,7 @@
 import { Refusal } from '../../executors/executor.ts';
 import { asWritten } from '../../loader/data.ts';
 import { type Task, traitsOf } from '../../loader/playbook.ts';
+import { Slots } from '../../module_utils/slots.ts';
 import type { Dict } from '../../module_utils/values.ts';
 import { uncertaintyOf } from '../plan/unknown.ts';
 import { type Frame, withKeywords } from '../play/frame.ts';
@@ -14,7 +15,7 @@ import { type Batch, type Host, isActive, statsOf, type TaskRun } from '../model
 import { moduleName, renderName, withRolePrefix, writtenName } from './names.ts';
 import { diagnose, failure, hasFailed, type Outcome, reportEnd, statusOf } from './outcome.ts';
 import { Scope } from '../vars/scope.ts';
-import { allSettled, letEventsIn, Slots } from '../slots.ts';
+import { allSettled, letEventsIn } from '../slots.ts';
 import { refreshVarsFiles } from '../vars/vars-files.ts';
 
 /** For a handler: by host, the tasks that notified it. */

@@ -1,6 +1,7 @@
 /** Ansible's magic variables. Each is worked out when it is read. */
 import { isIP } from 'node:net';
 import { basename } from 'node:path';
+import { remoteConnection } from '../../loader/local-hosts.ts';
 import { findProgram } from '../../module_utils/process.ts';
 import { type Dict, dictFrom } from '../../module_utils/values.ts';
 import { assembled, ScopeView, type Source, type SourceDict } from '../../templating/index.ts';
@@ -12,7 +13,8 @@ export type Magic = Readonly<Record<string, (scope: Scope) => Source | undefined
 export const DEFAULT_FORKS = 5;
 
 const optionsOf = (scope: Scope): Scope['batch']['run']['options'] => scope.batch.run.options;
-const python = (scope: Scope): string => findProgram('python3', optionsOf(scope).env) ?? '/usr/bin/python3';
+const python = (scope: Scope): string =>
+  optionsOf(scope).worker?.python ?? findProgram('python3', optionsOf(scope).env) ?? '/usr/bin/python3';
 const standing = (hosts: readonly Host[]): string[] =>
   hosts.filter(({ lost, unreachable }) => !lost && !unreachable).map(({ name }) => name);
 
@@ -95,6 +97,12 @@ export const PLAY_MAGIC: Magic = {
   ansible_parent_role_paths: (scope) => parentRoles(scope, 'path'),
 };
 
+function isRemote(scope: Scope, { name }: Host): boolean {
+  const named =
+    scope.declared('ansible_connection') ?? scope.frame?.keywords.connection?.value ?? optionsOf(scope).connection;
+  return remoteConnection({ name, connection: typeof named === 'string' ? named : undefined }) !== undefined;
+}
+
 /** What Ansible supplies when the user has not. */
 export const FALLBACKS: Magic = {
   ansible_host: ({ host }) => (host?.name === 'localhost' ? '127.0.0.1' : host?.name),
@@ -102,9 +110,8 @@ export const FALLBACKS: Magic = {
     scope.frame?.keywords.connection?.value ??
     optionsOf(scope).connection ??
     optionsOf(scope).language?.DEFAULT_TRANSPORT,
-  ansible_user: (scope) =>
-    scope.frame?.keywords.remote_user?.value ?? optionsOf(scope).language?.DEFAULT_REMOTE_USER ?? undefined,
-  ansible_python_interpreter: python,
+  ansible_user: (scope) => scope.frame?.keywords.remote_user?.value ?? optionsOf(scope).connections?.user,
+  ansible_python_interpreter: (scope) => (scope.host && isRemote(scope, scope.host) ? undefined : python(scope)),
   ansible_shell_executable: (scope) => optionsOf(scope).language?.DEFAULT_EXECUTABLE ?? '/bin/sh',
   environment: ({ frame }) => frame && assembled(frame.environments.map(({ value }) => value)),
 };

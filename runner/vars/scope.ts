@@ -1,5 +1,6 @@
 /** Ansible's variable precedence. A name is looked up layer by layer, so no table is ever copied. */
 import { dirname } from 'node:path';
+import { externalPlugin } from '../../executors/python/external.ts';
 import type { Task } from '../../loader/playbook.ts';
 import { Vault } from '../../loader/vault.ts';
 import { RunbookError } from '../../module_utils/errors.ts';
@@ -131,6 +132,11 @@ export class Scope implements Variables {
     return new Scope(this.batch, { host, reads: this.reads });
   }
 
+  /** The same task, with the variables of the host that it is delegated to. */
+  ofDelegate(host: Host): Scope {
+    return new Scope(this.batch, { host, frame: this.frame, task: this.#task, reads: this.reads });
+  }
+
   /** Sends what the task sets from now on to another host. */
   stageFor(host: Host): void {
     this.staged = this.stagedByHost.get(host) ?? noVariables();
@@ -157,6 +163,8 @@ export class Scope implements Variables {
       regexTimeout: () => timeLimit(this),
       readOnly: run.options.plan,
       plugins,
+      external: (kind, name) => externalPlugin(run.options.worker, kind, name, this),
+      overridden: run.project.loading.resolver.overridden,
       beforeLookup: run.predictedChange ? (name) => (this.reads.predicted ||= WORLD_LOOKUPS.includes(name)) : undefined,
       onRead: tracker || run.unwritten.size > 0 ? (kind, name) => this.#onRead(kind, name) : undefined,
       previewedFiles: run.options.plan ? context.shared(PLAN).files : undefined,

@@ -29,8 +29,10 @@ function defaultsFor(module: ModuleEntry, { keywords, lint }: Scope): Source[] {
   const last = (matches: (name: string) => boolean): Source => entries.findLast(([name]) => matches(name))?.[1] ?? {};
   return [
     ...written.filter(isUnknown),
+    // Only a run asks which groups a Python module is in.
+    ...(module.python && entries.some(([name]) => name.startsWith('group/')) ? [new Template('')] : []),
     ...module.groups.map((group) => last((name) => qualifiedGroup(name) === `group/${group}`)),
-    last((name) => lint.options.registry.find(name) === module),
+    last((name) => lint.resolver.known(name) === module),
   ];
 }
 

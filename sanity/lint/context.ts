@@ -1,5 +1,7 @@
 import type { Keywords, Step } from '../../loader/playbook.ts';
+import type { Resolver } from '../../loader/resolver.ts';
 import type { LoadOptions } from '../../loader/site.ts';
+import type { Use } from '../../loader/support.ts';
 import type { Position } from '../../module_utils/errors.ts';
 import { Deferred, Template } from '../../templating/source.ts';
 import { type Finding, withHint } from '../finding.ts';
@@ -16,12 +18,16 @@ export type LintCode =
   | 'template-syntax-error'
   | 'unknown-handler'
   | 'unknown-option'
-  | `unsupported-${'become' | 'connection' | 'filter' | 'lookup' | 'test'}`;
+  | 'not-installed'
+  | 'unsupported-connection';
 
 /** What the checks of one run share. */
 export interface Lint {
   readonly options: LoadOptions;
+  readonly resolver: Resolver;
   readonly findings: Finding[];
+  /** The filters, tests and lookups to ask Ansible about. */
+  readonly foreign: Use[];
   /** The template, manifest and variable files already read. */
   readonly checkedFiles: Set<string>;
   /** Whether some task of the project may create a file of this name. */

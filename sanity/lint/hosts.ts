@@ -1,10 +1,11 @@
-/** Finds the tasks that need another machine or another user. */
+/** Finds the tasks that cannot run on the other machine that they are meant for. */
+import { withoutAnsible } from '../../loader/ansible.ts';
 import type { Inventory } from '../../loader/inventory/index.ts';
 import type { InheritedKeyword } from '../../loader/keywords.ts';
 import { remoteConnection } from '../../loader/local-hosts.ts';
 import type { Field, Play } from '../../loader/playbook.ts';
-import { toBoolean } from '../../module_utils/spec/convert.ts';
-import { dictGet, type Value } from '../../module_utils/values.ts';
+import type { ModuleEntry } from '../../module_utils/module.ts';
+import { dictGet } from '../../module_utils/values.ts';
 import type { Source } from '../../templating/source.ts';
 import { isUnknown, lenient, type Placed, report, type Scope } from './context.ts';
 import { attempt, isOptional } from './files.ts';
@@ -13,7 +14,14 @@ function inherited({ keywords }: Scope, name: InheritedKeyword): Field | undefin
   return keywords.findLast((each) => each[name] !== undefined)?.[name];
 }
 
-function checkHost(name: string, namedAt: Field, play: Play, scope: Scope, inventory: Inventory<Source>): void {
+function checkHost(
+  name: string,
+  module: ModuleEntry,
+  namedAt: Field,
+  play: Play,
+  scope: Scope,
+  inventory: Inventory<Source>,
+): void {
   const layers = [...inventory.variableLayers(name, play.folder), ...scope.keywords.map(({ vars = {} }) => vars)];
   const variable = (key: string): Source | undefined => layers.map((layer) => dictGet(layer, key)).findLast(Boolean);
   const keyword = inherited(scope, 'connection');
@@ -25,9 +33,25 @@ function checkHost(name: string, namedAt: Field, play: Play, scope: Scope, inven
   if (remote === undefined) return;
   // A host that names no connection can still be given one by `-c local`.
   const judged = connection === undefined || isOptional(scope) ? lenient(scope) : scope;
-  const message = `The host '${name}' needs the connection '${remote}', and runbook runs tasks only on this machine`;
-  const hint = 'If the host stands for a cluster, give it `ansible_connection: local`.';
-  report(judged, 'unsupported-connection', message, namedAt.position, hint);
+  if (module.collection === 'local') {
+    const message = `The module '${module.name}' is written for runbook, so it cannot run on the host '${name}'`;
+    return report(
+      judged,
+      'unsupported-connection',
+      message,
+      namedAt.position,
+      'Give the task `delegate_to: localhost`.',
+    );
+  }
+  if (scope.lint.options.ansible?.isInstalled || (remote === 'ssh' && module.traits.runsWithoutAnsible)) return;
+  const { message, hint } = withoutAnsible(`Reaching the host '${name}' by '${remote}'`);
+  report(
+    judged,
+    'not-installed',
+    message,
+    namedAt.position,
+    `${hint} If the host stands for a cluster, give it \`ansible_connection: local\`.`,
+  );
 }
 
 /** Only the hosts that the inventory knows are judged; any other may be in one that lint was not given. */
@@ -35,28 +59,19 @@ export function checkHosts(play: Play, steps: readonly Placed[], inventory: Inve
   const seen = new Set<string>();
   for (const { step, scope } of steps) {
     if (step.kind !== 'task' || step.action.type !== 'module' || step.action.module.traits.runsOn === 'play') continue;
-    const become = inherited(scope, 'become');
-    if (become && !isUnknown(become.value) && isTrue(become)) {
-      const message = 'runbook cannot change user, so this works only when it is run as the `become` user';
-      report(lenient(scope), 'unsupported-become', message, become.position);
-    }
-
+    const { module } = step.action;
     const hosts = inherited(scope, 'delegate_to') ?? play.hosts;
     const patterns = [hosts.value].flat();
-    const key = JSON.stringify([hosts.position, inherited(scope, 'connection')?.position]);
+    const key = JSON.stringify([
+      hosts.position,
+      inherited(scope, 'connection')?.position,
+      module.collection,
+      module.name,
+    ]);
     if (seen.has(key) || !patterns.every((pattern) => typeof pattern === 'string')) continue;
     seen.add(key);
     attempt(scope, 'syntax-error', hosts.position, () => {
-      for (const name of inventory.select(patterns)) checkHost(name, hosts, play, scope, inventory);
+      for (const name of inventory.select(patterns)) checkHost(name, module, hosts, play, scope, inventory);
     });
-  }
-}
-
-function isTrue({ value }: Field): boolean {
-  try {
-    return toBoolean(value as Value);
-  } catch {
-    // The loader has reported it.
-    return false;
   }
 }

@@ -1,10 +1,11 @@
 /** `runbook lint`: all that can be known about playbooks with no cluster and no variables. */
 import { join } from 'node:path';
 import { readVars, readYaml, trustData } from '../../loader/data.ts';
-import { loadInventory } from '../../loader/inventory/index.ts';
+import { dynamicSource, loadInventory } from '../../loader/inventory/index.ts';
 import { loadPlaybooks } from '../../loader/load.ts';
-import type { Play, Problem } from '../../loader/playbook.ts';
+import type { Play, Problem, Task } from '../../loader/playbook.ts';
 import type { LoadOptions } from '../../loader/site.ts';
+import { missingPlugins } from '../../loader/support.ts';
 import { stepsOf } from '../../loader/walk.ts';
 import { formatPosition, RunbookError } from '../../module_utils/errors.ts';
 import type { Source } from '../../templating/source.ts';
@@ -20,6 +21,12 @@ import { checkData, checkTemplateFile, checkVarsFile } from './templates.ts';
 export interface LintOptions extends LoadOptions {
   /** The sources, as for `-i`. */
   readonly inventory: readonly string[];
+}
+
+export interface LintReport {
+  readonly findings: Finding[];
+  /** Those that were checked. */
+  readonly tasks: readonly Task[];
 }
 
 function sourceReader(): Lint['sourceOf'] {
@@ -65,9 +72,10 @@ function severityOf({ code, severity, position }: Problem, steps: readonly Place
   return isCertain ? 'error' : severity;
 }
 
-export async function lintPlaybooks(files: readonly string[], options: LintOptions): Promise<Finding[]> {
+export async function lintPlaybooks(files: readonly string[], options: LintOptions): Promise<LintReport> {
   const project = await loadPlaybooks(files, options);
-  const inventory = loadInventory<Source>(options.inventory, {
+  // Lint runs no inventory script, and reaches no cloud.
+  const inventory = loadInventory<Source>(dynamicSource(options.inventory, options.cwd) ? [] : options.inventory, {
     cwd: options.cwd,
     readVars: (file) => readVars(file, undefined),
     trustText: (value, position) => trustData(value, undefined, position),
@@ -77,7 +85,9 @@ export async function lintPlaybooks(files: readonly string[], options: LintOptio
   const outputs: string[] = [];
   const lint: Lint = {
     options,
+    resolver: project.loading.resolver,
     findings: [],
+    foreign: [],
     checkedFiles: new Set(),
     sourceOf: sourceReader(),
     mayBeWritten(name): boolean {
@@ -100,6 +110,9 @@ export async function lintPlaybooks(files: readonly string[], options: LintOptio
   }
   checkOtherTemplates(steps);
 
+  const reported = new Set(problems.map(({ position }) => `${position.file}:${position.line}`));
+  const foreign = lint.foreign.filter(({ position }) => !reported.has(`${position.file}:${position.line}`));
+  problems.push(...(await missingPlugins(foreign, lint.resolver)));
   const loaded = problems.map(
     (problem): Finding => ({
       code: problem.code,
@@ -111,5 +124,6 @@ export async function lintPlaybooks(files: readonly string[], options: LintOptio
   // The loader sees some of the same faults, and knows more about a missing plugin.
   const key = ({ code, position }: Finding): string => `${code} ${position.file}:${position.line}`;
   const known = new Set(loaded.map(key));
-  return tidy([...loaded, ...lint.findings.filter((finding) => !known.has(key(finding)))]);
+  const findings = tidy([...loaded, ...lint.findings.filter((finding) => !known.has(key(finding)))]);
+  return { findings, tasks: steps.flatMap(({ step }) => (step.kind === 'task' ? step : [])) };
 }

@@ -11,6 +11,7 @@ import { need } from './files.ts';
 import { locateArgument } from './locate.ts';
 import { checkManifests } from './manifests.ts';
 import { checkTaskValues } from './keyword-values.ts';
+import { documentedModule } from './python.ts';
 import { checkCondition, checkData, checkTemplateFile, checkVarsFile } from './templates.ts';
 
 export function checkKeywords(keywords: Keywords, scope: Scope): void {
@@ -58,7 +59,8 @@ function checkExpressions(call: Call, scope: Scope): void {
 
 async function loadModule({ module }: ModuleAction, task: Task, scope: Scope): Promise<ModuleDefinition | undefined> {
   try {
-    return await module.load();
+    const definition = await module.load();
+    return module.python ? await documentedModule(definition, module.python, scope.lint.options.ansible) : definition;
   } catch (error) {
     if (!(error instanceof RunbookError)) throw error;
     report(scope, 'invalid-module', error.message, error.position ?? task.position, error.hint);
@@ -82,7 +84,9 @@ async function checkTask(task: Task, scope: Scope): Promise<void> {
   if (!module) return;
   const call = toCall(task, action, module, scope);
   // A task that keeps its failure for a later one to look at may be wrong on purpose.
-  const judged = task.register !== undefined && task.keywords.ignore_errors?.value === true ? lenient(scope) : scope;
+  const mayFail = task.register !== undefined && task.keywords.ignore_errors?.value === true;
+  // An action plugin may supply what its module's docs ask for.
+  const judged = mayFail || action.module.python?.hasAction ? lenient(scope) : scope;
   for (const check of [checkArguments, checkExpressions, checkManifests, checkNamedFiles]) check(call, judged);
 }
 

@@ -26,8 +26,7 @@ function checkText(
   for (const { kind, name, known, nearest, line } of references) {
     if (known || kind === 'variable') continue;
     const where = form === 'file' ? { ...position, line } : position;
-    const hint = nearest && `Did you mean '${nearest}'?`;
-    report(scope, `unsupported-${kind}`, `runbook does not have the ${kind} '${name}'`, where, hint);
+    scope.lint.foreign.push({ kind, name, nearest, severity: scope.severity, position: where });
   }
   const lookups = references.some(({ kind }) => kind === 'lookup') ? text.matchAll(FILE_LOOKUP) : [];
   for (const [, lookup, name] of lookups) {

@@ -1,6 +1,7 @@
 /** The rule that a module's examples load, use the module, and pass lint's checks of each task. */
 import { dirname } from 'node:path';
 import { rootSite } from '../../loader/site.ts';
+import { missingPlugins } from '../../loader/support.ts';
 import { readSteps } from '../../loader/tasks.ts';
 import { walkTasks } from '../../loader/walk.ts';
 import { type Position, RunbookError } from '../../module_utils/errors.ts';
@@ -35,12 +36,15 @@ async function checkTasks(
   const steps = await readSteps(source, site, start);
   const lint: Lint = {
     options,
+    resolver: site.loading.resolver,
     findings: [],
+    foreign: [],
     checkedFiles: new Set(),
     sourceOf: () => source,
     mayBeWritten: () => true,
   };
   for (const placed of (await contentsOf(steps, options.cwd, [], lint)).steps) await checkStep(placed);
+  site.problems.push(...(await missingPlugins(lint.foreign, lint.resolver)));
   const faults = [
     ...site.problems.map((each) => ({ ...each, message: withHint(each.message, each.hint) })),
     ...lint.findings,

@@ -69,9 +69,9 @@ export interface FoundLookup {
   readonly toArgument: (value: unknown) => unknown;
 }
 
-export function findLookup(name: string, { plugins, external }: PluginSources): FoundLookup {
+export function findLookup(name: string, { plugins, external, overridden }: PluginSources): FoundLookup {
   const own = plugins?.lookups?.get(name);
-  const run = own ? fromUserLookup(own) : builtinLookups().get(shortName(name));
+  const run = own ? fromUserLookup(own) : !overridden?.has(`lookup ${name}`) && builtinLookups().get(shortName(name));
   if (run) return { run, toArgument: toData };
   const other =
     external?.('lookup', name) ??

@@ -14,7 +14,7 @@ export interface Evaluator {
   renderTemplate(template: Template, scope: Scope): unknown;
   renderFile(path: string, scope: Scope, options?: TemplateOptions): unknown;
   applyPlugin(kind: PluginKind, name: string, scope: Scope, args: readonly unknown[], keywords?: Mapping): unknown;
-  hasPlugin(kind: PluginKind, name: string, environment: Environment): boolean;
+  hasPlugin(kind: PluginKind, name: string, environment: Environment): boolean | Promise<boolean>;
 }
 
 // A nested rendering costs about this many loop passes.

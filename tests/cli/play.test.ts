@@ -120,7 +120,7 @@ describe('runbook play', () => {
   });
 
   it('refuses by name a flag that it cannot honour', async () => {
-    const refusals = { '-u/--user': ['-u', 'root'], '--step': ['--step'], '--connection ssh': ['-c', 'ssh'] };
+    const refusals = { '--step': ['--step'], '--flush-cache': ['--flush-cache'] };
     for (const [name, args] of Object.entries(refusals)) {
       const { code, stdout, stderr } = await play(hello, args);
       expect({ code, stdout }).to.deep.equal({ code: 1, stdout: '' });

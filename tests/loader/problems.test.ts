@@ -39,15 +39,15 @@ describe('loading a playbook', () => {
       'roles/web/tasks/more.yml': '- debug:\n  debugger: always\n',
     });
     expect(found).to.have.members([
-      'error unsupported-module site.yml:3',
-      'error unsupported-module site.yml:4',
-      'error unsupported-plugin site.yml:5',
-      'error unsupported-lookup site.yml:6',
-      'error unsupported-filter site.yml:8',
-      'error unsupported-filter templates/a.j2:2',
+      'error not-installed site.yml:3',
+      'error not-installed site.yml:4',
+      'error not-installed site.yml:5',
+      'error not-installed site.yml:6',
+      'error not-installed site.yml:8',
+      'error not-installed templates/a.j2:2',
       'error unsupported-keyword roles/web/tasks/more.yml:2',
     ]);
-    expect(problems.find(({ message }) => message.includes('to_cidr'))?.hint).to.include('net.py');
+    expect(problems.find(({ message }) => message.includes('to_cidr'))?.hint).to.include('pip install ansible-core');
   });
 
   it('suggests the name that was meant', async () => {
@@ -85,7 +85,7 @@ describe('loading a playbook', () => {
     const { found } = await load({
       'site.yml': play('include_tasks: made-later.yml', '{debug: {msg: "{{ 1 | probe }}"}, ignore_errors: true}'),
     });
-    expect(found).to.eql(['warning file-not-found site.yml:3', 'warning unsupported-filter site.yml:4']);
+    expect(found).to.eql(['warning file-not-found site.yml:3', 'warning not-installed site.yml:4']);
   });
 
   it('refuses imports and role dependencies that lead back to themselves', async () => {
@@ -118,6 +118,6 @@ describe('loading a playbook', () => {
       'vars.yml': 'stage: test\n',
       'test.yml': '- apt:\n',
     });
-    expect(found).to.eql(['error unsupported-module test.yml:1']);
+    expect(found).to.eql(['error not-installed test.yml:1']);
   });
 });

@@ -50,13 +50,13 @@ describe('hosts', () => {
     );
   });
 
-  it('that need SSH are all refused by name before anything runs', async () => {
+  it('over SSH refuse a module written for runbook, before anything runs', async () => {
     const run = await onHosts(`hosts: all\ntasks: [${each()}]`);
     expect([run.code, run.log]).to.eql([4, []]);
-    expect(run.errors.map((error) => /'(.*)' needs SSH/.exec(error)?.[1])).to.eql(['web1', 'web2', 'localhost']);
+    expect(run.errors).to.eql(["The module 'work' is written for runbook, so it cannot run on the host 'web1'"]);
   });
 
-  it('that need SSH are refused when a task reaches them, whatever ignores errors', async () => {
+  it('over SSH refuse it when a task reaches them, whatever ignores errors', async () => {
     const run = await onHosts(
       `hosts: a\ntasks: [${each(', delegate_to: web1, when: true, ignore_errors: true')}, ${each()}]`,
     );
@@ -70,10 +70,12 @@ describe('hosts', () => {
     expect(run.log).to.eql(['+web1', '-web1', '+web1', '-web1']);
   });
 
-  it('may become only the user that they already are', async () => {
+  it('run a module written for runbook only as the user that they already are', async () => {
     const as = (user: string) => playTasks([{ work: {}, become: true, become_user: user }], { modules: [worker()] });
     succeeded(await as(String(process.getuid?.())));
-    expect((await as('someone-else')).errors).to.eql(["runbook cannot become the user 'someone-else'"]);
+    expect((await as('someone-else')).errors).to.eql([
+      "The module 'work' is written for runbook, so it cannot run as the user 'someone-else'",
+    ]);
   });
 });
 

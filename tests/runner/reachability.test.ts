@@ -4,7 +4,7 @@ import { expect } from 'chai';
 import { play } from '../support/play.ts';
 
 const PIP = 'pip: {name: kubernetes}';
-const MISSING = "runbook does not have the module 'pip'";
+const MISSING = "The module 'pip' needs Ansible, which is not installed";
 const files = {
   'pip.yml': `- {${PIP}}\n`,
   'guarded.yml': `- {${PIP}, when: false}\n`,

@@ -27,9 +27,7 @@ describe('ansible.cfg in a run', () => {
 
   it('refuses to become the user that it names, unless the task opts out', async () => {
     const settings = '[privilege_escalation]\nbecome = true\nbecome_user = someone-else';
-    expect((await withConfig(settings, 'command: id')).errors).to.eql([
-      "runbook cannot become the user 'someone-else'",
-    ]);
+    expect((await withConfig(settings, 'command: id')).errors).to.eql(["There is no user 'someone-else' to become"]);
     expect((await withConfig(settings, '{command: id, become: false}')).code).to.equal(0);
   });
 

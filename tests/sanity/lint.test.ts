@@ -17,7 +17,7 @@ async function lintIn(cwd: string, playbook: string, inventory: string[] = []) {
     rolesPath: [],
     collectionsPath: [],
   };
-  const findings = await lintPlaybooks([playbook], options);
+  const { findings } = await lintPlaybooks([playbook], options);
   return findings.map(
     ({ position: { file, line }, severity, code }) => `${relative(cwd, file)}:${line} ${severity} ${code}`,
   );
@@ -99,7 +99,7 @@ describe('lint', () => {
       `
 - debug: {msg: "{{ a + }}"} #! error template-syntax-error
   when: a == #! error template-syntax-error
-  loop: "{{ a | nosuch }}" #! error unsupported-filter
+  loop: "{{ a | nosuch }}" #! error not-installed
   loop_control:
     label: "{% if a %}" #! error template-syntax-error
 - debug: {var: "a["} #! error template-syntax-error
@@ -116,13 +116,13 @@ describe('lint', () => {
 `,
       {
         'roles/app/templates/a.j2': 'a\n{% include "part.txt" %}\n',
-        'roles/app/templates/part.txt': 'a\n{{ a is nosuch }} #! error unsupported-test\n',
+        'roles/app/templates/part.txt': 'a\n{{ a is nosuch }} #! error not-installed\n',
         'roles/app/templates/b.txt': 'a\n{% endfor %} #! error template-syntax-error\n',
         'roles/app/templates/go.j2': '{{ .Values.a }} [[ a ]]\n',
         'roles/app/templates/unused.j2': '{{ .Values.a }} #! warning template-syntax-error\n',
         'roles/app/vars/more.yml': 'a: "{{ ) }}" #! error template-syntax-error\n',
         'roles/app/defaults/main.yml': 'a: ["{{ a"] #! error template-syntax-error\n',
-        'group_vars/all.yml': `a: "{{ lookup('a.b.c') }}" #! error unsupported-lookup\n`,
+        'group_vars/all.yml': `a: "{{ lookup('a.b.c') }}" #! error not-installed\n`,
       },
     ));
 
@@ -180,7 +180,7 @@ describe('lint', () => {
         'roles/app/handlers/main.yml': `
 - {name: restart, command: a, listen: topic}
 - {name: "reload {{ name }}", command: a}
-- {name: systemd, service: {name: a}} #! error unsupported-module
+- {name: systemd, service: {name: a}} #! error not-installed
 `,
         'roles/other/handlers/main.yml': '- {name: other, command: a}\n',
       },
@@ -189,24 +189,25 @@ describe('lint', () => {
   it('tells what runbook cannot run, behind includes too', () =>
     inRole('- include_tasks: again.yml\n- include_tasks: "{{ action }}.yml"\n', {
       'roles/app/tasks/again.yml': `
-- community.general.make: {} #! error unsupported-module
+- community.general.make: {} #! error not-installed
 - include_tasks: again.yml
   when: more
 `,
       'roles/app/tasks/install.yml':
-        '- apt: {name: a} #! warning unsupported-module\n- debug: {mgs: a} #! warning unknown-option\n',
+        '- apt: {name: a} #! warning not-installed\n- debug: {mgs: a} #! warning unknown-option\n',
     }));
 
-  it('tells which hosts need another machine, as far as it knows them', () =>
+  it('tells which tasks on other hosts need Ansible, as far as it knows the hosts', () =>
     expectMarked({
       hosts: 'east ansible_connection=local\nweb\nwindows ansible_connection=winrm\n',
       'site.yaml': `
 - {hosts: 'east,localhost,elsewhere', tasks: [command: a]}
 - {hosts: web, tasks: [debug: {msg: a}, {command: a, delegate_to: localhost}]}
 - {hosts: web, connection: local, tasks: [command: a]}
-- {hosts: web, tasks: [command: a, command: b]} #! warning unsupported-connection
-- {hosts: windows, tasks: [command: a]} #! error unsupported-connection
-- {hosts: east, become: yes, tasks: [command: a]} #! warning unsupported-become
+- {hosts: web, tasks: [command: a, command: b]}
+- {hosts: web, tasks: [stat: {path: a}, stat: {path: b}]} #! warning not-installed
+- {hosts: windows, tasks: [command: a]} #! error not-installed
+- {hosts: east, become: yes, tasks: [command: a]}
 `,
     }));
 
@@ -218,8 +219,8 @@ describe('lint', () => {
 - {debug: {}, loop: [1], loop_control: {loop_var: a-b}} #! error invalid-playbook
 - set_fact: {a-b: 1, "{{ c }}": 2} #! error invalid-playbook
 - debug: {msg: "{{ l | selectattr('a', '==', 1) | select(t) | map(attribute='x') | map('upper') }}"}
-- debug: {msg: "{{ l | selectattr('a', 'equals', 1) }}"} #! error unsupported-test
-- debug: {msg: "{{ l | map('ipaddr') }}"} #! error unsupported-filter
+- debug: {msg: "{{ l | selectattr('a', 'equals', 1) }}"} #! error not-installed
+- debug: {msg: "{{ l | map('ipaddr') }}"} #! error not-installed
 `));
 
   it('takes a missing file lightly where the failure is dealt with, and a review without a name', () =>
@@ -233,7 +234,7 @@ describe('lint', () => {
   it('misses a handler beside other faults', () =>
     inRole(`
 - {name: "{{ anything }}", debug: {}, notify: restart} #! error unknown-handler
-- {name: restart, pip: {name: a}} #! error unsupported-module
+- {name: restart, pip: {name: a}} #! error not-installed
 `));
 
   it("knows a project's own modules and filters", () =>

@@ -18,6 +18,9 @@ export interface CommandResult {
   stderr: string;
 }
 
+/** A test uses this machine's Ansible or ssh only if it asks to, so a made-up host name is never looked up. */
+export const ISOLATED = { RUNBOOK_PYTHON: 'none', ANSIBLE_SSH_EXECUTABLE: 'false' };
+
 let built = process.env.RUNBOOK_TEST_BUILT === '1';
 
 /** The path of the command, built from the source as it is now. */
@@ -33,7 +36,7 @@ export function startRunbook(args: string[], { cwd, env, input }: CommandOptions
   const home = tempFolder();
   const child = spawn(process.execPath, [builtCommand(), ...args], {
     cwd: cwd ?? home,
-    env: { PATH: process.env.PATH, HOME: home, ...env },
+    env: { PATH: process.env.PATH, HOME: home, ...ISOLATED, ...env },
   });
   const output = { stdout: '', stderr: '' };
   for (const name of ['stdout', 'stderr'] as const) {

@@ -14,6 +14,7 @@ import { checkResult } from '../../sanity/results.ts';
 import { repeatsFailure } from '../../views/diagnostic.ts';
 import { createStyle } from '../../views/style.ts';
 import { TextView } from '../../views/text.ts';
+import { ISOLATED } from './command.ts';
 import { streamProblems } from './events.ts';
 import { tempFolder } from './folders.ts';
 
@@ -137,7 +138,10 @@ export async function play(playbook: string | string[], options: TestPlayOptions
     { out: append, error: append, size: () => undefined },
     { style: createStyle(false), verbosity: options.verbosity ?? 0, cwd, profile: false, live: false },
   );
-  const engine = new Engine({ cwd, env: { PATH: process.env.PATH, HOME: tempFolder(), ...options.env } });
+  const engine = new Engine({
+    cwd,
+    env: { PATH: process.env.PATH, HOME: tempFolder(), ...ISOLATED, ...options.env },
+  });
   const session = engine.session({
     operation: options.check ? 'plan' : 'apply',
     signal: options.signal ?? new AbortController().signal,

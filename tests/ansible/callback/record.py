@@ -1,4 +1,4 @@
-"""Prints one JSON line for each finished task and loop item, and one for the recap, for tests/ansible/run.ts to read."""
+"""Prints one JSON line for each finished task and loop item, and one for the recap, for tests/ansible/run.ts."""
 
 import json
 from collections.abc import Iterable, Mapping

@@ -1,0 +1,394 @@
+"""Runs modules and programs on a host, for as long as its standard input is open.
+
+It needs only the standard library of Python 3.7. Each request and reply is one line of JSON with an `id`.
+"""
+
+from __future__ import annotations
+
+import atexit
+import base64
+import contextlib
+import gc
+import glob
+import grp
+import hashlib
+import importlib
+import inspect
+import io
+import json
+import os
+import pwd
+import runpy
+import select
+import shutil
+import signal
+import site
+import stat
+import subprocess
+import sys
+import tempfile
+import time
+import traceback
+import types
+import zipfile
+from typing import Any, Callable
+
+CHUNK = 1 << 20
+# How long to read on after a program has exited, while something that it left behind holds its output open.
+GRACE_SECONDS = 1.0
+# The agent has no descriptor above those that `select` can watch.
+SELECT_LIMIT = 1024
+
+
+ALWAYS_NEEDED = [
+    "basic",
+    "_internal._ansiballz._loader",
+    "_internal._json._profiles._module_legacy_c2m",
+    "_internal._json._profiles._module_legacy_m2c",
+]
+
+
+class Job:
+    """A running child, whose output is passed on as it comes."""
+
+    def __init__(self, pid: int, pipes: dict[int, str], poll: Callable[[], int | None]) -> None:
+        self.pid = pid
+        self.pipes = pipes
+        self.poll = poll
+        self.code: int | None = None
+        self.exited_at = 0.0
+
+    def is_over(self) -> bool:
+        if self.code is None:
+            self.code = self.poll()
+            self.exited_at = time.monotonic()
+        return self.code is not None and (not self.pipes or time.monotonic() - self.exited_at > GRACE_SECONDS)
+
+    def stop(self) -> None:
+        with contextlib.suppress(OSError):
+            os.killpg(self.pid, signal.SIGTERM)
+
+
+def preload(names: list[str]) -> None:
+    """Imports these once, for all forks."""
+    for name in names:
+        with contextlib.suppress(Exception):
+            importlib.import_module(name)
+    gc.freeze()
+
+
+def skip_source_lines() -> None:
+    """From 2.19 each deprecation asks who called, and `inspect` would read the source of every frame to say so."""
+
+    def stack() -> list[Any]:
+        walked = traceback.walk_stack(sys._getframe(1))
+        return [
+            inspect.FrameInfo(frame, frame.f_code.co_filename, line, frame.f_code.co_name, None, None)
+            for frame, line in walked
+        ]
+
+    asker = sys.modules.get("ansible.module_utils._internal._stack")
+    if asker and hasattr(asker, "_inspect"):
+        vars(asker)["_inspect"] = types.SimpleNamespace(**{**vars(inspect), "stack": stack})
+
+
+def note_standard_imports(path: str, before: set[str]) -> None:
+    """Another library is not preloaded: a task may yet install or upgrade it."""
+    standard = getattr(sys, "stdlib_module_names", ())
+    with open(f"{path}.{os.getpid()}", "w") as file:
+        json.dump([name for name in sys.modules if name not in before and name.partition(".")[0] in standard], file)
+    os.replace(file.name, path)
+
+
+def use_bundle(folder: str) -> None:
+    """Points the packages that are already imported at another bundle's files."""
+    sys.path.insert(0, folder)
+    for name, package in sys.modules.items():
+        if name.partition(".")[0] == "ansible" and hasattr(package, "__path__"):
+            package.__path__ = [os.path.join(folder, *name.split("."))]
+
+
+def run_as_main(folder: str, main: str, arguments: str, env: dict[str, str], imports: str | None) -> None:
+    os.environ.update(env)
+    tempfile.tempdir = None
+    # An earlier task may have installed the user's first library.
+    if site.ENABLE_USER_SITE and site.USER_SITE and site.USER_SITE not in sys.path:
+        site.addusersitepackages(None)
+    if imports:
+        atexit.register(note_standard_imports, imports, set(sys.modules))
+    use_bundle(folder)
+    params = ('{"ANSIBLE_MODULE_ARGS": ' + arguments + "}").encode()
+    if os.path.exists(os.path.join(folder, "ansible/module_utils/_internal/_ansiballz/_loader.py")):
+        loader = importlib.import_module("ansible.module_utils._internal._ansiballz._loader")
+        loader.run_module(json_params=params, profile="legacy", module_fqn=main, modlib_path=folder, extensions={})
+    vars(importlib.import_module("ansible.module_utils.basic"))["_ANSIBLE_ARGS"] = params
+    runpy.run_module(main, {"_module_fqn": main, "_modlib_path": folder}, "__main__", alter_sys=True)
+
+
+def run_to_the_end(work: Callable[[], None]) -> int:
+    """As the interpreter would end a script, since a fork must not unwind into the agent's own code."""
+    code = 0
+    try:
+        work()
+    except SystemExit as stop:
+        if isinstance(stop.code, str):
+            print(stop.code, file=sys.stderr)
+        code = stop.code if isinstance(stop.code, int) else int(stop.code is not None)
+    except BaseException:
+        traceback.print_exc()
+        code = 1
+    atexit._run_exitfuncs()
+    sys.stdout.flush()
+    sys.stderr.flush()
+    return code
+
+
+class ModuleFork(Job):
+    """A fork that waits to be told which module to run."""
+
+    def __init__(self) -> None:
+        (order_end, self._order), (out, out_end), (err, err_end), (status, status_end) = (os.pipe() for _ in range(4))
+        pid = os.fork()
+        if pid == 0:
+            try:
+                self._work(order_end, out_end, err_end, status_end)
+            finally:
+                os._exit(1)
+        for end in (order_end, out_end, err_end, status_end):
+            os.close(end)
+        self._exit_code: int | None = None
+        super().__init__(pid, {out: "stdout", err: "stderr", status: "status"}, self.reap)
+
+    def start(self, **order: Any) -> None:
+        with open(self._order, "w") as pipe:
+            json.dump(order, pipe)
+
+    def reap(self) -> int | None:
+        if self._exit_code is None:
+            done, status = os.waitpid(self.pid, os.WNOHANG)
+            if done:
+                self._exit_code = -os.WTERMSIG(status) if os.WIFSIGNALED(status) else os.WEXITSTATUS(status)
+        return self._exit_code
+
+    @staticmethod
+    def _work(order: int, out: int, err: int, status: int) -> None:
+        os.setsid()
+        signal.set_wakeup_fd(-1)
+        for number in (signal.SIGCHLD, signal.SIGTERM, signal.SIGHUP):
+            signal.signal(number, signal.SIG_DFL)
+        for target, source in enumerate((out, err, order, status), start=1):
+            os.dup2(source, target, inheritable=target < 3)
+        # A daemon that the module starts must not hold the connection open.
+        os.closerange(5, SELECT_LIMIT)
+        with open(3) as pipe:
+            params = json.load(pipe)
+        pid = os.getpid()
+        code = run_to_the_end(lambda: run_as_main(**params))
+        # Tearing a process down takes a good part of a small module's time, and need not be waited for.
+        if os.getpid() == pid:
+            os.write(4, str(code).encode())
+            os.closerange(1, 5)
+        os._exit(code)
+
+
+def account(find: Callable[[int], Any], number: int) -> str:
+    try:
+        return str(find(number)[0])
+    except KeyError:
+        return str(number)
+
+
+class Agent:
+    """Its methods without an underscore are the requests."""
+
+    def __init__(self, folder: str) -> None:
+        self._folder = folder
+        self._jobs: dict[int, Job] = {}
+        self._uploads = 0
+        self._spare: ModuleFork | None = None
+        self._unreaped: list[ModuleFork] = []
+        # The bundles whose imports from the standard library have been preloaded.
+        self._warm: set[str] = set()
+        self._output = os.fdopen(os.dup(1), "wb")
+        self._input = os.dup(0)
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        os.dup2(2, 1)
+
+    def hello(self) -> dict[str, Any]:
+        return {"env": dict(os.environ), "python": sys.executable}
+
+    def load(self, name: str, data: str) -> None:
+        folder = os.path.join(self._folder, name)
+        zipfile.ZipFile(io.BytesIO(base64.b64decode(data))).extractall(folder)
+        if "ansible" in sys.modules:
+            return
+        sys.path.insert(0, folder)
+        preload(["ansible.module_utils." + each for each in ALWAYS_NEEDED])
+        sys.path.remove(folder)
+        skip_source_lines()
+
+    def module(self, bundle: str, main: str, arguments: str, env: dict[str, str]) -> Job:
+        folder = os.path.join(self._folder, bundle)
+        imports = os.path.join(folder, "imports.json")
+        if bundle not in self._warm and os.path.exists(imports):
+            self._warm.add(bundle)
+            with open(imports) as file:
+                preload(json.load(file))
+        fork = self._spare or ModuleFork()
+        # The next fork is made while this one works.
+        fork.start(
+            folder=folder, main=main, arguments=arguments, env=env, imports=None if bundle in self._warm else imports
+        )
+        self._spare = ModuleFork()
+        self._unreaped.append(fork)
+        return fork
+
+    def execute(self, argv: list[str], env: dict[str, str], cwd: str | None, data: str) -> Job:
+        (out, out_end), (err, err_end) = os.pipe(), os.pipe()
+        try:
+            with tempfile.TemporaryFile(dir=self._folder) if data else open(os.devnull, "w+b") as stdin:
+                stdin.write(base64.b64decode(data))
+                stdin.seek(0)
+                whole = {**os.environ, **env}
+                child = subprocess.Popen(
+                    argv, stdin=stdin, stdout=out_end, stderr=err_end, env=whole, cwd=cwd, start_new_session=True
+                )
+        except Exception:
+            os.close(out)
+            os.close(err)
+            raise
+        finally:
+            os.close(out_end)
+            os.close(err_end)
+        return Job(child.pid, {out: "stdout", err: "stderr"}, child.poll)
+
+    def cancel(self, job: int) -> None:
+        if job in self._jobs:
+            self._jobs[job].stop()
+
+    def matches(self, pattern: str, cwd: str) -> bool:
+        return bool(glob.glob(os.path.join(glob.escape(cwd), pattern)))
+
+    def probe(self, path: str, follow: bool) -> dict[str, Any] | None:
+        try:
+            stats = os.stat(path, follow_symlinks=follow)
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        checksum = hashlib.sha1()
+        is_file = stat.S_ISREG(stats.st_mode)
+        is_readable = is_file and os.access(path, os.R_OK)
+        if is_readable:
+            with open(path, "rb") as file:
+                for chunk in iter(lambda: file.read(CHUNK), b""):
+                    checksum.update(chunk)
+        return {
+            "type": "directory" if os.path.isdir(path) else "file" if is_file else "other",
+            "checksum": checksum.hexdigest() if is_readable else None,
+            "mode": stat.S_IMODE(stats.st_mode),
+            "size": stats.st_size,
+            "uid": stats.st_uid,
+            "gid": stats.st_gid,
+            "owner": account(pwd.getpwuid, stats.st_uid),
+            "group": account(grp.getgrgid, stats.st_gid),
+        }
+
+    def put(self, path: str | None, data: str) -> str:
+        """Adds to a temporary file, or starts one."""
+        if path is None:
+            self._uploads += 1
+            path = os.path.join(self._folder, f"upload-{self._uploads}")
+        with open(path, "ab") as file:
+            file.write(base64.b64decode(data))
+        return path
+
+    def discard(self, path: str) -> None:
+        with contextlib.suppress(FileNotFoundError):
+            os.unlink(os.path.join(self._folder, os.path.basename(path)))
+
+    def get(self, path: str, offset: int) -> str:
+        with open(path, "rb") as file:
+            file.seek(offset)
+            return base64.b64encode(file.read(CHUNK)).decode()
+
+    def _send(self, **message: Any) -> None:
+        self._output.write(json.dumps(message).encode() + b"\n")
+        self._output.flush()
+
+    def _pipes(self) -> dict[int, int]:
+        return {pipe: number for number, job in self._jobs.items() for pipe in job.pipes}
+
+    def _handle(self, line: bytes) -> None:
+        request = json.loads(line)
+        try:
+            result = getattr(self, request["method"])(**request["params"])
+        except Exception as error:
+            self._send(id=request["id"], error=str(error), errno=getattr(error, "errno", None))
+            return
+        if isinstance(result, Job):
+            self._jobs[request["id"]] = result
+        else:
+            self._send(id=request["id"], result=result)
+
+    def _pass_on(self, number: int, pipe: int) -> None:
+        pipes = self._jobs[number].pipes
+        data = os.read(pipe, CHUNK)
+        if data and pipes[pipe] == "status":
+            self._jobs[number].code, self._jobs[number].exited_at = int(data), time.monotonic()
+        elif data:
+            self._send(id=number, stream=pipes[pipe], data=base64.b64encode(data).decode())
+        else:
+            os.close(pipe)
+            del pipes[pipe]
+
+    def _finish_jobs(self) -> None:
+        self._unreaped = [fork for fork in self._unreaped if fork.reap() is None]
+        for number, job in list(self._jobs.items()):
+            if job.is_over():
+                for pipe in self._jobs.pop(number).pipes:
+                    os.close(pipe)
+                self._send(id=number, result=job.code)
+
+    def _serve(self) -> None:
+        woken, wake = os.pipe()
+        os.set_blocking(wake, False)
+        signal.set_wakeup_fd(wake)
+        signal.signal(signal.SIGCHLD, lambda *_: None)
+        unread = bytearray()
+        self._output.write(b"runbook-agent-ready\n")
+        self._output.flush()
+        try:
+            while True:
+                pipes = self._pipes()
+                is_in_grace = any(job.code is not None for job in self._jobs.values())
+                ready, _, _ = select.select([self._input, woken, *pipes], [], [], 0.1 if is_in_grace else None)
+                for pipe in set(ready) & set(pipes):
+                    self._pass_on(pipes[pipe], pipe)
+                if woken in ready:
+                    os.read(woken, CHUNK)
+                self._finish_jobs()
+                if self._input in ready:
+                    data = os.read(self._input, CHUNK)
+                    if not data:
+                        return
+                    unread += data
+                    if b"\n" in data:
+                        *lines, unread = unread.split(b"\n")
+                        for line in lines:
+                            self._handle(bytes(line))
+        finally:
+            for job in self._jobs.values():
+                job.stop()
+
+
+def main() -> None:
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, lambda *_: sys.exit(1))
+    folder = tempfile.mkdtemp(prefix="runbook-")
+    try:
+        Agent(folder)._serve()
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+    os._exit(0)
+
+
+main()

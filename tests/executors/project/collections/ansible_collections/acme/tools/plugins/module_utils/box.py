@@ -1,0 +1,2 @@
+def boxed(text):
+    return f"[{text}]"

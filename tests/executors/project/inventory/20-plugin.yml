@@ -1,0 +1,2 @@
+plugin: counted
+names: [beta]

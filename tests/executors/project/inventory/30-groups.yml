@@ -1,0 +1,2 @@
+plugin: constructed
+keyed_groups: [{key: size | string, prefix: size}]
