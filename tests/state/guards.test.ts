@@ -123,7 +123,7 @@ describe('the guards before a deletion', () => {
     const pod = (name: string) => ({ volumes: [{ name: 'a', configMap: { name } }] });
     const tasks = (name: string) => [
       b.task(name, { name: 'config' }),
-      task(workload('Deployment', 'app', pod(name), { minReadySeconds: 3600 })),
+      task(workload('Deployment', 'app', pod(name), { minReadySeconds: 500 })),
     ];
     succeeded(await b.play(tasks('one')));
     await eventually(async () => (await b.cluster.get(path('pods'))).items.length > 0);
