@@ -4,12 +4,15 @@ import { expect } from 'chai';
 import { readVars, trustData } from '../../loader/data.ts';
 import { loadInventory } from '../../loader/inventory/index.ts';
 import { loadPlaybooks } from '../../loader/load.ts';
+import { ModuleError } from '../../module_utils/errors.ts';
+import { defineModule } from '../../module_utils/module.ts';
 import { OWN_MODULE_TRAITS } from '../../module_utils/traits.ts';
 import { createRegistry } from '../../modules/registry.ts';
 import type { OutlineTask } from '../../runner/tracking/ledger.ts';
 import type { RunOptions } from '../../runner/options.ts';
 import { runPlaybooks } from '../../runner/run.ts';
 import { tempFolder } from '../support/folders.ts';
+import { playTasks } from '../support/play.ts';
 import { worker } from './support.ts';
 
 async function record(tasks: string, files: Record<string, string> = {}, options: Partial<RunOptions> = {}) {
@@ -236,6 +239,14 @@ describe('a plan', () => {
       `\n- {name: ${name}, debug: {msg: "{{ lookup('pipe', 'false') }}"}, ignore_errors: true}`;
     const { results } = await record(`${read('before')}\n- work: {change: true}${read('after')}`, {}, { plan: true });
     expect([results.before, results.after]).to.eql(['failed', 'unknown']);
+  });
+
+  it("does not excuse a module's failure by the words in its message", async () => {
+    const run = () => Promise.reject(new ModuleError('credentials not found'));
+    const modules = [defineModule({ name: 'login', spec: {}, checkMode: 'full', run })];
+    expect((await playTasks([{ command: 'true' }, { login: {} }], { modules, check: true, plan: true })).code).to.equal(
+      2,
+    );
   });
 
   it('still fails on a mistake', async () => {
