@@ -21,6 +21,7 @@ export interface PlayFlags extends DisplayFlags, ConnectionFlags {
   readonly vaultId?: string[];
   readonly vaultPasswordFile?: string[];
   readonly askVaultPass?: boolean;
+  readonly ansibleVersion?: string;
   readonly sandbox?: boolean;
   readonly check?: boolean;
   readonly diff?: boolean;
@@ -65,6 +66,7 @@ export function addPlayFlags(command: Command): Command {
     .option('--force-handlers', 'run handlers even after a failure')
     .option('-M, --module-path <folders>', 'more folders of Python modules', collect)
     .option('--python-module <name>', "run Ansible's own module in place of the native one", collect)
+    .option('--ansible-version <version>', 'follow the rules of this ansible-core, such as 2.18')
     .option('--sandbox', 'run against a throwaway cluster')
     .optionsGroup('Connecting:')
     .option('-c, --connection <type>', 'ssh, local, or another connection plugin')

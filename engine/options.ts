@@ -34,6 +34,8 @@ export interface PlayOptions extends StateOptions, Omit<ConnectionFlags, 'askPas
   readonly prune?: boolean | undefined;
   readonly allowMassPrune?: boolean | undefined;
   readonly sandbox?: boolean | undefined;
+  /** Such as `'2.18'`. */
+  readonly ansibleVersion?: string | undefined;
 }
 
 /** `PlayOptions`, and what only runbook's own commands and tests may set. */
@@ -93,6 +95,7 @@ const OF_RUNS = {
   vaultPasswordFiles: 'array',
   prune: 'boolean',
   sandbox: 'boolean',
+  ansibleVersion: 'string',
 };
 
 const OF_DELETING = { state: 'string', allow: 'array', yes: 'boolean', deleteTimeout: 'number' };

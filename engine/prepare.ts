@@ -1,10 +1,12 @@
 /** Readies one run: its project, and the variables and inventory that are its own. */
+import { dirname, resolve } from 'node:path';
 import { diagnosticAt } from '../events/diagnostics.ts';
 import { readVars, trustData } from '../loader/data.ts';
 import { parseExtraVars } from '../loader/extra-vars.ts';
 import { loadInventory } from '../loader/inventory/index.ts';
 import type { Project } from '../loader/load.ts';
 import type { Problem } from '../loader/playbook.ts';
+import { projectSetting } from '../loader/project-file.ts';
 import { Vault } from '../loader/vault.ts';
 import { compactJson, parseJson } from '../module_utils/json.ts';
 import type { Dict } from '../module_utils/values.ts';
@@ -23,6 +25,8 @@ export interface PreparedRun {
 /** Reads all that a run needs, and reports every problem. Gives `undefined` when the playbooks are not fit to run. */
 export async function prepareRun(session: Session, settings: PlaySettings): Promise<PreparedRun | undefined> {
   const { cwd, env, emit, signal, clock, secret, prompt, stats, pool } = session;
+  const folder = dirname(resolve(cwd, settings.playbooks[0] ?? ''));
+  const ansibleVersion = projectSetting('ansible_version', settings.ansibleVersion, { folder, cwd, env });
   const source = await session.projects.sourceFor(session, settings);
   const { config } = source;
   const vault = new Vault(source.passwords, secret);
@@ -71,6 +75,7 @@ export async function prepareRun(session: Session, settings: PlaySettings): Prom
     worker,
     verbosity: settings.verbosity ?? 0,
     language: config.language,
+    ansibleVersion,
     configFile: config.file,
     env,
     signal,

@@ -33,6 +33,7 @@ export interface LanguageSettings {
   readonly DEFAULT_BECOME_USER: string;
   readonly DEFAULT_EXECUTABLE: string;
   readonly DEFAULT_GATHERING: string;
+  readonly DEFAULT_JINJA2_NATIVE: boolean;
   readonly DEFAULT_MANAGED_STR: string | null;
   readonly DEFAULT_NO_LOG: boolean;
   readonly DEFAULT_REMOTE_USER: string | null;
@@ -178,6 +179,7 @@ export function readConfig(cwd: string, env: Environment): Config {
       DEFAULT_BECOME_USER: word('privilege_escalation.become_user', 'ANSIBLE_BECOME_USER') ?? 'root',
       DEFAULT_EXECUTABLE: word('defaults.executable', 'ANSIBLE_EXECUTABLE') ?? '/bin/sh',
       DEFAULT_GATHERING: word('defaults.gathering', 'ANSIBLE_GATHERING', /^(?:implicit|explicit|smart)$/) ?? 'implicit',
+      DEFAULT_JINJA2_NATIVE: flag('defaults.jinja2_native', 'ANSIBLE_JINJA2_NATIVE'),
       DEFAULT_MANAGED_STR: settings.get('defaults.ansible_managed')?.text ?? null,
       DEFAULT_NO_LOG: flag('defaults.no_log', 'ANSIBLE_NO_LOG'),
       DEFAULT_REMOTE_USER: word('defaults.remote_user', 'ANSIBLE_REMOTE_USER') ?? null,

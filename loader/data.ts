@@ -5,7 +5,15 @@ import { readText } from '../module_utils/files.ts';
 import { pythonStr, pythonType } from '../module_utils/python/repr.ts';
 import { dictEntries, dictFrom, isDict, type Value } from '../module_utils/values.ts';
 import { parseSource, positionOf, type SourceValue, Tagged, type YamlOptions } from '../module_utils/yaml/parse.ts';
-import { Deferred, type Source, type SourceDict, Template, trust, type WrittenTexts } from '../templating/source.ts';
+import {
+  Deferred,
+  KeptText,
+  type Source,
+  type SourceDict,
+  Template,
+  trust,
+  type WrittenTexts,
+} from '../templating/source.ts';
 import { isVaultText, Vault } from './vault.ts';
 
 export function isMapping<T extends Source | SourceValue | undefined>(
@@ -92,7 +100,7 @@ export function readVars(
 
 /** The data as its author wrote it, with templates as text and encrypted values left out. */
 export function asWritten(source: Source | undefined): Value {
-  if (source instanceof Template) return source.text;
+  if (source instanceof Template || source instanceof KeptText) return source.text;
   if (source instanceof Deferred) return '!vault';
   if (Array.isArray(source)) return source.map(asWritten);
   if (isMapping(source)) return dictFrom(dictEntries(source).map(([key, item]) => [key, asWritten(item)]));

@@ -5,6 +5,7 @@ import { type Environment, expandPath, isFile, readText } from '../module_utils/
 import { didYouMean } from '../module_utils/suggest.ts';
 import { type Dict, isDict, type Value } from '../module_utils/values.ts';
 import { keyPositionOf, parseSource, positionOf } from '../module_utils/yaml/parse.ts';
+import { parseAnsibleVersion } from './ansible-version.ts';
 
 interface Setting {
   readonly flag: string;
@@ -38,6 +39,13 @@ const SETTINGS = {
         ? names.map((name) => name.trim())
         : undefined;
     },
+  },
+  ansible_version: {
+    flag: '--ansible-version',
+    variable: 'RUNBOOK_ANSIBLE_VERSION',
+    expected: 'a release of ansible-core from 2.15 to 2.20',
+    hint: 'Write, for example: ansible_version: "2.18"',
+    parse: parseAnsibleVersion,
   },
 } satisfies Record<string, Setting>;
 

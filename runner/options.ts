@@ -1,4 +1,5 @@
 import type { Worker } from '../executors/python/worker.ts';
+import type { AnsibleVersion } from '../loader/ansible-version.ts';
 import type { LanguageSettings } from '../loader/config.ts';
 import type { ConnectionSettings } from '../loader/connection-settings.ts';
 import type { Inventory } from '../loader/inventory/index.ts';
@@ -42,6 +43,7 @@ export interface RunOptions extends Selection {
   readonly worker?: Worker | undefined;
   readonly verbosity?: number | undefined;
   readonly language?: LanguageSettings | undefined;
+  readonly ansibleVersion?: AnsibleVersion | undefined;
   /** For `ansible_config_file`. */
   readonly configFile?: string | undefined;
   /** On abort nothing new starts, and running tasks settle. */

@@ -49,7 +49,7 @@ export type FindExternal = (
 ) => (ExternalPlugin & { readonly exists?: () => Promise<boolean> }) | undefined;
 
 /** Where plugins come from, apart from the builtins. */
-export type PluginSources = Pick<Environment, 'plugins' | 'external' | 'overridden'>;
+export type PluginSources = Pick<Environment, 'plugins' | 'external' | 'overridden' | 'older'>;
 
 /**
  * A lookup or an environment variable by its name, or a file or pattern by its absolute path. `run-time` is anything
@@ -63,6 +63,9 @@ export interface TimeLimit {
   readonly failure: Error;
 }
 
+/** The rules of ansible-core 2.15 to 2.18. `native` is for its `jinja2_native` setting. */
+export type OlderRules = 'literals' | 'native';
+
 /** All that a template can reach. It is cheap to make one for each task or loop item. */
 export interface Environment {
   readonly variables: Variables;
@@ -71,6 +74,7 @@ export interface Environment {
   readonly context: RunContext;
   /** The strings that a condition in `{{ }}` may give, to be evaluated in turn. */
   readonly written?: WrittenTexts | undefined;
+  readonly older?: OlderRules | undefined;
   readonly plugins?: Plugins | undefined;
   /** Is asked for a name, as it was written, that neither `plugins` nor a builtin has. */
   readonly external?: FindExternal | undefined;

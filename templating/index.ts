@@ -1,19 +1,20 @@
 import type { Position } from '../module_utils/errors.ts';
 import type { TemplateOptions } from '../module_utils/module.ts';
 import { dictEntries, dictFrom, isDict, type Value } from '../module_utils/values.ts';
+import { decide } from './conditions.ts';
 import type { Environment } from './environment.ts';
-import { fail } from './errors.ts';
-import { isWrapped } from './inspect.ts';
 import { callLoopLookup } from './lookups/call.ts';
+import { OMIT_TEXT, withoutOmitted } from './older/omit.ts';
+import { addWritten } from './older/provenance.ts';
 import { applyPlugin, findPlugin } from './plugins.ts';
 import { OMIT } from './python/markers.ts';
-import { toText, truthy, typeName } from './python/protocols.ts';
+import { toText } from './python/protocols.ts';
 import { Evaluation, type Evaluator } from './runtime/evaluation.ts';
 import { locate, type Origin } from './runtime/locate.ts';
 import { renderTemplate, renderTemplateFile, renderText } from './runtime/render.ts';
 import { Scope } from './runtime/scope.ts';
 import { finalize, finalizeForText, toValue } from './runtime/finalize.ts';
-import { needsRendering, type Source, Template } from './source.ts';
+import { assembled, KeptText, needsRendering, type Source, Template } from './source.ts';
 import { after, type Awaitable, catching, mapInOrder } from './waiting.ts';
 
 export type {
@@ -24,6 +25,7 @@ export type {
   ReadKind,
   Lookup,
   LookupContext,
+  OlderRules,
   Plugins,
   UserFunction,
 } from './environment.ts';
@@ -58,33 +60,65 @@ async function evaluating<T>(
   return located(origin, source, () => step(new Scope(new Evaluation(environment, evaluator))));
 }
 
-function renderWith<T>(finish: (value: unknown) => T, root: Source, environment: Environment): Promise<T> {
-  return evaluating(environment, undefined, '', (scope) => {
+/** `finish` is given each template's value, and the scope that it was rendered for. */
+function renderWith<T>(
+  finish: (value: unknown, scope: Scope) => T,
+  root: Source,
+  environment: Environment,
+): Promise<T> {
+  return evaluating(environment, undefined, '', ({ evaluation }) => {
     const visit = (source: Source): unknown => {
       if (!needsRendering(source)) return source;
-      if (Array.isArray(source))
-        return after(mapInOrder(source, visit), (items) => items.filter((item) => item !== undefined));
+      if (Array.isArray(source)) {
+        const items = mapInOrder(source, visit);
+        return after(items, (ready) => assembled(ready.filter((item) => item !== undefined) as Source[]));
+      }
       if (isDict(source)) {
         const entries = mapInOrder(dictEntries<Source>(source), ([key, item]) =>
-          after(visit(item), (value) => [key, value] as const),
+          after(visit(item), (value) => [key, value as Source] as const),
         );
-        return after(entries, (ready) => dictFrom(ready.filter(([, item]) => item !== undefined)));
+        return after(entries, (ready) => assembled(dictFrom(ready.filter(([, item]) => item !== undefined))));
       }
-      if (!(source instanceof Template)) return after(scope.inner().open(source), finish);
-      return located(source.position, source.text, () => after(renderTemplate(source, scope.inner()), finish));
+      const scope = new Scope(evaluation);
+      evaluation.hasReadData = false;
+      if (!(source instanceof Template)) return after(scope.open(source), (value) => finish(value, scope));
+      return located(source.position, source.text, () =>
+        after(renderTemplate(source, scope), (value) => {
+          const finished = finish(value, scope);
+          if (scope.older && environment.written && !evaluation.hasReadData) addWritten(value, environment.written);
+          return finished;
+        }),
+      );
     };
     return visit(root) as Awaitable<T>;
   });
 }
 
+async function dropOmitted<T>(rendering: Promise<T>): Promise<T | undefined> {
+  const value = await rendering;
+  return value === OMIT_TEXT ? undefined : withoutOmitted(value);
+}
+
 /** Renders every template in a value, dropping omitted keys and items. Gives `undefined` if it is all omitted. */
 export function render(source: Source, environment: Environment): Promise<Value | undefined> {
+  const rendering = renderWith(toValue, source, environment);
+  return environment.older ? dropOmitted(rendering) : rendering;
+}
+
+/** As `render`, for the items of `loop`. Under the older rules they keep `omit`, for the task to drop. */
+export function renderItems(source: Source, environment: Environment): Promise<Value | undefined> {
   return renderWith(toValue, source, environment);
+}
+
+function toVariable(value: unknown, { older }: Scope): Source | undefined {
+  if (older?.isKept(value) && value !== OMIT_TEXT) return new KeptText(value);
+  return value === OMIT ? undefined : (finalize(value) as Source);
 }
 
 /** As `render`, for a value that will be a variable again (set_fact), so that a datetime stays one. */
 export function renderVariable(source: Source, environment: Environment): Promise<Source | undefined> {
-  return renderWith((value) => (value === OMIT ? undefined : (finalize(value) as Source)), source, environment);
+  const rendering = renderWith(toVariable, source, environment);
+  return environment.older ? dropOmitted(rendering) : rendering;
 }
 
 /** Evaluates a bare expression, as in `debug: var=`. The caller vouches that an author wrote it. */
@@ -93,29 +127,10 @@ export function evaluate(
   environment: Environment,
   position?: Position,
 ): Promise<Value | undefined> {
+  const [text, form] = environment.older ? [`{{ ${expression} }}`, 'template' as const] : [expression];
   return evaluating(environment, position, expression, (scope) =>
-    after(renderText(expression, 'expression', position, scope), toValue),
+    after(renderText(text, form ?? 'expression', position, scope), toValue),
   );
-}
-
-function allowsBroken(scope: Scope): boolean {
-  return scope.evaluation.environment.settings?.().ALLOW_BROKEN_CONDITIONALS === true;
-}
-
-function decide(condition: Source, scope: Scope, position: Position | undefined): unknown {
-  const text = condition instanceof Template ? condition.text : condition;
-  // An empty item in a list of conditions.
-  if (text === null) return true;
-  if (typeof text !== 'string') return scope.open(text);
-  if (text.trim() === '') return allowsBroken(scope) || fail('Empty conditional expressions are not allowed');
-  if (!isWrapped(text)) return renderText(text, 'condition', position, scope);
-  return after(renderText(text, 'template', position, scope), (result) => {
-    if ((result === null || result === '') && allowsBroken(scope)) return true;
-    if (typeof result !== 'string') return result;
-    if (scope.evaluation.environment.written?.has(result))
-      return renderText(result, 'condition', position, new Scope(scope.evaluation));
-    return fail('Encountered untrusted template or expression', 'Write the condition without {{ }} around it.');
-  });
 }
 
 /** One condition of `when`, `until` or `that`: a boolean, a string that an author wrote, or a Template. */
@@ -123,14 +138,7 @@ export function isTrue(condition: Source, environment: Environment, position?: P
   const [text, origin] =
     condition instanceof Template ? [condition.text, condition.position ?? position] : [condition, position];
   return evaluating(environment, origin, typeof text === 'string' ? text : '', (scope) =>
-    after(decide(condition, scope, origin), (result) => {
-      if (typeof result === 'boolean') return result;
-      if (allowsBroken(scope)) return truthy(result);
-      return fail(
-        `Conditional result (${toText(truthy(result))}) was derived from value of type '${typeName(result)}'. Conditionals must have a boolean result`,
-        "Compare the value, or add '| bool' or 'is truthy'.",
-      );
-    }),
+    decide(condition, scope, origin),
   );
 }
 

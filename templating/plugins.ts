@@ -7,6 +7,7 @@ import { Fault, fail } from './errors.ts';
 import { filters } from './filters/index.ts';
 import { tests } from './jinja-tests/index.ts';
 import { externalContext } from './lookups/context.ts';
+import { noteFilterResult, olderFilters, onUndefined } from './older/plugins.ts';
 import { firstUndefined, pluginFailure } from './plugin-errors.ts';
 import { shortName } from './plugin-names.ts';
 import type { Invoke } from './python/functions.ts';
@@ -67,11 +68,12 @@ export function pluginNames(kind: PluginKind, plugins: Plugins | undefined): str
 export function findPlugin(
   kind: PluginKind,
   name: string,
-  { plugins, external, overridden }: PluginSources,
+  { plugins, external, overridden, older }: PluginSources,
 ): Plugin | undefined {
   const own = (kind === 'filter' ? plugins?.filters : plugins?.tests)?.get(name);
   if (own) return { invoke: userInvoke(own), isOwn: true };
-  const builtin = (kind === 'filter' ? filters : tests).find(shortName(name));
+  const replaced = older && kind === 'filter' ? olderFilters.find(shortName(name)) : undefined;
+  const builtin = replaced ?? (kind === 'filter' ? filters : tests).find(shortName(name));
   if (builtin && !(overridden?.size && overridden.has(`${kind} ${name}`))) return { invoke: builtin };
   const other = external?.(kind, name);
   return other && { exists: other.exists, invoke: externalInvoke(other) };
@@ -96,17 +98,21 @@ export function applyPlugin(
     findPlugin(kind, name, environment) ??
     fail(`No ${kind} named '${name}'`, didYouMean(name, pluginNames(kind, environment.plugins)));
   const marker = firstUndefined(args, keywords);
-  if (marker && !SEES_UNDEFINED.has(shortName(name))) return marker;
+  if (marker && !SEES_UNDEFINED.has(shortName(name)))
+    return scope.older ? onUndefined(kind, shortName(name), marker) : marker;
   const finish = (returned: unknown): unknown => {
     try {
       const result = isOwn ? fromUser(returned) : returned;
       if (kind === 'test') return truthy(result);
+      if (scope.older) noteFilterResult(scope.older, shortName(name), result);
       if (typeof result !== 'object') return result;
-      if (READS_ITEMS.has(shortName(name)))
+      if (!scope.older && READS_ITEMS.has(shortName(name)))
         for (const list of [...args, result].filter(isList)) readEach(list, defined);
       return withoutRange(result);
     } catch (error) {
-      return error instanceof NotReady ? error.until.then(() => finish(returned)) : pluginFailure(kind, name, error);
+      return error instanceof NotReady
+        ? error.until.then(() => finish(returned))
+        : scope.settle(pluginFailure(kind, name, error));
     }
   };
   // `after` and `catching`, written out: this runs for each item of `map` and `select`.
@@ -114,7 +120,7 @@ export function applyPlugin(
   try {
     returned = invoke(scope, args, keywords);
   } catch (error) {
-    if (!(error instanceof NotReady)) return pluginFailure(kind, name, error);
+    if (!(error instanceof NotReady)) return scope.settle(pluginFailure(kind, name, error));
     return error.until.then(() => applyPlugin(kind, name, scope, args, keywords));
   }
   if (!(returned instanceof Promise)) return finish(returned);
@@ -123,6 +129,6 @@ export function applyPlugin(
       scope.evaluation.throwIfStopped();
       return finish(value);
     },
-    (error: unknown) => pluginFailure(kind, name, isOwn ? toFault(error) : error),
+    (error: unknown) => scope.settle(pluginFailure(kind, name, isOwn ? toFault(error) : error)),
   );
 }

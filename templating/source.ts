@@ -31,6 +31,16 @@ export class Deferred {
   }
 }
 
+/** Under the older rules, a fact that `to_json` or the like made, which stays text though it looks like a list. */
+export class KeptText extends Deferred {
+  readonly text: string;
+
+  constructor(text: string) {
+    super(() => text);
+    this.text = text;
+  }
+}
+
 export interface Variables {
   get(name: string): Source | undefined;
   /** Asked for rarely: by `vars`, `hostvars[host]`, the varnames lookup and the hint for a misspelt name. */

@@ -8,6 +8,7 @@ import { pythonStr, pythonType } from '../../module_utils/python/repr.ts';
 import { type Dict, dictFrom, dictSet, isDict, type Value } from '../../module_utils/values.ts';
 import { assembled, render, renderVariable, type Source, type SourceDict, Template } from '../../templating/index.ts';
 import type { TaskRun } from '../model.ts';
+import { olderRulesOf } from '../vars/magic.ts';
 import type { Scope } from '../vars/scope.ts';
 
 export interface Prepared {
@@ -85,6 +86,12 @@ async function conditionTexts(source: Source, conditions: Map<Value, Source>, sc
   });
 }
 
+/** Up to ansible-core 2.18, `set_fact` takes these four words for booleans. */
+function wordAsBoolean(value: Source): Source {
+  const text = asWritten(value);
+  return typeof text === 'string' && /^(?:true|false|yes|no)$/i.test(text) ? /^[ty]/i.test(text) : value;
+}
+
 export async function prepareArguments(
   { args, module }: ModuleAction,
   definition: ModuleDefinition,
@@ -96,6 +103,7 @@ export async function prepareArguments(
   const isOpen = (name: string): boolean =>
     definition.openOptions === true &&
     !Object.entries(definition.spec).some(([option, { aliases }]) => option === name || aliases?.includes(name));
+  const readsWords = module.traits.sets === 'options' && olderRulesOf(taskRun.batch.run) === 'literals';
   let { values } = args;
   if (definition.openOptions || definition.conditions) {
     values = {};
@@ -103,7 +111,7 @@ export async function prepareArguments(
       if (isOpen(name)) {
         const key = name.includes('{') ? await render(new Template(name, task.position), scope.environment()) : name;
         const value = await renderVariable(source, scope.environment());
-        if (value !== undefined) dictSet(others, pythonStr(key), value);
+        if (value !== undefined) dictSet(others, pythonStr(key), readsWords ? wordAsBoolean(value) : value);
       } else {
         const isCondition = definition.conditions?.includes(name) && source !== null;
         dictSet(values, name, isCondition ? await conditionTexts(source, conditions, scope) : source);

@@ -5,7 +5,7 @@ import { RunbookError } from '../../module_utils/errors.ts';
 import { isVariableName } from '../../module_utils/python/names.ts';
 import { pythonType } from '../../module_utils/python/repr.ts';
 import { type Dict, dictFrom, type Value } from '../../module_utils/values.ts';
-import { assembled, loopItems, render } from '../../templating/index.ts';
+import { assembled, loopItems, render, renderItems } from '../../templating/index.ts';
 import { unknownIfUnplannable } from '../plan/unknown.ts';
 import { validateRole } from './argument-specs.ts';
 import { renderArguments } from './arguments.ts';
@@ -71,7 +71,7 @@ function folderFor(task: Task): 'files' | 'templates' | 'vars' {
 async function itemsOf({ lookup, source }: Loop, { scope, task }: TaskRun): Promise<Value[]> {
   if (lookup !== undefined)
     return loopItems(lookup, source.value, scope.environment(), source.position, folderFor(task));
-  const items = await render(source.value, scope.environment());
+  const items = await renderItems(source.value, scope.environment());
   if (Array.isArray(items)) return items;
   throw new RunbookError(`The \`loop\` value must resolve to a 'list', not '${pythonType(items ?? null)}'.`, {
     position: source.position,

@@ -5,6 +5,7 @@ import { type Dict, dictEntries, dictFrom, dictGet } from '../../module_utils/va
 import { assembled, evaluate, isTrue, type Source, type SourceDict, UndefinedError } from '../../templating/index.ts';
 import type { Prepared } from './arguments.ts';
 import type { TaskRun } from '../model.ts';
+import { olderRulesOf } from '../vars/magic.ts';
 import { warn } from './outcome.ts';
 
 function merged(base: Source | undefined, over: Source): Source {
@@ -35,6 +36,7 @@ export function createPlayAccess(taskRun: TaskRun, { others, conditions }: Prepa
         return (await evaluate(expression, scope.environment(), place('var'))) ?? null;
       } catch (error) {
         if (!(error instanceof UndefinedError)) throw error;
+        if (olderRulesOf(run)) return 'VARIABLE IS NOT DEFINED!';
         warn(run, error.message, taskRun);
         return `<< error 1 - ${error.message.replace(/, in: .*/s, '')} >>`;
       }

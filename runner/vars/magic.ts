@@ -2,9 +2,10 @@
 import { isIP } from 'node:net';
 import { basename } from 'node:path';
 import { remoteConnection } from '../../loader/local-hosts.ts';
+import { DEFAULT_ANSIBLE_VERSION, hasOlderRules } from '../../loader/ansible-version.ts';
 import { findProgram } from '../../module_utils/process.ts';
 import { type Dict, dictFrom } from '../../module_utils/values.ts';
-import { assembled, ScopeView, type Source, type SourceDict } from '../../templating/index.ts';
+import { assembled, type OlderRules, ScopeView, type Source, type SourceDict } from '../../templating/index.ts';
 import { type Host, hostNamed, type Run } from '../model.ts';
 import type { Scope } from './scope.ts';
 
@@ -28,6 +29,18 @@ export function settingsOf({ project, options }: Run): Dict {
     DEFAULT_HASH_BEHAVIOUR: 'replace',
     DEFAULT_ROLES_PATH: [...project.options.rolesPath],
   };
+}
+
+/** Set when the run follows ansible-core 2.18 or before. */
+export function olderRulesOf({ options }: Run): OlderRules | undefined {
+  if (!hasOlderRules(options.ansibleVersion)) return undefined;
+  return options.language?.DEFAULT_JINJA2_NATIVE ? 'native' : 'literals';
+}
+
+function ansibleVersion(scope: Scope): Dict {
+  const { minor, revision } = optionsOf(scope).ansibleVersion ?? DEFAULT_ANSIBLE_VERSION;
+  const full = `2.${minor}.${revision}`;
+  return { string: full, full, major: 2, minor, revision };
 }
 
 function facts({ host }: Scope): SourceDict | undefined {
@@ -57,8 +70,7 @@ export const HOST_MAGIC: Magic = {
   playbook_dir: ({ batch }) => batch.play.folder,
   ansible_playbook_python: python,
   ansible_config_file: (scope) => optionsOf(scope).configFile ?? null,
-  // The release whose behaviour runbook follows.
-  ansible_version: () => ({ string: '2.20.3', full: '2.20.3', major: 2, minor: 20, revision: 3 }),
+  ansible_version: ansibleVersion,
   ansible_check_mode: ({ batch }) => batch.context.checkMode,
   ansible_diff_mode: (scope) => optionsOf(scope).diff ?? false,
   ansible_forks: (scope) => optionsOf(scope).forks ?? DEFAULT_FORKS,

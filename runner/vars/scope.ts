@@ -12,7 +12,7 @@ import type { Frame } from '../play/frame.ts';
 import type { ReadKind } from '../../templating/environment.ts';
 import { refuseUnwritten } from '../plan/unwritten.ts';
 import type { ReadTracker } from '../tracking/read-tracker.ts';
-import { FALLBACKS, HOST_MAGIC, type Magic, PLAY_MAGIC, settingsOf } from './magic.ts';
+import { FALLBACKS, HOST_MAGIC, type Magic, olderRulesOf, PLAY_MAGIC, settingsOf } from './magic.ts';
 import { type Batch, type Host, noVariables, type SetVariables } from '../model.ts';
 
 type Layer = ReadonlyMap<string, Source> | SourceDict;
@@ -160,6 +160,7 @@ export class Scope implements Variables {
       searchPath: this.searchPath(),
       context,
       written: run.written,
+      older: olderRulesOf(run),
       regexTimeout: () => timeLimit(this),
       readOnly: run.options.plan,
       plugins,

@@ -9,7 +9,7 @@ import { pastLimit } from '../python/bounds.ts';
 import type { Table } from '../python/functions.ts';
 import { asInteger } from '../python/numbers.ts';
 import { asMapping, asText, checkSize, type Mapping, truthy, unpack } from '../python/protocols.ts';
-import { isVariableCopy } from '../runtime/scope.ts';
+import { isVariableCopy, type Scope } from '../runtime/scope.ts';
 import { toData, toSerializable } from '../runtime/finalize.ts';
 import { jsonQuery } from './json-query.ts';
 
@@ -29,7 +29,7 @@ function withTextKeys(value: Value): Value {
   );
 }
 
-function toJson(value: unknown, given: Mapping, beforeSorting = withTextKeys): string {
+function toJson(value: unknown, given: Mapping, sortsAsText: boolean): string {
   const { indent, separators, ...flags } = readOptions(toData(given) as Dict, {
     indent: undefined,
     separators: undefined,
@@ -44,7 +44,7 @@ function toJson(value: unknown, given: Mapping, beforeSorting = withTextKeys): s
   const step =
     typeof indent === 'string' ? indent : indent === null || indent === undefined ? undefined : asInteger(indent);
   if (typeof step === 'number' && step > WIDEST_INDENT) pastLimit('The indent', WIDEST_INDENT);
-  return pythonJson(flags.sort_keys ? beforeSorting(sized(value)) : sized(value), {
+  return pythonJson(flags.sort_keys && sortsAsText ? withTextKeys(sized(value)) : sized(value), {
     indent: step,
     separators: separators ? (unpack(separators, 2).map(asText) as [string, string]) : undefined,
     sortKeys: flags.sort_keys,
@@ -52,7 +52,7 @@ function toJson(value: unknown, given: Mapping, beforeSorting = withTextKeys): s
   });
 }
 
-function toYaml(value: unknown, given: Mapping): string {
+function toYaml({ older }: Scope, value: unknown, given: Mapping): string {
   const options = readOptions(toData(given) as Dict, {
     indent: 2,
     width: 80,
@@ -78,20 +78,26 @@ function toYaml(value: unknown, given: Mapping): string {
         : fail(`default_style '${style}' is not supported`),
     quoteAsPyYaml: true,
     // Ansible writes an alias for a variable that one template names twice, and not for data that is shared otherwise.
-    alias: isVariableCopy,
+    alias: older ? () => false : isVariableCopy,
   });
 }
 
 export const serializationFilters: Table = {
-  'to_json(__value, **options)': (value, options) => toJson(value, asMapping(options)),
-  'to_nice_json(__value, indent?, sort_keys?, **options)': (value, indent = 4, sortKeys = true, options) =>
-    toJson(value, { ...asMapping(options), indent, sort_keys: sortKeys, separators: [',', ': '] }),
+  'to_json(__value, **options)'(value, options) {
+    return toJson(value, asMapping(options), !this.older);
+  },
+  'to_nice_json(__value, indent?, sort_keys?, **options)'(value, indent = 4, sortKeys = true, options) {
+    return toJson(value, { ...asMapping(options), indent, sort_keys: sortKeys, separators: [',', ': '] }, !this.older);
+  },
   'tojson(value, indent?)': (value, indent = null) =>
-    toJson(value, { indent, sort_keys: true }, (data) => data).replace(/[<>&']/g, unicodeEscape),
+    toJson(value, { indent, sort_keys: true }, false).replace(/[<>&']/g, unicodeEscape),
   'from_json(a)': (text) => parsePythonJson(asText(text)),
-  'to_yaml(__value, **options)': (value, options) => toYaml(value, asMapping(options)),
-  'to_nice_yaml(__value, indent?, **options)': (value, indent = 4, options) =>
-    toYaml(value, { default_flow_style: false, ...asMapping(options), indent }),
+  'to_yaml(__value, **options)'(value, options) {
+    return toYaml(this, value, asMapping(options));
+  },
+  'to_nice_yaml(__value, indent?, **options)'(value, indent = 4, options) {
+    return toYaml(this, value, { default_flow_style: false, ...asMapping(options), indent });
+  },
   'from_yaml(data)': (text) => (typeof text === 'string' ? parseYaml(text) : text),
   'from_yaml_all(data)'(text) {
     if (typeof text !== 'string') return text ?? [];

@@ -57,7 +57,7 @@ function unwrap(items: readonly unknown[]): unknown {
 export function callLookup(scope: Scope, name: string, terms: readonly unknown[], keywords: Mapping): unknown {
   const { wantlist = false, errors = 'strict', allow_unsafe: _, ...options } = keywords;
   const marker = shortName(name) === 'first_found' ? undefined : firstUndefined(terms, keywords);
-  if (marker) return marker;
+  if (marker) return scope.settle(marker);
   if (errors !== 'strict' && errors !== 'warn' && errors !== 'ignore')
     fail("errors must be 'strict', 'warn' or 'ignore'");
   const { environment } = scope.evaluation;
@@ -71,7 +71,7 @@ export function callLookup(scope: Scope, name: string, terms: readonly unknown[]
     (error) => {
       const fatal =
         !(error instanceof RunbookError) || isProviderError(error) || (error.cause ?? error) instanceof LimitFault;
-      if (errors === 'strict' || fatal || asUndefined(error)) return pluginFailure('lookup', name, error);
+      if (errors === 'strict' || fatal || asUndefined(error)) return scope.settle(pluginFailure('lookup', name, error));
       scope.evaluation.beforeRead('run-time', `a ${shortName(name)} lookup that failed`);
       if (errors === 'warn') environment.context.warn(`The lookup plugin '${name}' failed: ${error.message}`);
       return truthy(wantlist) ? [] : null;

@@ -38,16 +38,16 @@ export const unvault: BuiltinLookup = (terms, given, context) => {
 export const template: BuiltinLookup = (terms, given, context) => {
   const {
     template_vars: variables,
-    convert_data: _,
-    jinja2_native: __,
+    convert_data: convertData,
+    jinja2_native: native,
     ...delimiters
   } = readOptions(
     given,
     {
       template_vars: undefined,
-      // Ansible 2.19 made these two do nothing.
-      convert_data: undefined,
-      jinja2_native: undefined,
+      // These two count only under the older rules.
+      convert_data: true,
+      jinja2_native: false,
       variable_start_string: '{{',
       variable_end_string: '}}',
       comment_start_string: '{#',
@@ -57,12 +57,16 @@ export const template: BuiltinLookup = (terms, given, context) => {
     context,
   );
   const { scope } = context;
+  const isNative = scope.older?.conversion === 'native';
+  const conversion = isNative && native ? 'native' : convertData ? 'literals' : 'text';
   return mapInOrder(terms, (term) => {
-    const rendered = scope.evaluation.evaluator.renderFile(requireFile(term, 'templates', context), scope, {
-      ...delimiters,
-      variables: { template_path: term, ...(asMapping(variables ?? {}) as Dict) },
+    const path = requireFile(term, 'templates', context);
+    const options = { ...delimiters, variables: { template_path: term, ...(asMapping(variables ?? {}) as Dict) } };
+    return after(scope.evaluation.evaluator.renderFile(path, scope, options, conversion), (value) => {
+      if (!scope.older || (convertData && (native || !isNative))) return toValue(value) ?? null;
+      scope.older.keep(toText(value));
+      return toText(value);
     });
-    return after(rendered, (value) => toValue(value) ?? null);
   });
 };
 

@@ -9,32 +9,33 @@ import { pastLimit } from '../python/bounds.ts';
 import { percentFormat } from '../python/format.ts';
 import { defined } from '../python/markers.ts';
 import { parseInteger } from '../python/numbers.ts';
-import { asKey, asMapping, asText, iterate, toText, truthy, typeName } from '../python/protocols.ts';
+import { asKey, asMapping, asText, isScalar, iterate, toText, truthy, typeName } from '../python/protocols.ts';
 import { choose, generator } from '../python/random.ts';
+import type { Scope } from '../runtime/scope.ts';
 import { after, mapInOrder } from '../waiting.ts';
 import { type BuiltinLookup, readOptions, splitTerm } from './options.ts';
 
-function plain(rearrange: (terms: Value[]) => Value[]): BuiltinLookup {
+function plain(rearrange: (terms: Value[], scope: Scope) => Value[]): BuiltinLookup {
   return (terms, given, context) => {
     readOptions(given, {}, context);
-    return rearrange(terms);
+    return rearrange(terms, context.scope);
   };
 }
 
-function asLists(terms: Value[]): Value[][] {
+function asLists(terms: Value[], { older }: Scope): Value[][] {
   if (terms.length === 0) fail('it needs at least one list');
-  return terms.map((term) => [...iterate(term)] as Value[]);
+  return terms.map((term) => (older && isScalar(term) ? [term] : ([...iterate(term)] as Value[])));
 }
 
 export const list = plain((terms) => terms);
 export const items = plain((terms) => terms.flat());
 export const flattened = plain((terms) => flatten(terms, Number.POSITIVE_INFINITY, true) as Value[]);
 export const indexedItems = plain((terms) => terms.flat().map((item, index) => [index, item]));
-export const nested = plain((terms) => product(asLists(terms)).map((row) => row.flat()));
+export const nested = plain((terms, scope) => product(asLists(terms, scope)).map((row) => row.flat()));
 export const randomChoice = plain((terms) => (terms.length === 0 ? [] : [choose(generator(), terms)]));
 
-export const together = plain((terms) => {
-  const lists = asLists(terms);
+export const together = plain((terms, scope) => {
+  const lists = asLists(terms, scope);
   return zip(lists, Math.max(...lists.map((one) => one.length)), null).map((row) => row.flat());
 });
 

@@ -9,7 +9,15 @@ import type { Composition } from '../syntax/ast.ts';
 import { after, type Awaitable } from '../waiting.ts';
 import { runBlock } from './blocks.ts';
 import { compileExpression } from './expressions.ts';
-import { type Compiler, type Execute, Frame, type Inheritance, type LoadedFile, Output } from './frame.ts';
+import {
+  type Compiler,
+  type Execute,
+  Frame,
+  type Inheritance,
+  type LoadedFile,
+  type Output,
+  outputFor,
+} from './frame.ts';
 import { Namespace } from './namespace.ts';
 import type { Scope } from './scope.ts';
 
@@ -66,7 +74,7 @@ export function compileComposition(node: Composition, compiler: Compiler): Execu
         if (frame.file !== inheritance.files.at(-1)) fail('extended multiple times');
         return void inheritance.files.push(file);
       }
-      const into = node.kind === 'include' ? output : new Output();
+      const into = node.kind === 'include' ? output : outputFor(scope);
       return after(
         scope.evaluation.descend(() => runFile(scope, file, into, node.withContext ? frame : undefined)),
         (exports) => (node.kind === 'include' ? undefined : bindImports(frame, node, names, exports)),

@@ -3,6 +3,7 @@ import type { TemplateOptions } from '../../module_utils/module.ts';
 import type { Deadline, Stops } from '../../module_utils/python/regex-run.ts';
 import type { Environment, PluginKind, ReadKind } from '../environment.ts';
 import { LimitFault, providerError } from '../errors.ts';
+import type { Conversion } from '../older/output.ts';
 import { MOST_STEPS, pastLimit } from '../python/bounds.ts';
 import type { Mapping } from '../python/protocols.ts';
 import type { Template } from '../source.ts';
@@ -12,7 +13,7 @@ import type { Scope } from './scope.ts';
 /** The way back into the evaluator, for the variables, filters and lookups that it imports. Each may give a promise. */
 export interface Evaluator {
   renderTemplate(template: Template, scope: Scope): unknown;
-  renderFile(path: string, scope: Scope, options?: TemplateOptions): unknown;
+  renderFile(path: string, scope: Scope, options?: TemplateOptions, conversion?: Conversion): unknown;
   applyPlugin(kind: PluginKind, name: string, scope: Scope, args: readonly unknown[], keywords?: Mapping): unknown;
   hasPlugin(kind: PluginKind, name: string, environment: Environment): boolean | Promise<boolean>;
 }
@@ -24,6 +25,8 @@ const STEPS_PER_CALL = 10;
 export class Evaluation {
   readonly environment: Environment;
   readonly evaluator: Evaluator;
+  /** Under the older rules: it has read something that no author wrote. */
+  hasReadData = false;
   #steps = 0;
   #depth = 0;
   #regexDeadline: Promise<Deadline | undefined> | undefined;
@@ -35,6 +38,7 @@ export class Evaluation {
 
   /** Comes before each read of the outside world. */
   beforeRead(kind: ReadKind, name: string): void {
+    this.hasReadData = true;
     if (kind === 'lookup') this.environment.beforeLookup?.(name);
     this.environment.onRead?.(kind, name);
   }

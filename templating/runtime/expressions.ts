@@ -7,9 +7,9 @@ import { applyPlugin } from '../plugins.ts';
 import { getAttribute, getItem } from '../python/access.ts';
 import { comparisons } from '../python/compare.ts';
 import { Callable } from '../python/functions.ts';
-import { NOTHING, orUndefined, Undefined } from '../python/markers.ts';
+import { NOTHING, Undefined } from '../python/markers.ts';
 import { applySign, operate } from '../python/operators.ts';
-import { asKey, asMapping, iterate, type Mapping, truthy, typeName } from '../python/protocols.ts';
+import { asKey, asMapping, iterate, type Mapping, toText, truthy, typeName } from '../python/protocols.ts';
 import { getSlice } from '../python/slices.ts';
 import { Template } from '../source.ts';
 import type { Arguments, Expression, FilterCall } from '../syntax/ast.ts';
@@ -72,10 +72,11 @@ export function compileCall(call: Pick<Of<'call'>, 'target' | 'args'>): (frame: 
   const withArguments = compileArguments(call.args);
   return (frame, caller) =>
     after(callee(frame), (target) => {
-      if (target instanceof Undefined) return target;
+      const { scope } = frame;
+      if (target instanceof Undefined) return scope.settle(target);
       if (!(target instanceof Callable)) return fail(`'${typeName(target)}' object is not callable`);
       return withArguments(frame, (args, keywords) =>
-        orUndefined(() => target.invoke(frame.scope, args, caller ? { ...keywords, caller } : keywords)),
+        scope.attempt(() => target.invoke(scope, args, caller ? { ...keywords, caller } : keywords)),
       );
     });
 }
@@ -86,6 +87,14 @@ function compileBinary({ operator, ...operands }: Of<'binary'>): Evaluate {
   if (operator !== 'and' && operator !== 'or')
     return compilePair([left, right], (first, second) => operate(operator, first, second));
   return (frame) => after(left(frame), (first) => (truthy(first) === (operator === 'or') ? first : right(frame)));
+}
+
+function compileItem(node: Of<'item'>): Evaluate {
+  const [target, key] = [compileExpression(node.target), compileExpression(node.key)];
+  return (frame) =>
+    after(target(frame), (container) =>
+      after(key(frame), (name) => (frame.scope.older && name instanceof Undefined ? name : getItem(container, name))),
+    );
 }
 
 function compileComparison(node: Of<'compare'>): Evaluate {
@@ -104,8 +113,11 @@ export function compileExpression(node: Expression): Evaluate {
     case 'constant':
       return () => node.value;
     case 'embedded':
-      return ({ scope, file: { origin } }) =>
-        scope.open(new Template(node.text, typeof origin === 'string' ? undefined : origin));
+      return ({ scope, file: { origin } }) => {
+        const value = scope.open(new Template(node.text, typeof origin === 'string' ? undefined : origin));
+        // Under the older rules, a condition's templates are pasted between its quotes.
+        return scope.older && node.inCondition ? after(value, (ready) => toText(ready ?? '')) : value;
+      };
     case 'name':
       return (frame) => resolveName(frame, node.name);
     case 'list':
@@ -127,7 +139,7 @@ export function compileExpression(node: Expression): Evaluate {
     case 'attribute':
       return compileUnary(node.target, (target) => getAttribute(target, node.name));
     case 'item':
-      return compilePair([compileExpression(node.target), compileExpression(node.key)], getItem);
+      return compileItem(node);
     case 'slice':
       return compilePair([compileExpression(node.target), compileAll(node.bounds)], (target, bounds) =>
         getSlice(target, bounds as unknown[]),

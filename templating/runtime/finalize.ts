@@ -104,6 +104,11 @@ export function toSerializable(value: unknown): Value {
   return finalizeWith(value, datesAsText, 'omit') as Value;
 }
 
+/** As `finalizeForText`, under the older rules, where tuples are written as such and a range is a list. */
+export function finalizeAsWritten(value: unknown): unknown {
+  return finalizeWith(withoutRange(value), (object) => object, undefined, true);
+}
+
 /** As `finalize`, for a value that is about to become text. */
 export function finalizeForText(value: unknown): unknown {
   return finalizeWith(value, (object) => object);

@@ -1,4 +1,5 @@
 import type { TemplateOptions } from '../../module_utils/module.ts';
+import { OlderOutput } from '../older/output.ts';
 import { checkTextLength } from '../python/bounds.ts';
 import { defined, OMIT } from '../python/markers.ts';
 import { toText } from '../python/protocols.ts';
@@ -10,7 +11,16 @@ import type { Origin } from './locate.ts';
 import type { Scope } from './scope.ts';
 
 /** What a template has put out so far. */
-export class Output {
+export interface Output {
+  readonly write: (value: unknown) => undefined;
+  result(): unknown;
+}
+
+export function outputFor({ older }: Scope): Output {
+  return older ? new OlderOutput(older) : new TypedOutput();
+}
+
+export class TypedOutput implements Output {
   readonly #nodes: unknown[] = [];
   #length = 0;
 
@@ -109,7 +119,7 @@ export class Frame {
   }
 
   capture(execute: Execute): unknown {
-    const output = new Output();
+    const output = outputFor(this.scope);
     return after(execute(this, output), () => output.result());
   }
 }

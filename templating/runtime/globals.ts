@@ -3,6 +3,7 @@ import { tuple } from '../../module_utils/python/objects.ts';
 import { dictFrom } from '../../module_utils/values.ts';
 import { fail } from '../errors.ts';
 import { callLookup } from '../lookups/call.ts';
+import { OMIT_TEXT } from '../older/omit.ts';
 import { pastLimit } from '../python/bounds.ts';
 import { entriesFrom } from '../python/collection-methods.ts';
 import { DateTime } from '../python/datetime.ts';
@@ -74,7 +75,7 @@ export function isGlobal(name: string): boolean {
 }
 
 function findGlobal(name: string, frame: Frame): unknown {
-  if (name === 'omit') return OMIT;
+  if (name === 'omit') return frame.scope.older ? OMIT_TEXT : OMIT;
   if (name === 'vars') return frame.scope.asDict();
   if (name === 'self') return blocksOf(frame);
   const invoke = functions.find(name);

@@ -2,15 +2,16 @@ import { statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { TemplateOptions } from '../../module_utils/module.ts';
 import { readSourceFile } from '../lookups/search.ts';
+import type { Conversion } from '../older/output.ts';
 import { DateTime } from '../python/datetime.ts';
-import { toText } from '../python/protocols.ts';
+import { isScalar, toText } from '../python/protocols.ts';
 import { strftime } from '../python/time-format.ts';
 import { Deferred, type Template } from '../source.ts';
 import { copyingFor } from '../syntax/copying.ts';
 import { type Form, parse } from '../syntax/parse.ts';
 import { after, type Awaitable } from '../waiting.ts';
 import { runFile } from './composition.ts';
-import { type Compiler, Output, type Program } from './frame.ts';
+import { type Compiler, outputFor, type Program, TypedOutput } from './frame.ts';
 import { locate, type Origin } from './locate.ts';
 import { overlay, type Scope } from './scope.ts';
 import { compileBody } from './statements.ts';
@@ -63,14 +64,26 @@ function trailingNewlines(text: string): number {
   return count;
 }
 
+/** Under the older rules, `{{ name }}` keeps the type of a number, boolean or null that is not itself a template's. */
+function loneScalar(text: string, scope: Scope): unknown {
+  const name = scope.older?.conversion === 'text' ? undefined : /^\{\{\s*(\w+)\s*\}\}\n?$/.exec(text)?.[1];
+  const source = name === undefined ? undefined : scope.sourceOf(name);
+  const value = source instanceof Deferred ? scope.open(source) : source;
+  return isScalar(value) && typeof value !== 'string' ? value : undefined;
+}
+
 /** `scope` must be a new one. Like the two below, this gives a promise if the template has to wait. */
 export function renderText(text: string, form: Form, origin: Origin, scope: Scope): unknown {
   const program = compile(text, form, origin, scope.options);
-  const output = new Output();
+  const isBare = form === 'expression' || form === 'condition';
+  const output = isBare ? new TypedOutput() : outputFor(scope);
+  const unconverted = scope.older && !isBare ? loneScalar(text, scope) : undefined;
+  if (unconverted !== undefined) return unconverted;
   if (scope.copying === 'none') scope.copying = program.copying;
   return after(runFile(scope, { program, origin }, output), () => {
     const result = output.result();
-    if (typeof result !== 'string' || form === 'expression' || form === 'condition') return result;
+    scope.older?.handOver(result);
+    if (typeof result !== 'string' || isBare) return result;
     // Jinja drops a last newline, and Ansible puts it back.
     return result + program.newline.repeat(Math.max(trailingNewlines(text) - trailingNewlines(result), 0));
   });
@@ -84,6 +97,7 @@ export function renderTemplateFile(
   path: string,
   outer: Scope,
   { variables, ...options }: TemplateOptions = {},
+  conversion: Conversion = 'text',
 ): unknown {
   const { evaluation } = outer;
   const { context } = evaluation.environment;
@@ -100,10 +114,16 @@ export function renderTemplateFile(
     template_run_date: new Deferred(() => DateTime.at(context.clock.now() / 1000, false)),
     ...variables,
   });
-  const text = readSourceFile(path, evaluation);
+  const read = readSourceFile(path, evaluation);
+  const text = outer.older ? withQuotedFlagsOn(read) : read;
   return text === ''
     ? ''
-    : evaluation.descend(() => renderText(text, 'file', path, outer.inner(extra, dirname(path), options)));
+    : evaluation.descend(() => renderText(text, 'file', path, outer.inner(extra, dirname(path), options, conversion)));
+}
+
+/** Under the older rules, a quoted value of a flag on the `#jinja2:` line is text, and so true even if it says "false". */
+function withQuotedFlagsOn(text: string): string {
+  return text.replace(/^#jinja2:.*/, (line) => line.replace(/(?<=(?:_blocks|_newline)\s*:\s*)(["'])\w+\1/g, 'True'));
 }
 
 const hostName = (): string => process.getBuiltinModule('node:os').hostname();

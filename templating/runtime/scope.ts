@@ -3,10 +3,13 @@ import type { TemplateOptions } from '../../module_utils/module.ts';
 import { isTuple, tuple } from '../../module_utils/python/objects.ts';
 import { dictGet, dictKeys, isDict, reserveKey } from '../../module_utils/values.ts';
 import { providerError } from '../errors.ts';
-import { orUndefined } from '../python/markers.ts';
+import { type Conversion, OlderRendering } from '../older/output.ts';
+import { isWritten } from '../older/provenance.ts';
+import { defined, orUndefined } from '../python/markers.ts';
 import type { Mapping } from '../python/protocols.ts';
 import {
   Deferred,
+  KeptText,
   needsRendering,
   ScopeView,
   type Source,
@@ -17,6 +20,9 @@ import {
 import type { Copying } from '../syntax/copying.ts';
 import { after, readerOf } from '../waiting.ts';
 import type { Evaluation } from './evaluation.ts';
+import { finalizeAsWritten } from './finalize.ts';
+
+const READ_IN_PARTS = ['hostvars', 'ansible_facts'];
 
 const copies = new WeakSet<object>();
 
@@ -64,6 +70,8 @@ export class Scope {
   readonly options: TemplateOptions | undefined;
   /** Whether lists and dicts are read as the template's own copies, which it may change. */
   copying: Copying = 'none';
+  /** Set under the rules of ansible-core 2.18 and before. */
+  readonly older: OlderRendering | undefined;
   readonly #known = new Map<string, unknown>();
 
   constructor(
@@ -71,16 +79,18 @@ export class Scope {
     variables: Variables = evaluation.environment.variables,
     folder?: string,
     options?: TemplateOptions,
+    older = evaluation.environment.older && new OlderRendering(evaluation.environment.older),
   ) {
     this.evaluation = evaluation;
     this.variables = variables;
     this.folder = folder;
     this.options = options;
+    this.older = older;
   }
 
   /** The scope of a template that this one renders. */
-  inner(variables = this.variables, folder?: string, options?: TemplateOptions): Scope {
-    const scope = new Scope(this.evaluation, variables, folder, options);
+  inner(variables = this.variables, folder?: string, options?: TemplateOptions, conversion?: Conversion): Scope {
+    const scope = new Scope(this.evaluation, variables, folder, options, this.older?.inner(conversion));
     if (this.copying !== 'none') scope.copying = 'all';
     return scope;
   }
@@ -89,12 +99,37 @@ export class Scope {
   read(name: string): unknown {
     const known = this.#known.get(name);
     if (known !== undefined) return known;
-    const source = provided(() => this.variables.get(name));
+    const source = this.sourceOf(name);
     if (source === undefined) return undefined;
-    const value = this.open(source);
+    const value = this.older ? this.#openWhole(name, source) : this.open(source);
     this.#known.set(name, value);
     // So that later reads need not wait.
     return value instanceof Promise ? value.then((ready: unknown) => this.#known.set(name, ready).get(name)) : value;
+  }
+
+  /** The value of a call that met something undefined. Under the older rules it fails, and `default` cannot help. */
+  settle(value: unknown): unknown {
+    return this.older ? defined(value) : value;
+  }
+
+  /** Makes a call whose value is undefined if it uses something that is, but for the older rules. */
+  attempt(call: () => unknown): unknown {
+    return this.older ? call() : orUndefined(call);
+  }
+
+  sourceOf(name: string): Source | undefined {
+    return provided(() => this.variables.get(name));
+  }
+
+  /** Under the older rules a variable renders whole, so one undefined item makes all of it undefined. */
+  #openWhole(name: string, source: Source): unknown {
+    const { evaluation } = this;
+    const { written } = evaluation.environment;
+    evaluation.hasReadData ||= !written || !isWritten(source, written);
+    const isContainer = Array.isArray(source) || isDict(source);
+    if (!isContainer || !needsRendering(source) || READ_IN_PARTS.includes(name)) return this.open(source);
+    const copy = this.open(source);
+    return orUndefined(() => after(copy, finalizeAsWritten));
   }
 
   asDict(): Mapping {
@@ -110,6 +145,7 @@ export class Scope {
     if (typeof source !== 'object' || source === null) return source;
     if (source instanceof Template) return this.#render(source);
     if (source instanceof ScopeView) return this.inner(provided(source.variables)).asDict();
+    if (source instanceof KeptText) this.older?.keep(source.text);
     if (source instanceof Deferred) {
       const value = provided(() => source.read());
       return after(value, (ready) => this.open(ready));

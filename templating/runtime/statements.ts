@@ -1,5 +1,5 @@
 /** Turns statements into closures. */
-import { defined, orUndefined } from '../python/markers.ts';
+import { defined } from '../python/markers.ts';
 import { truthy } from '../python/protocols.ts';
 import type { Body, Statement } from '../syntax/ast.ts';
 import { after, mapInOrder } from '../waiting.ts';
@@ -34,7 +34,7 @@ function compileStatement(node: Statement, compiler: Compiler): Execute {
       return (frame, output) => {
         const value = filters.reduce(
           (input, apply) => after(input, (ready) => apply(frame, ready)),
-          orUndefined(() => frame.inner().capture(body)),
+          frame.scope.attempt(() => frame.inner().capture(body)),
         );
         return after(value, (result) => (node.target ? assign(frame, node.target, result) : output.write(result)));
       };

@@ -78,7 +78,12 @@ function parseUnary(tokens: Tokens): Expression {
   return parsePostfix(tokens, parsePrimary(tokens));
 }
 
+/** A lookup's argument may hold templates, in the items of a list or dict too. */
 function embed(expression: Expression): Expression {
+  if (expression.kind === 'list' || expression.kind === 'tuple')
+    return { ...expression, items: expression.items.map(embed) };
+  if (expression.kind === 'dict')
+    return { ...expression, pairs: expression.pairs.map(([key, value]) => [key, embed(value)] as const) };
   if (expression.kind !== 'constant' || typeof expression.value !== 'string') return expression;
   return looksLikeTemplate(expression.value) ? { kind: 'embedded', text: expression.value } : expression;
 }
@@ -98,8 +103,8 @@ function parsePrimary(tokens: Tokens): Expression {
   if (type === 'string') {
     let joined = '';
     while (tokens.peek().type === 'string') joined += tokens.next().value as string;
-    const constant: Expression = { kind: 'constant', value: joined };
-    return tokens.isCondition ? embed(constant) : constant;
+    if (tokens.isCondition && looksLikeTemplate(joined)) return { kind: 'embedded', text: joined, inCondition: true };
+    return { kind: 'constant', value: joined };
   }
   if (tokens.skip('[')) return { kind: 'list', items: tokens.separated(']', () => parseExpression(tokens)) };
   if (tokens.skip('{')) {
@@ -169,6 +174,7 @@ function parseArguments(tokens: Tokens): Arguments {
       spreadKeywords = parseExpression(tokens);
     } else if (tokens.at('=', 1)) {
       const name = tokens.name();
+      if (keywords.some(([earlier]) => earlier === name)) tokens.fail(`keyword argument repeated: ${name}`);
       tokens.next();
       keywords.push([name, parseExpression(tokens)]);
     } else if (keywords.length > 0 || spread || spreadKeywords) {

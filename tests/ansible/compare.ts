@@ -7,7 +7,7 @@ import { tempFolder } from '../support/folders.ts';
 import { listen, routes } from '../support/http-server.ts';
 import { type OracleSettings, unexplained } from './differences.ts';
 import { normalise } from './normalise.ts';
-import { type AnsibleCore, type Run, runAnsible, runRunbook } from './run.ts';
+import { type AnsibleCore, REFERENCE_CORE, type Run, runAnsible, runRunbook } from './run.ts';
 
 export interface ComparisonOptions {
   /** Each side then gets this cluster, a new namespace in it, and Helm 3, the newest that kubernetes.core accepts. */
@@ -15,21 +15,41 @@ export interface ComparisonOptions {
   core?: AnsibleCore;
 }
 
-export function settingsOf(playbook: string): OracleSettings {
+/** With `core`, without the differences that are declared for other releases. */
+export function settingsOf(playbook: string, core?: AnsibleCore): OracleSettings {
   const file = playbook.replace(/\.yaml$/, '.oracle.yml');
-  return existsSync(file) ? (load(readFileSync(file, 'utf8')) as OracleSettings) : {};
+  const settings = existsSync(file) ? (load(readFileSync(file, 'utf8')) as OracleSettings) : {};
+  return { ...settings, differences: settings.differences?.filter((each) => !core || (each.core ?? core) === core) };
 }
+
+/** The playbooks of any other folder are played under the reference alone. */
+const CORES_BY_AREA: Record<string, AnsibleCore[]> = {
+  language: ['2.20.3', '2.17.6'],
+  precedence: ['2.20.3', '2.17.6'],
+  templating: ['2.20.3', '2.17.6'],
+  older: ['2.17.6'],
+};
 
 export type ListedPlaybook = ReturnType<typeof listPlaybooks>[number];
 
-/** Each tests/ansible/AREA/NAME.yaml. */
+/** Each tests/ansible/AREA/NAME.yaml, once for each release that it is played under. */
 export function listPlaybooks() {
   const folders = readdirSync(import.meta.dirname, { withFileTypes: true }).filter((entry) => entry.isDirectory());
   return folders.flatMap(({ name: area }) =>
     readdirSync(join(import.meta.dirname, area))
       .filter((file) => file.endsWith('.yaml'))
-      .map((file) => join(import.meta.dirname, area, file))
-      .map((path) => ({ area, path, title: path.slice(import.meta.dirname.length + 1), settings: settingsOf(path) })),
+      .flatMap((file) => {
+        const [path, name] = [join(import.meta.dirname, area, file), `${area}/${file}`];
+        const cores = settingsOf(path).cores ?? CORES_BY_AREA[area] ?? [REFERENCE_CORE];
+        return cores.map((core) => ({
+          area,
+          path,
+          name,
+          core,
+          title: `${name} (${core})`,
+          settings: settingsOf(path, core),
+        }));
+      }),
   );
 }
 
@@ -81,5 +101,5 @@ export async function playBoth(playbook: string, options: ComparisonOptions = {}
 
 export async function comparePlaybook(playbook: string, options: ComparisonOptions = {}): Promise<string[]> {
   const { ansible, runbook } = await playBoth(playbook, options);
-  return compareRuns(ansible, runbook, settingsOf(playbook));
+  return compareRuns(ansible, runbook, settingsOf(playbook, options.core ?? REFERENCE_CORE));
 }

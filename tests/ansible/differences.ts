@@ -1,5 +1,5 @@
 import { typeOf } from './normalise.ts';
-import type { TaskRecord } from './run.ts';
+import type { AnsibleCore, TaskRecord } from './run.ts';
 
 /** `task` and each path may hold `*`. A path covers what is under it, and `status` is the task's own. */
 export interface Declaration {
@@ -16,10 +16,12 @@ export interface OracleSettings {
   alone?: boolean;
   /** Its results do not depend on the machine, so they are recorded. All of language/, precedence/ and templating/ are. */
   recorded?: boolean;
+  /** The releases of ansible-core that it is played under, if not those of its folder. */
+  cores?: AnsibleCore[];
   /** Random on both sides, so only the type is compared. */
   varies?: Declaration[];
-  /** Deliberate. `row` is the first cell of a row in docs/compatibility.md. */
-  differences?: (Declaration & { row: string })[];
+  /** Deliberate. `row` is the first cell of a row in docs/compatibility.md. With `core`, only under that release. */
+  differences?: (Declaration & { row: string; core?: AnsibleCore })[];
 }
 
 interface Difference {

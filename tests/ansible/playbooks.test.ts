@@ -21,18 +21,19 @@ describe(SUITE, function () {
 
   async function compare(playbook: ListedPlaybook) {
     const options = clusterAreas.includes(playbook.area) ? { kubeconfig: (await testCluster()).kubeconfig } : {};
-    const { ansible, runbook } = await playBoth(playbook.path, options);
+    const { ansible, runbook } = await playBoth(playbook.path, { ...options, core: playbook.core });
     const stale = isRecorded(playbook) ? staleParts(playbook, ansible) : [];
     return [...compareRuns(ansible, runbook, playbook.settings), ...stale];
   }
 
   before(async () => {
     await toolFolder('ansible');
+    await toolFolder('ansible217');
     const waiting = playbooks.filter(({ settings }) => !settings.alone);
     const starts = waiting.map((playbook) => {
       let start: () => void;
       const done = new Promise<void>((resolve) => (start = resolve)).then(() => compare(playbook));
-      comparisons.set(playbook.path, done);
+      comparisons.set(playbook.title, done);
       return () => {
         start();
         return Promise.allSettled([done]);
@@ -48,7 +49,7 @@ describe(SUITE, function () {
 
   for (const playbook of playbooks) {
     it(playbook.title, async () => {
-      const problems = await (comparisons.get(playbook.path) ?? compare(playbook));
+      const problems = await (comparisons.get(playbook.title) ?? compare(playbook));
       assert(problems.length === 0, `\n${problems.join('\n')}`);
     });
   }

@@ -6,11 +6,11 @@ import { compareRuns, type ListedPlaybook, playSide } from './compare.ts';
 import { unexplained } from './differences.ts';
 import { DEFAULT_SEED, type Rendering, randomTemplates, underAnsible } from './expressions.ts';
 import { normaliseMachine } from './normalise.ts';
-import { type AnsibleCore, REFERENCE_CORE, type Run, runAnsible, runInProcess } from './run.ts';
+import { type AnsibleCore, type Run, runAnsible, runInProcess } from './run.ts';
 
 export const STALE = 'The recording is stale. Run `npm run record`';
 
-const RECORDED_AREAS = ['language', 'precedence', 'templating'];
+const RECORDED_AREAS = ['language', 'precedence', 'templating', 'older'];
 const RECORDED_EXPRESSIONS = 1000;
 
 // New files get their mode from it, on both sides.
@@ -20,8 +20,8 @@ export function isRecorded({ area, settings }: ListedPlaybook): boolean {
   return settings.recorded ?? RECORDED_AREAS.includes(area);
 }
 
-export function recordingFile(title: string, core: AnsibleCore = REFERENCE_CORE): string {
-  return join(import.meta.dirname, 'recordings', core, `${title.replace(/\.yaml$/, '')}.jsonl`);
+export function recordingFile(name: string, core: AnsibleCore): string {
+  return join(import.meta.dirname, 'recordings', core, `${name.replace(/\.yaml$/, '')}.jsonl`);
 }
 
 /** One value a line, so that a diff shows which task changed. */
@@ -36,20 +36,20 @@ function read(file: string): any[] {
   return lines.map((line) => JSON.parse(line));
 }
 
-export function recordedRun({ title }: ListedPlaybook, core?: AnsibleCore): Run {
-  const [{ code, recap }, ...records] = read(recordingFile(title, core));
+export function recordedRun({ name, core }: ListedPlaybook): Run {
+  const [{ code, recap }, ...records] = read(recordingFile(name, core));
   return { code, recap, records, errors: '' };
 }
 
-export function recordedExpressions(core?: AnsibleCore): Rendering[] {
+export function recordedExpressions(core: AnsibleCore): Rendering[] {
   return read(recordingFile('expressions', core));
 }
 
-export async function recordPlaybook({ path, title, settings }: ListedPlaybook, core: AnsibleCore): Promise<void> {
+export async function recordPlaybook({ path, name, core, title, settings }: ListedPlaybook): Promise<void> {
   const { code, recap, records, errors } = await playSide(runAnsible, path, '', { core });
   if (code !== (settings.exit_code ?? 0)) throw new Error(`${title}: Ansible exited with ${code}:\n${errors}`);
   const hosts = Object.entries(recap).sort(([one], [other]) => one.localeCompare(other));
-  write(recordingFile(title, core), [{ code, recap: Object.fromEntries(hosts) }, ...normaliseMachine(records)]);
+  write(recordingFile(name, core), [{ code, recap: Object.fromEntries(hosts) }, ...normaliseMachine(records)]);
 }
 
 export async function recordExpressions(core: AnsibleCore): Promise<void> {
@@ -63,8 +63,8 @@ function recapProblems(expected: Run, actual: Run): string[] {
 }
 
 /** Where the recording is not what Ansible has just given. */
-export function staleParts(playbook: ListedPlaybook, ansible: Run, core?: AnsibleCore): string[] {
-  const recorded = recordedRun(playbook, core);
+export function staleParts(playbook: ListedPlaybook, ansible: Run): string[] {
+  const recorded = recordedRun(playbook);
   const problems = [
     ...(ansible.code === recorded.code ? [] : [`Ansible exited with ${ansible.code}, not ${recorded.code}`]),
     ...unexplained(normaliseMachine(ansible.records), recorded.records, { varies: playbook.settings.varies }),
@@ -76,7 +76,7 @@ export function staleParts(playbook: ListedPlaybook, ansible: Run, core?: Ansibl
 /** Plays the playbook in this process, and lists each undeclared difference from the recording. */
 export async function replay(playbook: ListedPlaybook): Promise<string[]> {
   const recorded = recordedRun(playbook);
-  const run = await playSide(runInProcess, playbook.path, '', {});
+  const run = await playSide(runInProcess, playbook.path, '', { core: playbook.core });
   const portable = { ...run, records: normaliseMachine(run.records) };
   return [...compareRuns(recorded, portable, playbook.settings), ...recapProblems(recorded, run)];
 }

@@ -1,9 +1,10 @@
 import { readdirSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { assert, expect } from 'chai';
 import { listPlaybooks } from './compare.ts';
 import { differencesFrom } from './expressions.ts';
 import { isRecorded, recordedExpressions, recordedRun, recordingFile, replay, staleParts } from './recordings.ts';
+import { CORES } from './run.ts';
 
 const playbooks = listPlaybooks().filter(isRecorded);
 
@@ -15,16 +16,20 @@ describe('the results that were recorded from Ansible', () => {
     });
   }
 
-  it('random expressions', async () => {
-    const differences = await differencesFrom(recordedExpressions());
-    assert(differences.length === 0, `\n${differences.join('\n')}`);
-  });
+  for (const core of CORES) {
+    it(`random expressions (${core})`, async () => {
+      const differences = await differencesFrom(recordedExpressions(core), core);
+      assert(differences.length === 0, `\n${differences.join('\n')}`);
+    });
+  }
 
   it('each belong to a playbook', () => {
-    const expressions = recordingFile('expressions');
-    const folder = dirname(expressions);
+    const folder = join(import.meta.dirname, 'recordings');
     const files = readdirSync(folder, { recursive: true, encoding: 'utf8' }).filter((name) => name.endsWith('.jsonl'));
-    const expected = [expressions, ...playbooks.map(({ title }) => recordingFile(title))];
+    const expected = [
+      ...CORES.map((core) => recordingFile('expressions', core)),
+      ...playbooks.map(({ name, core }) => recordingFile(name, core)),
+    ];
     expect(files.map((name) => join(folder, name))).to.have.members(expected);
   });
 

@@ -8,10 +8,11 @@ import { play } from '../support/play.ts';
 import { type ToolName, toolPath } from '../support/tools.ts';
 
 /** The releases of ansible-core that playbooks are recorded under, each with the tool that holds it. */
-export const ANSIBLE_CORES = { '2.20.3': 'ansible' } satisfies Record<string, ToolName>;
+const ANSIBLE_CORES = { '2.20.3': 'ansible', '2.17.6': 'ansible217' } satisfies Record<string, ToolName>;
 export type AnsibleCore = keyof typeof ANSIBLE_CORES;
+export const CORES = Object.keys(ANSIBLE_CORES) as AnsibleCore[];
 
-/** The release that runbook follows. */
+/** The release that runbook follows by default. */
 export const REFERENCE_CORE: AnsibleCore = '2.20.3';
 
 /** The end of one task, or of one item of its loop, on one host. */
@@ -76,8 +77,13 @@ export async function runAnsible(
   return { code, records: printed('RECORD '), recap: printed('RECAP ')[0] ?? {}, errors: stderr };
 }
 
-export async function runRunbook(playbook: string, { args = [], env, cwd }: RunOptions = {}): Promise<Run> {
-  const { code, stdout, stderr } = await runbook(['play', playbook, '--json', ...args], {
+/** The reference is runbook's default, and is tested as such. */
+function versionFlag(core: AnsibleCore = REFERENCE_CORE): string[] {
+  return core === REFERENCE_CORE ? [] : ['--ansible-version', core];
+}
+
+export async function runRunbook(playbook: string, { args = [], env, cwd, core }: RunOptions = {}): Promise<Run> {
+  const { code, stdout, stderr } = await runbook(['play', playbook, '--json', ...versionFlag(core), ...args], {
     cwd,
     env: { LC_ALL: 'C.UTF-8', ...env },
   });
@@ -89,9 +95,9 @@ export async function runRunbook(playbook: string, { args = [], env, cwd }: RunO
 }
 
 /** Needs no build, and reads the flags as `runbook play` does. */
-export async function runInProcess(playbook: string, { args = [], env, cwd }: RunOptions = {}): Promise<Run> {
+export async function runInProcess(playbook: string, { args = [], env, cwd, core }: RunOptions = {}): Promise<Run> {
   const flags = addPlayFlags(new Command().exitOverride().option('--check').option('--diff'))
-    .parse([playbook, ...args], { from: 'user' })
+    .parse([playbook, ...versionFlag(core), ...args], { from: 'user' })
     .opts<PlayFlags>();
   const { code, events } = await play(playbook, {
     ...playSettings([], flags),

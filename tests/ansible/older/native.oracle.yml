@@ -1,0 +1,1 @@
+env: {ANSIBLE_JINJA2_NATIVE: 'true'}
