@@ -89,6 +89,15 @@ function compileBinary({ operator, ...operands }: Of<'binary'>): Evaluate {
   return (frame) => after(left(frame), (first) => (truthy(first) === (operator === 'or') ? first : right(frame)));
 }
 
+/** Under the older rules, such a template is pasted into the text around it. */
+function compileEmbedded({ text, place }: Of<'embedded'>): Evaluate {
+  return ({ scope, file: { origin } }) => {
+    if (place === 'part of a term' && !scope.older) return text;
+    const value = scope.open(new Template(text, typeof origin === 'string' ? undefined : origin));
+    return scope.older && place !== 'term' ? after(value, (ready) => toText(ready ?? '')) : value;
+  };
+}
+
 function compileItem(node: Of<'item'>): Evaluate {
   const [target, key] = [compileExpression(node.target), compileExpression(node.key)];
   return (frame) =>
@@ -113,11 +122,7 @@ export function compileExpression(node: Expression): Evaluate {
     case 'constant':
       return () => node.value;
     case 'embedded':
-      return ({ scope, file: { origin } }) => {
-        const value = scope.open(new Template(node.text, typeof origin === 'string' ? undefined : origin));
-        // Under the older rules, a condition's templates are pasted between its quotes.
-        return scope.older && node.inCondition ? after(value, (ready) => toText(ready ?? '')) : value;
-      };
+      return compileEmbedded(node);
     case 'name':
       return (frame) => resolveName(frame, node.name);
     case 'list':

@@ -18,7 +18,7 @@ export type Comparison = '==' | '!=' | '<' | '<=' | '>' | '>=' | 'in' | 'not in'
 export type Expression =
   | { readonly kind: 'constant'; readonly value: Scalar }
   /** A string literal that holds a template, where Ansible renders it: in a condition or a lookup's arguments. */
-  | { readonly kind: 'embedded'; readonly text: string; readonly inCondition?: true }
+  | { readonly kind: 'embedded'; readonly text: string; readonly place: 'condition' | 'term' | 'part of a term' }
   | { readonly kind: 'name'; readonly name: string }
   | { readonly kind: 'list' | 'tuple'; readonly items: readonly Expression[] }
   | { readonly kind: 'dict'; readonly pairs: readonly (readonly [Expression, Expression])[] }

@@ -78,14 +78,34 @@ function parseUnary(tokens: Tokens): Expression {
   return parsePostfix(tokens, parsePrimary(tokens));
 }
 
-/** A lookup's argument may hold templates, in the items of a list or dict too. */
-function embed(expression: Expression): Expression {
-  if (expression.kind === 'list' || expression.kind === 'tuple')
-    return { ...expression, items: expression.items.map(embed) };
-  if (expression.kind === 'dict')
-    return { ...expression, pairs: expression.pairs.map(([key, value]) => [key, embed(value)] as const) };
-  if (expression.kind !== 'constant' || typeof expression.value !== 'string') return expression;
-  return looksLikeTemplate(expression.value) ? { kind: 'embedded', text: expression.value } : expression;
+/** Text that is written in a lookup's term may hold templates. `joined` is set once it is only part of a longer text. */
+function embed(node: Expression, joined = false): Expression {
+  const within = (inner: Expression): Expression => embed(inner, joined);
+  switch (node.kind) {
+    case 'constant':
+      if (typeof node.value !== 'string' || !looksLikeTemplate(node.value)) return node;
+      return { kind: 'embedded', text: node.value, place: joined ? 'part of a term' : 'term' };
+    case 'list':
+    case 'tuple':
+      return { ...node, items: node.items.map((item) => embed(item)) };
+    case 'dict':
+      return { ...node, pairs: node.pairs.map(([key, value]) => [key, embed(value)] as const) };
+    case 'choice':
+      return { ...node, chosen: within(node.chosen), otherwise: node.otherwise && within(node.otherwise) };
+    case 'binary': {
+      const joins = joined || (node.operator !== 'and' && node.operator !== 'or');
+      return { ...node, left: embed(node.left, joins), right: embed(node.right, joins) };
+    }
+    case 'filter':
+      if (node.name !== 'default' && node.name !== 'd') return node;
+      return {
+        ...node,
+        target: within(node.target),
+        args: { ...node.args, positional: node.args.positional.map(within) },
+      };
+    default:
+      return node;
+  }
 }
 
 function parsePrimary(tokens: Tokens): Expression {
@@ -103,7 +123,7 @@ function parsePrimary(tokens: Tokens): Expression {
   if (type === 'string') {
     let joined = '';
     while (tokens.peek().type === 'string') joined += tokens.next().value as string;
-    if (tokens.isCondition && looksLikeTemplate(joined)) return { kind: 'embedded', text: joined, inCondition: true };
+    if (tokens.isCondition && looksLikeTemplate(joined)) return { kind: 'embedded', text: joined, place: 'condition' };
     return { kind: 'constant', value: joined };
   }
   if (tokens.skip('[')) return { kind: 'list', items: tokens.separated(']', () => parseExpression(tokens)) };
@@ -152,13 +172,10 @@ function parsePostfix(tokens: Tokens, start: Expression): Expression {
 function parseCall(tokens: Tokens, target: Expression): Expression {
   const args = parseArguments(tokens);
   if (target.kind !== 'name' || !LOOKUP_FUNCTIONS.includes(target.name)) return { kind: 'call', target, args };
-  const positional = args.positional.map(embed);
+  const positional = args.positional.map((term) => embed(term));
   const [plugin] = positional;
   if (plugin?.kind === 'constant' && typeof plugin.value === 'string') tokens.mention('lookup', plugin.value);
-  const keywords = args.keywords.map(
-    ([name, value]) => [name, name.endsWith('_string') ? value : embed(value)] as const,
-  );
-  return { kind: 'call', target, args: { ...args, positional, keywords } };
+  return { kind: 'call', target, args: { ...args, positional } };
 }
 
 function parseArguments(tokens: Tokens): Arguments {
