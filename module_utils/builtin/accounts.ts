@@ -33,3 +33,8 @@ export function accountName(kind: AccountKind, id: number): string | undefined {
 export function accountId(kind: AccountKind, name: string): number | undefined {
   return /^\d+$/.test(name) ? Number(name) : findAccount(kind, name)?.[1];
 }
+
+export function homeOf(user: string): string | undefined {
+  const lines = existsSync('/etc/passwd') ? readFileSync('/etc/passwd', 'utf8').split('\n') : [];
+  return lines.find((line) => line.startsWith(`${user}:`))?.split(':')[5];
+}

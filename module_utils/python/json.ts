@@ -61,6 +61,9 @@ export function pythonJson(value: Value, options: JsonOptions = {}): string {
   return write(value, step === undefined ? '' : '\n');
 }
 
+/** Python also reads these. */
+const NOT_FINITE = /NaN|-?Infinity/;
+
 /** Reads text that is known to be valid. */
 function readExactly(text: string): Value {
   const tokens = /"[^"\\]*(?:\\.[^"\\]*)*"|[[\]{}]|[^\s,:[\]{}]+/g;
@@ -77,6 +80,7 @@ function readExactly(text: string): Value {
       for (let key = next(); key !== '}'; key = next()) dictSet(dict, JSON.parse(key) as string, read(next()));
       return dict;
     }
+    if (NOT_FINITE.test(token) && !token.startsWith('"')) return Number(token);
     if (/^-?\d+$/.test(token)) return makeInteger(BigInt(token));
     return /^-?\d/.test(token) ? makeFloat(Number(token)) : (JSON.parse(token) as Value);
   }
@@ -95,13 +99,16 @@ const INEXACT = /(?:^|[:,[])\s*-?(?:\d+[.eE]|\d{16})|"\d+"\s*:/;
 
 /** `json.loads`. */
 export function parsePythonJson(text: string): Value {
+  const strict = NOT_FINITE.test(text)
+    ? text.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|NaN|-?Infinity/g, (token) => (token.startsWith('"') ? token : 'null'))
+    : text;
   let value: Value;
   try {
-    value = JSON.parse(text) as Value;
+    value = JSON.parse(strict) as Value;
   } catch (cause) {
     // V8 quotes the text, which may be a secret.
     throw new RunbookError(`not valid JSON: ${errorMessage(cause).replace(/,? (?:\.{3})?".*$/s, '')}`);
   }
   checkNesting(value, 0);
-  return INEXACT.test(text) ? readExactly(text) : value;
+  return strict !== text || INEXACT.test(text) ? readExactly(text) : value;
 }

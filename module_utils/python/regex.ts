@@ -104,6 +104,8 @@ export class Regex {
 
   /** `re.subn`. A `count` of 0 replaces every match. */
   replace(text: string, replacement: string, count = 0): Awaitable<{ text: string; count: number }> {
+    // A fault in the replacement is one whether or not anything matches.
+    expandReplacement(this.#compiled.toMatch({ text: '', start: 0, groups: undefined }), replacement);
     if (count < 0) return { text, count: 0 };
     return this.#all(text, count, (matches) => {
       let result = '';

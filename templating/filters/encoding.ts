@@ -99,10 +99,18 @@ export const encodingFilters: Table = {
     };
     return hashPassword(asText(password), asText(scheme), options);
   },
-  'vault(data, secret, salt?, vault_id?)'(value, secret, salt = null, id = 'filter_default') {
+  'vault(data, secret, salt?, vault_id?, wrap_object?)'(
+    value,
+    secret,
+    salt = null,
+    id = 'filter_default',
+    wrap = false,
+  ) {
+    if (salt === '') fail('the salt must not be empty');
     const saltBytes =
-      salt === null ? process.getBuiltinModule('node:crypto').randomBytes(32) : Buffer.from(asText(salt));
-    return encryptVault(asText(value), asText(secret), saltBytes, asText(id));
+      salt === null ? process.getBuiltinModule('node:crypto').randomBytes(32) : Buffer.from(toText(salt));
+    const sealed = encryptVault(asText(value), asText(secret), saltBytes, toText(id ?? ''));
+    return truthy(wrap) ? fail('wrap_object is not supported', 'Leave it out to get the encrypted text.') : sealed;
   },
   'unvault(vault, secret, vault_id?)'(value, secret) {
     return decrypt(asText(value), this.evaluation.environment, asText(secret));

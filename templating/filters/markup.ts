@@ -127,7 +127,7 @@ export const markupFilters: Table = {
       .replace(/(?:%[\da-f]{2})+/gi, (run) => Buffer.from(run.replaceAll('%', ''), 'hex').toString()),
   'urlsplit(value, query?)'(value, part = '') {
     const parts = splitUrl(asText(value));
-    if (part === '') return parts;
+    if (!truthy(part)) return parts;
     return Object.hasOwn(parts, asText(part)) ? parts[asText(part)] : fail(`unknown URL component: ${asText(part)}`);
   },
 };

@@ -56,14 +56,16 @@ function humanToBytes(text: string, defaultUnit: string, bits: boolean): unknown
 }
 
 export const numberFilters: Table = {
-  'int(value, default?, base?)': (value, fallback = 0, base = 10) => toInteger(value, asInteger(base)) ?? fallback,
+  'int(value, default?, base?)': (value, fallback = 0, base = 10) =>
+    toInteger(value, asInteger(base ?? 10)) ?? fallback,
   'float(value, default?)'(value, fallback = makeFloat(0)) {
     const float = toFloat(value);
     return float === undefined ? fallback : makeFloat(float);
   },
   'abs(x)': (value) => applySign(asNumber(value) < 0 || Object.is(Number(value), -0) ? '-' : '+', value),
   'round(value, precision?, method?)'(value, precision = 0, method = 'common') {
-    const [number, digits] = [asNumber(value), asInteger(precision)];
+    const [number, digits] = [asNumber(value), asInteger(precision ?? 0)];
+    if (precision === null && method === 'common' && isNumeric(value)) return truncate(Number(round(value, 0)));
     if (method === 'common' && isNumeric(value)) return round(value, digits);
     if (method !== 'ceil' && method !== 'floor') return fail('method must be common, ceil or floor');
     const scale = Number(`1e${digits}`);
@@ -71,7 +73,7 @@ export const numberFilters: Table = {
   },
   'pow(x, y)': (base, exponent) => realResult(asNumber(base) ** asNumber(exponent)),
   'root(x, base?)': (value, base = 2) =>
-    realResult(base === 2 ? Math.sqrt(asNumber(value)) : asNumber(value) ** (1 / asNumber(base))),
+    realResult(base === 2 ? Math.sqrt(asNumber(value)) : asNumber(value) ** (1 / (toFloat(base) ?? asNumber(base)))),
   'log(x, base?)': (value, base = Math.E) =>
     realResult(base === 10 ? Math.log10(asNumber(value)) : Math.log(asNumber(value)) / Math.log(asNumber(base))),
   'filesizeformat(value, binary?)'(value, binary = false) {

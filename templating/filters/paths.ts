@@ -1,5 +1,6 @@
 import { realpathSync } from 'node:fs';
 import { posix } from 'node:path';
+import { homeOf } from '../../module_utils/builtin/accounts.ts';
 import { expandGlob } from '../../module_utils/builtin/glob.ts';
 import { expandPath, homeFolder, isFile } from '../../module_utils/files.ts';
 import { tuple } from '../../module_utils/python/objects.ts';
@@ -72,10 +73,11 @@ export const pathFilters: Table = {
     return realPath(pathToRead(this, path));
   },
   'relpath(path, start?)'(path, start = '.') {
-    return posix.relative(absolute(this, start), absolute(this, path)) || '.';
+    return posix.relative(absolute(this, start ?? '.'), absolute(this, path)) || '.';
   },
   'expanduser(path)'(path) {
-    return asText(path).replace(/^~(?=\/|$)/, () => {
+    return asText(path).replace(/^~([^/]*)/, (written, user: string) => {
+      if (user !== '') return homeOf(user) ?? written;
       this.evaluation.beforeRead('env', 'HOME');
       return homeFolder(this.evaluation.environment.context.env);
     });

@@ -115,6 +115,7 @@ export const sequenceFilters: Table = {
   },
   'map(__value, *args, **keywords)'(items, given, keywords) {
     // Copied like a variable, so that to_yaml sees every item share these, as it does under Ansible.
+    if (!truthy(items)) return [];
     const [name, ...args] = this.own(given) as unknown[];
     if (name !== undefined) {
       const options = truthy(keywords) ? asMapping(keywords) : undefined;

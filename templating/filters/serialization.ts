@@ -29,22 +29,31 @@ function withTextKeys(value: Value): Value {
   );
 }
 
+function isFiniteThroughout(value: Value): boolean {
+  if (Array.isArray(value) || isDict(value)) return Object.values(value).every(isFiniteThroughout);
+  return typeof value !== 'number' || Number.isFinite(value);
+}
+
 function toJson(value: unknown, given: Mapping, sortsAsText: boolean): string {
   const { indent, separators, ...flags } = readOptions(toData(given) as Dict, {
     indent: undefined,
     separators: undefined,
     sort_keys: false,
     ensure_ascii: true,
+    allow_nan: true,
     // These only concern values that JSON has no form for, and a template never holds one.
     skipkeys: false,
     check_circular: true,
+    default: undefined,
     vault_to_text: true,
     preprocess_unsafe: true,
   });
   const step =
     typeof indent === 'string' ? indent : indent === null || indent === undefined ? undefined : asInteger(indent);
   if (typeof step === 'number' && step > WIDEST_INDENT) pastLimit('The indent', WIDEST_INDENT);
-  return pythonJson(flags.sort_keys && sortsAsText ? withTextKeys(sized(value)) : sized(value), {
+  const data = sized(value);
+  if (!flags.allow_nan && !isFiniteThroughout(data)) fail('Out of range float values are not JSON compliant');
+  return pythonJson(flags.sort_keys && sortsAsText ? withTextKeys(data) : data, {
     indent: step,
     separators: separators ? (unpack(separators, 2).map(asText) as [string, string]) : undefined,
     sortKeys: flags.sort_keys,
@@ -62,9 +71,13 @@ function toYaml({ older }: Scope, value: unknown, given: Mapping): string {
     explicit_end: false,
     default_flow_style: undefined,
     default_style: '',
+    canonical: false,
+    encoding: '',
+    line_break: '\n',
   });
+  if (options.canonical || options.encoding) fail(`${options.canonical ? 'canonical' : 'encoding'} is not supported`);
   const { default_flow_style: flowStyle = null, default_style: style } = options;
-  return dumpYaml(sized(value), {
+  const text = dumpYaml(sized(value), {
     indent: options.indent,
     width: options.width,
     sortKeys: options.sort_keys,
@@ -80,6 +93,7 @@ function toYaml({ older }: Scope, value: unknown, given: Mapping): string {
     // Ansible writes an alias for a variable that one template names twice, and not for data that is shared otherwise.
     alias: older ? () => false : isVariableCopy,
   });
+  return ['\r', '\r\n'].includes(options.line_break) ? text.replaceAll('\n', options.line_break) : text;
 }
 
 export const serializationFilters: Table = {

@@ -1,5 +1,6 @@
 /** The lookups that only rearrange their terms, best known in their `with_` forms. */
 import { limits } from '../../module_utils/limits.ts';
+import { toBoolean } from '../../module_utils/spec/convert.ts';
 import { type Dict, dictEntries, dictFrom, dictGet, isDict, type Value } from '../../module_utils/values.ts';
 import { fail } from '../errors.ts';
 import { product, zip } from '../filters/combinatorics.ts';
@@ -31,7 +32,7 @@ export const list = plain((terms) => terms);
 export const items = plain((terms) => terms.flat());
 export const flattened = plain((terms) => flatten(terms, Number.POSITIVE_INFINITY, true) as Value[]);
 export const indexedItems = plain((terms) => terms.flat().map((item, index) => [index, item]));
-export const nested = plain((terms, scope) => product(asLists(terms, scope)).map((row) => row.flat()));
+export const nested = plain((terms, scope) => product(asLists(terms, scope)).map((row) => row.flat(2)));
 export const randomChoice = plain((terms) => (terms.length === 0 ? [] : [choose(generator(), terms)]));
 
 export const together = plain((terms, scope) => {
@@ -52,6 +53,10 @@ function without(parent: Dict, [name, ...deeper]: readonly string[]): Dict {
   return dictFrom(kept.map(([key, value]) => [key, key === name && isDict(value) ? without(value, deeper) : value]));
 }
 
+function leadsThroughDicts(value: Value | undefined, [key = '', ...deeper]: readonly string[]): boolean {
+  return isDict(value) && (deeper.length === 0 || leadsThroughDicts(dictGet(value, key), deeper));
+}
+
 export const subelements = plain(([collection, path, flags = {}, ...extra]) => {
   if (
     typeof collection !== 'object' ||
@@ -63,9 +68,10 @@ export const subelements = plain(([collection, path, flags = {}, ...extra]) => {
     return fail('it expects a list or dict, then the key of the sublist, then optionally a dict of flags');
   }
   if (isDict(collection) && truthy(collection.skipped ?? false)) return [];
-  const skipMissing = readOptions(flags, { skip_missing: false }).skip_missing;
+  const skipMissing = toBoolean(flags.skip_missing ?? false);
   return (Object.values(collection) as Value[]).flatMap((item) => {
     if (truthy(asMapping(item).skipped ?? false)) return [];
+    if (skipMissing && !leadsThroughDicts(item, path.split('.'))) return [];
     const inner = (sublist(item, path.split('.'), skipMissing) ?? []) as Value[];
     const parent = without(item as Dict, path.split('.'));
     return inner.map((child) => [parent, child]);
@@ -93,12 +99,13 @@ function sequenceOf(given: Dict): string[] {
   }
   const length =
     stride === 0 ? 0 : options.end === '' ? number('count') : Math.floor((number('end') - start) / stride) + 1;
+  if (length < 0) fail('count must not be negative');
   if (length > limits.rangeLength) pastLimit('The length of a sequence', limits.rangeLength);
   return Array.from({ length }, (_, index) => percentFormat(options.format, start + index * stride));
 }
 
 export const sequence: BuiltinLookup = (terms, given) =>
-  terms.length === 0
+  terms.length === 0 && Object.keys(given).length > 0
     ? sequenceOf(given)
     : terms.flatMap((term) => sequenceOf({ ...given, ...sequenceOptions(toText(term)) }));
 

@@ -57,7 +57,10 @@ function compileArguments({ positional, keywords, spread, spreadKeywords }: Argu
       const args = [...all.slice(0, count), ...iterate(all[count])];
       if (keywords.length === 0 && !spreadKeywords) return call(args);
       const named = dictFrom(keywords.map(([name], index) => [name, all[count + 1 + index]]));
-      return call(args, spreadKeywords ? { ...named, ...asMapping(all.at(-1)) } : named);
+      const more = spreadKeywords ? asMapping(all.at(-1)) : {};
+      const repeated = Object.keys(more).find((name) => Object.hasOwn(named, name));
+      if (repeated !== undefined) fail(`got multiple values for keyword argument '${repeated}'`);
+      return call(args, spreadKeywords ? { ...named, ...more } : named);
     });
 }
 

@@ -102,10 +102,13 @@ function parseWith(tokens: Tokens): Action {
 
 function parseParameters(tokens: Tokens): MacroDefinition['parameters'] {
   tokens.expect('(');
-  return tokens.separated(
-    ')',
-    () => [declare(tokens), tokens.skip('=') ? parseExpression(tokens) : undefined] as const,
-  );
+  const names = new Set<string>();
+  return tokens.separated(')', () => {
+    const name = declare(tokens);
+    if (names.has(name)) tokens.fail(`duplicate argument '${name}'`);
+    names.add(name);
+    return [name, tokens.skip('=') ? parseExpression(tokens) : undefined] as const;
+  });
 }
 
 function parseMacro(
