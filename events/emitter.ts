@@ -12,7 +12,7 @@ import { levelOf, messageOf } from './messages.ts';
 import { createSnippetReader } from './snippets.ts';
 
 /** The version of the event format. An addition raises the minor number, and a breaking change the major. */
-const UI_VERSION = '1.0';
+const UI_VERSION = '1.1';
 
 export type Listener = (event: RunEvent) => void;
 

@@ -32,7 +32,10 @@ export class InventorySource<V> {
 
   addGroupVars(group: Group<V>, { ansible_group_priority: priority, ...vars }: SourceDict, position?: Position): void {
     if (priority !== undefined) group.priority = Number(priority);
-    group.vars = { ...group.vars, ...this.#trustAll(vars, position) };
+    // In place, as an INI file adds them one at a time. An assignment would take `__proto__` for the prototype.
+    for (const [name, value] of Object.entries(this.#trustAll(vars, position))) {
+      Object.defineProperty(group.vars, name, { value, enumerable: true, writable: true, configurable: true });
+    }
   }
 
   #trustAll(vars: SourceDict, position: Position | undefined): Record<string, V> {

@@ -4,6 +4,7 @@ import { YamlError } from '../../module_utils/yaml/errors.ts';
 import { parseYamlAll } from '../../module_utils/yaml/parse.ts';
 import { resolvePlainScalar } from '../../module_utils/yaml/scalars.ts';
 import type { Path } from '../finding.ts';
+import { limits } from '../../module_utils/limits.ts';
 
 export interface YamlFile {
   readonly value: unknown;
@@ -15,7 +16,7 @@ export interface YamlFile {
 
 export async function readYamlFile(file: string): Promise<YamlFile> {
   const { isMap, isNode, isScalar, isSeq, LineCounter, parseAllDocuments, parseDocument, visit } = await import('yaml');
-  const text = readText(file).replace(/\r(?!\n)/g, '\n');
+  const text = readText(file, limits.settingsBytes).replace(/\r(?!\n)/g, '\n');
   const lineCounter = new LineCounter();
   const positionAt = (offset: number): Position => {
     const { line, col } = lineCounter.linePos(offset);

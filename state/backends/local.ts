@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import * as fs from 'node:fs';
 import { dirname } from 'node:path';
 import { errorCode } from '../../module_utils/errors.ts';
-import { readText } from '../../module_utils/files.ts';
+import { createFolder, readText } from '../../module_utils/files.ts';
 import type { Backend, Slot } from './backend.ts';
 
 function versionOf(path: string): string | undefined {
@@ -21,7 +21,7 @@ function syncFolder(folder: string): void {
 
 /** The file is whole or as it was, whenever the process dies or the disk fills. */
 function writeWhole(path: string, text: string, expected: string | undefined): string | undefined {
-  fs.mkdirSync(dirname(path), { recursive: true });
+  createFolder(dirname(path));
   const draft = `${path}.${randomUUID()}.tmp`;
   try {
     fs.writeFileSync(draft, text, { mode: 0o600, flush: true });

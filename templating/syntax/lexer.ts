@@ -1,3 +1,4 @@
+import { limits } from '../../module_utils/limits.ts';
 import { makeFloat, makeInteger, type Scalar } from '../../module_utils/values.ts';
 import { SyntaxFault } from '../errors.ts';
 import { type Dialect, unescapeLiteral } from './dialect.ts';
@@ -72,6 +73,10 @@ class Lexer {
   }
 
   #moveTo(offset: number): void {
+    if (this.tokens.length > limits.templateTokens) {
+      const limit = limits.templateTokens.toLocaleString('en-US');
+      throw new SyntaxFault(`it has more than the limit of ${limit} tags, names and operators`, this.#line);
+    }
     this.#offset = offset;
     while (this.#nextBreak >= 0 && this.#nextBreak < offset) {
       this.#line++;

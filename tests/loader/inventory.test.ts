@@ -163,7 +163,7 @@ describe('inventory', () => {
   it('refuses too many hosts, and groups nested too deep', () => {
     const lines = (length: number, line: (index: number) => string) =>
       Array.from({ length }, (_, index) => line(index)).join('\n');
-    expect(() => load({ 'hosts.ini': '\n'.repeat(2_000_001) })).to.throw('limit of 2000000 lines');
+    expect(() => load({ 'hosts.ini': '\n'.repeat(500_001) })).to.throw('limit of 500000 lines');
     expect(() => load({ hosts: lines(11, (index) => `h${index}_[0:9999]`) })).to.throw('limit of 100000 hosts');
     expect(() => load({ hosts: lines(300, (index) => `[g${index}:children]\ng${index + 1}`) })).to.throw(
       'limit of 200 levels',

@@ -155,7 +155,7 @@ describe('reading YAML', () => {
     const levels = Array.from({ length: 30 }, (_, n) => `a${n + 1}: &a${n + 1} [*a${n}, *a${n}, *a${n}]`);
     expect(() => parseYaml(`a0: &a0 x\n${levels.join('\n')}`)).to.throw('aliases expand past the limit');
     for (const piece of ['1,', '- 1\r', '[{', '- - ']) {
-      expect(() => parseYaml(piece.repeat(2_000_001))).to.throw('limit of 2,000,000 lines, commas and brackets');
+      expect(() => parseYaml(piece.repeat(500_001))).to.throw('limit of 500,000 lines, commas and brackets');
     }
     expect(() => parseYaml('['.repeat(100_000))).to.throw('deeper than the limit');
     expect(parseYaml(`- &a {b: 1}\n${'- <<: *a\n'.repeat(20_000)}`)).to.have.length(20_001);
