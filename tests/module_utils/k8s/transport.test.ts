@@ -132,6 +132,17 @@ describe('the cluster of a run', () => {
     expect(run.tasks[0].result.msg).to.include(`needs Kubernetes 1.22 or later, and ${api.url} runs v1.21.14-eks-1`);
   });
 
+  it('is said to be too old when it refuses an eviction', async () => {
+    const pod = { metadata: { name: 'web', namespace: 'shop', uid: '1' } };
+    const api = await listen((request, response) => {
+      if (request.method === 'POST') response.writeHead(400).end();
+      else response.end(JSON.stringify({ gitVersion: 'v1.21.14', spec: { unschedulable: true }, items: [pod] }));
+    });
+    const task = { k8s_drain: { name: 'node', host: api.url, delete_options: { force: true } } };
+    const run = await playTasks([task]).finally(api.close);
+    expect(run.tasks[0].result.msg).to.include('needs Kubernetes 1.22 or later');
+  });
+
   it('is said to be too old for validate before 1.24', async () => {
     const api = await listen((request, response) => {
       if (request.url === '/version') response.end('{"gitVersion":"v1.23.17"}');
