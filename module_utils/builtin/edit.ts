@@ -7,6 +7,7 @@ import { applyAttributes, filesSpec, hasChanges, makeFolders, noChanges } from '
 import { decodeFile, encodeText } from './content.ts';
 import { followLink, statsOf } from './paths.ts';
 import { RejectedContent, writeFile, writeSpec } from './write.ts';
+import { refuseTooManyLines } from '../limits.ts';
 
 /** Documented in docs_fragments/files_edit.yml, with the two fragments for the other pieces. */
 export const editSpec = joinSpecs(filesSpec, writeSpec, {
@@ -53,6 +54,7 @@ export function missingFile(subject: 'Path' | 'Destination', params: EditParams)
 
 /** Each line with its line end; the last may have none. */
 export function splitLines(text: string): string[] {
+  refuseTooManyLines(text);
   return text.match(/[^\n]*\n|[^\n]+/g) ?? [];
 }
 

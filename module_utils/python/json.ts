@@ -1,6 +1,6 @@
 /** Python's `json` module: its bytes on output, and floats, large integers and key order kept on input. */
 import { errorMessage, RunbookError } from '../errors.ts';
-import { limits } from '../limits.ts';
+import { hasMoreThan, limits } from '../limits.ts';
 import { type Dict, dictEntries, dictSet, isDict, makeFloat, makeInteger, type Value } from '../values.ts';
 import { sortByKey } from './order.ts';
 import { pythonRepr } from './repr.ts';
@@ -99,6 +99,10 @@ const INEXACT = /(?:^|[:,[])\s*-?(?:\d+[.eE]|\d{16})|"\d+"\s*:/;
 
 /** `json.loads`. */
 export function parsePythonJson(text: string): Value {
+  if (hasMoreThan(limits.jsonSeparators, /[,[{]/g, text)) {
+    const limit = limits.jsonSeparators.toLocaleString('en-US');
+    throw new RunbookError(`JSON has more than the limit of ${limit} commas and brackets`);
+  }
   const strict = NOT_FINITE.test(text)
     ? text.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|NaN|-?Infinity/g, (token) => (token.startsWith('"') ? token : 'null'))
     : text;

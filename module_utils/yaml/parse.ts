@@ -1,6 +1,6 @@
 import { type LoadOptions, loadAll, YAMLException } from 'js-yaml';
 import { formatPosition, type Position } from '../errors.ts';
-import { limits } from '../limits.ts';
+import { hasMoreThan, limits } from '../limits.ts';
 import type { Scalar, Value } from '../values.ts';
 import { explainYamlException, YamlError } from './errors.ts';
 import { NodeListener } from './listener.ts';
@@ -45,9 +45,7 @@ function withoutByteOrderMarks(text: string): string {
 }
 
 function refuseTooManyValues({ text, file }: SourceText): void {
-  if (text.length <= limits.yamlSeparators) return;
-  const separator = /[\n,[{]|\r(?!\n)|[-?] (?= *[-?] )/g;
-  for (let count = 0; count <= limits.yamlSeparators; count++) if (!separator.test(text)) return;
+  if (!hasMoreThan(limits.yamlSeparators, /[\n,[{]|\r(?!\n)|[-?] (?= *[-?] )/g, text)) return;
   const limit = limits.yamlSeparators.toLocaleString('en-US');
   throw new YamlError(`the text has more than the limit of ${limit} lines, commas and brackets`, {
     position: { file, line: 1, column: 1 },

@@ -1,4 +1,5 @@
 /** The lookups that read one value from an INI, properties or CSV file. */
+import { refuseTooManyLines } from '../../module_utils/limits.ts';
 import { compileRegex, escapeRegex } from '../../module_utils/python/regex.ts';
 import type { Dict, Value } from '../../module_utils/values.ts';
 import { fail } from '../errors.ts';
@@ -24,6 +25,12 @@ const INI_OPTIONS = {
 
 function requireUtf8(encoding: string): void {
   if (!/^(?:utf-?8|ascii)$/i.test(encoding)) fail(`the encoding '${encoding}' is not supported`);
+}
+
+function readTable(file: string, context: BuiltinContext): string {
+  const text = readNamedFile(file, context);
+  refuseTooManyLines(text);
+  return text;
 }
 
 function parseIni(text: string, fold: (key: string) => string, allowBareKeys: boolean): Map<string, Section> {
@@ -75,7 +82,7 @@ function iniValues(term: Value, given: Dict, context: BuiltinContext): Awaitable
   const fold = (key: string): string => (options.case_sensitive ? key : key.toLowerCase());
   const header = options.type === 'properties' ? `[${options.section}]\n` : '';
   const sections = parseIni(
-    header + readNamedFile(options.file, context),
+    header + readTable(options.file, context),
     fold,
     options.allow_no_value || options.allow_none,
   );
@@ -127,7 +134,7 @@ export const csvfile: BuiltinLookup = (terms, given, context) =>
     const options = readOptions({ ...given, ...inline }, CSV_OPTIONS);
     if (options.delimiter !== 'TAB' && options.delimiter.length !== 1) fail('delimiter must be one character, or TAB');
     requireUtf8(options.encoding);
-    const rows = parseCsv(readNamedFile(options.file, context), options.delimiter === 'TAB' ? '\t' : options.delimiter);
+    const rows = parseCsv(readTable(options.file, context), options.delimiter === 'TAB' ? '\t' : options.delimiter);
     const row = rows.find((cells) => cells[options.keycol] === subject);
     if (row) return [row.at(options.col) ?? fail(`the row of '${subject}' has no column ${options.col}`)];
     return [options.default ?? []].flat();
