@@ -5,6 +5,12 @@ import { running, Skip } from './skips.ts';
 const skipped = new Map<string, Set<string>>();
 const skippedSuites = new Set<Mocha.Suite | undefined>();
 
+/** fast-check gives what a property threw as the cause of its own error. */
+function reasonIn(error: unknown): string | undefined {
+  if (error instanceof Skip) return error.reason;
+  return error instanceof Error ? reasonIn(error.cause) : undefined;
+}
+
 function note(step: Mocha.Runnable, reason: string): void {
   const title =
     step instanceof Mocha.Hook ? `${step.parent.fullTitle()} (all ${step.parent.total()})` : step.fullTitle();
@@ -19,8 +25,9 @@ Mocha.Runnable.prototype.run = function (done) {
   run.call(this, (error) => {
     // An `after` hook still runs, and may miss what the `before` hook did not get to make.
     if (this instanceof Mocha.Hook && this.title.startsWith('"after') && skippedSuites.has(this.parent)) return done();
-    if (!(error instanceof Skip)) return done(error);
-    note(this, error.reason);
+    const reason = reasonIn(error);
+    if (reason === undefined) return done(error);
+    note(this, reason);
     this.pending = true;
     done();
   });
