@@ -5,6 +5,7 @@ import { asyncFilter } from './async-filter.ts';
 import type { Bench } from './bench.ts';
 import { manifest, objects, playbook, releases, setFactTasks, taskPerObject } from './inputs.ts';
 import { type Command, measure, median, runOnce, type Sample, summarise } from './measure.ts';
+import { operator } from './operator.ts';
 import { pythonFilter, pythonTasks } from './python.ts';
 import { sshHosts } from './ssh.ts';
 
@@ -186,5 +187,6 @@ export const workloads: Readonly<Record<string, (bench: Bench) => Promise<void>>
     await firstRun(bench, 'grouped');
   },
   register: bigRegister,
+  operator,
   growth,
 };

@@ -14,6 +14,7 @@ const COMMANDS: Readonly<Record<string, string>> = {
   status: 'Show each recorded object and release, and whether it is ready',
   delete: 'Remove everything that a state records as created',
   state: 'List, forget, adopt or unlock what a state records',
+  operator: 'Run an Ansible operator: play a role for each custom resource',
   sandbox: 'Start, use or stop a throwaway cluster',
   lint: 'Check playbooks without a cluster',
   sanity: "Check modules' specs against their docs",

@@ -25,6 +25,11 @@ export class Engine {
     this.#env = { ...env };
   }
 
+  /** For a client that outlives the runs, and shares their connections. */
+  get pool(): SharedResources {
+    return this.#pool;
+  }
+
   /** Starts the stream of events of one run. */
   session(options: Omit<SessionOptions, 'cwd' | 'env' | 'projects' | 'pool'> & UserOptions): Session {
     const pool = new SharedResources(this.#pool);

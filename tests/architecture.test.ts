@@ -17,6 +17,7 @@ const mayImport: Record<string, string[]> = {
   views: ['events', 'module_utils'],
   sandbox: ['module_utils'],
   engine: ['events', 'executors', 'loader', 'modules', 'module_utils', 'runner', 'sandbox', 'state', 'templating'],
+  operator: ['engine', 'events', 'loader', 'templating', 'module_utils'],
 };
 
 function faultsIn(file: string, text: string): string[] {

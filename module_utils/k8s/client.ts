@@ -56,7 +56,7 @@ const PAGE_SIZE = 500;
 /** How long a kind may take to be served after its CRD was written. */
 const NEW_KIND_MS = 15_000;
 
-function metadataAs(kind: string): string {
+export function metadataAs(kind: string): string {
   return `application/json;as=${kind};g=meta.k8s.io;v=v1,application/json`;
 }
 
@@ -111,7 +111,7 @@ export class KubeClient {
     this.defaultNamespace = defaultNamespace;
     this.session = session;
     this.context = context;
-    this.settings = session.connection.settings;
+    this.settings = session.settings;
     this.cluster = {
       server: this.settings.server,
       settings: this.settings,
@@ -144,7 +144,12 @@ export class KubeClient {
     return send(this.session.connection, this.context, request, readBody);
   }
 
-  async json(request: ApiRequest): Promise<Dict> {
+  json(request: ApiRequest): Promise<Dict> {
+    const { direct } = this.session;
+    return direct ? direct.exchange(request, (owned) => this.fetchJson(owned)) : this.fetchJson(request);
+  }
+
+  private async fetchJson(request: ApiRequest): Promise<Dict> {
     const text = (await this.request(request)).toString();
     const reply = text.trimStart().startsWith('{') ? parseJson(text) : undefined;
     if (isDict(reply)) return reply;

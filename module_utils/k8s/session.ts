@@ -1,6 +1,7 @@
 /** What one run keeps for each server and user that it talks to. The connection itself is the pool's. */
 import { setMaxListeners } from 'node:events';
 import type { RunContext, RunResource } from '../module.ts';
+import { type DirectAccess, reconcileOf } from '../reconcile.ts';
 import { userChannel } from '../user-channel.ts';
 import type { Dict } from '../values.ts';
 import type { Settings } from './connection/settings.ts';
@@ -21,7 +22,12 @@ export interface Preview {
 }
 
 export interface Session extends Pooled {
+  /** As the task named them, and as a program that it starts gets them. */
+  readonly settings: Settings;
+  /** Where the settings name an operator's proxy: the way past it, which `connection` takes. */
+  readonly direct: DirectAccess | undefined;
   readonly pool: ConnectionPool;
+  readonly poolKey: string;
   /** Whether this run has listed the API groups. An earlier run's list may lack a kind. */
   hasListedGroups: boolean;
   /** When this run last wrote the CRD of each `Kind.group`. */
@@ -44,7 +50,7 @@ interface Sessions {
 const sessionsOfRun: RunResource<Sessions> = {
   create: () => ({ sessions: new Map(), servers: new Map() }),
   dispose({ sessions }) {
-    for (const [key, { pool }] of sessions) pool.release(key);
+    for (const { pool, poolKey } of sessions.values()) pool.release(poolKey);
   },
 };
 
@@ -63,9 +69,20 @@ export function openSession(settings: Settings, context: RunContext): Session {
     access: { until: 0 },
     preview: { namespaces: new Set(), kinds: [], objects: new Map(), updated: new Map(), deleted: new Set() },
   };
-  const pooled = pool.acquire(key, settings);
+  const direct = reconcileOf(context)?.directAccess(settings);
+  const poolKey = direct ? keyOf(direct.settings) : key;
+  const pooled = pool.acquire(poolKey, direct?.settings ?? settings);
   pooled.connection.beginRun(context);
-  const session = { ...server, ...pooled, pool, hasListedGroups: false, mergeOnly: new Set<string>() };
+  const session = {
+    ...server,
+    ...pooled,
+    settings,
+    direct,
+    pool,
+    poolKey,
+    hasListedGroups: false,
+    mergeOnly: new Set<string>(),
+  };
   servers.set(settings.server, server);
   sessions.set(key, session);
   return session;

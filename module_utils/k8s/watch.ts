@@ -23,15 +23,16 @@ export interface WatchOptions extends Selectors {
 /** The server ends each watch after this long, so a line that is silent for longer is dead. */
 const WATCH_SECONDS = 20;
 
-async function* readLines(
+/** The lines of one watch request, which the server soon ends. */
+export async function* readWatchLines(
   client: KubeClient,
   path: string,
   since: string,
-  options: WatchOptions,
+  options: WatchOptions & { readonly accept?: string | undefined },
 ): AsyncGenerator<string> {
-  const { labelSelector, fieldSelector, signal } = options;
+  const { labelSelector, fieldSelector, signal, accept } = options;
   const watching = { watch: true, resourceVersion: since, allowWatchBookmarks: true, timeoutSeconds: WATCH_SECONDS };
-  const response = await client.stream({ path, query: { labelSelector, fieldSelector, ...watching }, signal });
+  const response = await client.stream({ path, query: { labelSelector, fieldSelector, ...watching }, signal, accept });
   response.setTimeout((WATCH_SECONDS + 5) * 1000, () => response.destroy());
   let partial = '';
   for await (const chunk of addAbortSignal(signal, response.setEncoding('utf8'))) {
@@ -59,7 +60,7 @@ export async function* watch(
         since = polling ? undefined : listing.resourceVersion;
       }
       const opened = clock.now();
-      for await (const line of since === undefined ? [] : readLines(client, path, since, options)) {
+      for await (const line of since === undefined ? [] : readWatchLines(client, path, since, options)) {
         const event = parseJson(line);
         const [type, object] = [textAt(event, 'type'), dictAt(event, 'object')];
         if (type === 'ERROR') throw new ApiError(numberAt(object, 'code') ?? 410, object);

@@ -20,6 +20,8 @@ export interface Evaluator {
 
 // A nested rendering costs about this many loop passes.
 const STEPS_PER_CALL = 10;
+/** After this many, which take some tens of milliseconds, a loop lets other runs, timers and signals in. */
+const STEPS_PER_TURN = 20_000;
 
 /** One call of `render`, `isTrue` or the like, with all the variables and files that it renders on the way. */
 export class Evaluation {
@@ -28,6 +30,7 @@ export class Evaluation {
   /** Under the older rules: it has read something that no author wrote. */
   hasReadData = false;
   #steps = 0;
+  #turnEnds = STEPS_PER_TURN;
   #depth = 0;
   #regexDeadline: Promise<Deadline | undefined> | undefined;
 
@@ -61,6 +64,13 @@ export class Evaluation {
   step(count = 1): void {
     this.#steps += count;
     if (this.#steps > MOST_STEPS) pastLimit('The number of loop passes and calls', MOST_STEPS);
+  }
+
+  /** Gives a promise to wait for, once this evaluation has had the process to itself for long enough. */
+  giveWay(): Promise<void> | undefined {
+    if (this.#steps < this.#turnEnds) return undefined;
+    this.#turnEnds = this.#steps + STEPS_PER_TURN;
+    return new Promise((resolve) => setImmediate(resolve)).then(() => this.throwIfStopped());
   }
 
   /** Enters a variable, a macro or another file. */

@@ -93,7 +93,8 @@ export function compileLoop(node: ForLoop, compiler: Compiler): Execute {
       };
       const ended = firstResult(items, (index) => {
         loop.index = index;
-        return withItem(items[index], pass);
+        const turn = evaluation.giveWay();
+        return turn ? after(turn, () => withItem(items[index], pass)) : withItem(items[index], pass);
       });
       return after(ended, () => undefined);
     });
