@@ -7,7 +7,7 @@ import { exitNow, watchInterrupts } from './interrupts.ts';
 import { addOperatorFlags, type OperatorFlags, operatorSettings } from './operator-flags.ts';
 import { createLogSink } from './operator-log.ts';
 
-export function define(command: Command, exit: (code: number) => void): void {
+export function define(command: Command): void {
   addOperatorFlags(command).action(async (flags: OperatorFlags) => {
     const sink = createLogSink(flags);
     const logFatal = (error: unknown): void => {
@@ -16,6 +16,7 @@ export function define(command: Command, exit: (code: number) => void): void {
     };
     const abandon = (error?: Error): void => exitNow(error ? EXIT.error : EXIT.ok, () => error && logFatal(error));
     const interrupts = watchInterrupts();
+    let code: number = EXIT.ok;
     try {
       const settings = operatorSettings(flags, process.cwd(), process.env);
       await (await import('../operator/operator.ts')).runOperator(settings, {
@@ -25,9 +26,9 @@ export function define(command: Command, exit: (code: number) => void): void {
       });
     } catch (error) {
       logFatal(error);
-      exit(error instanceof RunbookError ? EXIT.error : EXIT.bug);
-    } finally {
-      interrupts.stop();
+      code = error instanceof RunbookError ? EXIT.error : EXIT.bug;
     }
+    // A stray timer must not keep a pod alive that has stopped acting.
+    exitNow(code);
   });
 }

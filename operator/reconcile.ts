@@ -32,6 +32,7 @@ export interface Reconciler {
   ownershipFor(object: Dict): Ownership | undefined;
 }
 
+const SOONEST_REQUEUE_MS = 1000;
 const NOTHING_TO_DO: Outcome = { failed: false };
 
 function annotation(object: Dict, name: string): string | undefined {
@@ -80,8 +81,9 @@ async function play(
     });
     const seconds = Math.round(performance.now() - began) / 1000;
     metrics.countPlay(watch, seconds);
+    const ending = played.outcome === 'interrupted' ? 'was interrupted' : played.outcome;
     const level = played.outcome === 'failed' ? 'error' : 'info';
-    log.write(level, `${finalizing ? 'The finalizer' : 'The reconcile'} ${played.outcome}`, {
+    log.write(level, `${finalizing ? 'The finalizer' : 'The reconcile'} ${ending}`, {
       ...played.counts,
       seconds,
     });
@@ -138,6 +140,6 @@ export async function reconcile(reconciler: Reconciler, target: Target, log: Log
     await resource.editFinalizers(await resource.read(), (names) => names.filter((name) => name !== finalizer));
   }
   await finish('succeeded', (conditions) => whenSucceeded(conditions, result, now));
-  const next = requeueAfter ?? period;
+  const next = requeueAfter === undefined ? period : Math.max(requeueAfter, SOONEST_REQUEUE_MS);
   return { failed: false, requeueAfter: next > 0 ? next : undefined };
 }
