@@ -13,9 +13,12 @@ import glob
 import grp
 import hashlib
 import importlib
+import importlib.machinery
+import importlib.util
 import inspect
 import io
 import json
+import locale
 import os
 import pwd
 import runpy
@@ -31,7 +34,7 @@ import time
 import traceback
 import types
 import zipfile
-from typing import Any, Callable
+from typing import Any, Callable, ClassVar
 
 CHUNK = 1 << 20
 # How long to read on after a program has exited, while something that it left behind holds its output open.
@@ -92,31 +95,90 @@ def skip_source_lines() -> None:
         vars(asker)["_inspect"] = types.SimpleNamespace(**{**vars(inspect), "stack": stack})
 
 
-def note_standard_imports(path: str, before: set[str]) -> None:
-    """Another library is not preloaded: a task may yet install or upgrade it."""
-    standard = getattr(sys, "stdlib_module_names", ())
-    with open(f"{path}.{os.getpid()}", "w") as file:
-        json.dump([name for name in sys.modules if name not in before and name.partition(".")[0] in standard], file)
-    os.replace(file.name, path)
+def fill_caches() -> None:
+    """Every module sets the locale and searches its result for secrets, which is slow only the first time."""
+    with contextlib.suppress(Exception):
+        locale.setlocale(locale.LC_ALL, "")
+    with contextlib.suppress(Exception):
+        sample = {"": [None, True, 1, 1.0, "", b"", (), {""}]}
+        sys.modules["ansible.module_utils.common.parameters"].remove_values(sample, [])
 
 
-def use_bundle(folder: str) -> None:
-    """Points the packages that are already imported at another bundle's files."""
-    sys.path.insert(0, folder)
-    for name, package in sys.modules.items():
-        if name.partition(".")[0] == "ansible" and hasattr(package, "__path__"):
-            package.__path__ = [os.path.join(folder, *name.split("."))]
+class ReadLoader(importlib.machinery.SourceFileLoader):
+    """Holds a file's code, which each fork still runs for itself."""
+
+    def __init__(self, name: str, path: str) -> None:
+        super().__init__(name, path)
+        self._code = super().get_code(name)
+
+    def get_code(self, _name: str) -> types.CodeType | None:
+        return self._code
 
 
-def run_as_main(folder: str, main: str, arguments: str, env: dict[str, str], imports: str | None) -> None:
+class Bundle:
+    """An unpacked module with its module_utils. What its first run imported is made ready for the later ones."""
+
+    # The packages that were imported from the first bundle, each with its place in any other.
+    packages: ClassVar[list[tuple[types.ModuleType, str]]] = []
+
+    def __init__(self, folder: str) -> None:
+        self.folder = folder
+        self._notes = os.path.join(folder, "imports.json")
+        self._specs: dict[str, Any] = {}
+
+    def preload_common(self) -> None:
+        sys.path.insert(0, self.folder)
+        preload(["ansible.module_utils." + each for each in ALWAYS_NEEDED])
+        sys.path.remove(self.folder)
+        skip_source_lines()
+        fill_caches()
+        for name, package in sys.modules.items():
+            if name.partition(".")[0] == "ansible" and hasattr(package, "__path__"):
+                Bundle.packages.append((package, name.replace(".", "/")))
+
+    def learn_imports(self) -> None:
+        if self._specs or not os.path.exists(self._notes):
+            return
+        with open(self._notes) as file:
+            standard, own = json.load(file)
+        for name, path in own.items():
+            self._specs[name] = importlib.util.spec_from_file_location(name, path, loader=ReadLoader(name, path))
+        preload(standard)
+
+    def find_spec(self, name: str, *_where: Any) -> Any:
+        return self._specs.get(name)
+
+    def enter(self, main: str) -> None:
+        """In a fork, makes imports come from here."""
+        if not self._specs:
+            atexit.register(self._note_imports, main, set(sys.modules))
+        sys.path.insert(0, self.folder)
+        sys.meta_path.insert(0, self)
+        for package, place in Bundle.packages:
+            package.__path__ = [f"{self.folder}/{place}"]
+
+    def _note_imports(self, main: str, before: set[str]) -> None:
+        """Another library is not preloaded: a task may yet install or upgrade it."""
+        new = [name for name in sys.modules if name not in before]
+        standard = [name for name in new if name.partition(".")[0] in getattr(sys, "stdlib_module_names", ())]
+        places = {name: os.path.join(self.folder, *name.split(".")) for name in [*new, main]}
+        files = [(name, place + end) for name, place in places.items() for end in (".py", "/__init__.py")]
+        with open(f"{self._notes}.{os.getpid()}", "w") as file:
+            json.dump([standard, {name: path for name, path in files if os.path.isfile(path)}], file)
+        os.replace(file.name, self._notes)
+
+
+# By folder. A fork that was made before a bundle arrived does not find it here.
+BUNDLES: dict[str, Bundle] = {}
+
+
+def run_as_main(folder: str, main: str, arguments: str, env: dict[str, str]) -> None:
     os.environ.update(env)
     tempfile.tempdir = None
     # An earlier task may have installed the user's first library.
     if site.ENABLE_USER_SITE and site.USER_SITE and site.USER_SITE not in sys.path:
         site.addusersitepackages(None)
-    if imports:
-        atexit.register(note_standard_imports, imports, set(sys.modules))
-    use_bundle(folder)
+    (BUNDLES.get(folder) or Bundle(folder)).enter(main)
     params = ('{"ANSIBLE_MODULE_ARGS": ' + arguments + "}").encode()
     if os.path.exists(os.path.join(folder, "ansible/module_utils/_internal/_ansiballz/_loader.py")):
         loader = importlib.import_module("ansible.module_utils._internal._ansiballz._loader")
@@ -207,8 +269,6 @@ class Agent:
         self._uploads = 0
         self._spare: ModuleFork | None = None
         self._unreaped: list[ModuleFork] = []
-        # The bundles whose imports from the standard library have been preloaded.
-        self._warm: set[str] = set()
         self._output = os.fdopen(os.dup(1), "wb")
         self._input = os.dup(0)
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
@@ -220,25 +280,16 @@ class Agent:
     def load(self, name: str, data: str) -> None:
         folder = os.path.join(self._folder, name)
         zipfile.ZipFile(io.BytesIO(base64.b64decode(data))).extractall(folder)
-        if "ansible" in sys.modules:
-            return
-        sys.path.insert(0, folder)
-        preload(["ansible.module_utils." + each for each in ALWAYS_NEEDED])
-        sys.path.remove(folder)
-        skip_source_lines()
+        BUNDLES[folder] = Bundle(folder)
+        if "ansible" not in sys.modules:
+            BUNDLES[folder].preload_common()
 
     def module(self, bundle: str, main: str, arguments: str, env: dict[str, str]) -> Job:
         folder = os.path.join(self._folder, bundle)
-        imports = os.path.join(folder, "imports.json")
-        if bundle not in self._warm and os.path.exists(imports):
-            self._warm.add(bundle)
-            with open(imports) as file:
-                preload(json.load(file))
         fork = self._spare or ModuleFork()
+        fork.start(folder=folder, main=main, arguments=arguments, env=env)
         # The next fork is made while this one works.
-        fork.start(
-            folder=folder, main=main, arguments=arguments, env=env, imports=None if bundle in self._warm else imports
-        )
+        BUNDLES[folder].learn_imports()
         self._spare = ModuleFork()
         self._unreaped.append(fork)
         return fork
