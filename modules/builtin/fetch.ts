@@ -49,6 +49,7 @@ async function store(
   checksum: string,
   params: FetchParams,
   context: ModuleContext,
+  newMode?: number,
 ): Promise<ModuleResult> {
   const dest = destinationOf(params, context);
   const result = { file: params.src, dest, checksum, md5sum: checksumOf(source, 'md5') };
@@ -56,7 +57,7 @@ async function store(
   const diff = context.diffMode ? contentDiff(dest, source) : undefined;
   if (!context.checkMode) {
     makeFolders(dirname(dest));
-    await writeFile(followLink(dest), source, {}, context);
+    await writeFile(followLink(dest), source, { mode: statsOf(dest, true) ? undefined : newMode }, context);
     if (params.validate_checksum && checksumAt(dest) !== checksum)
       throw new ModuleError('checksum mismatch', { result });
   }
@@ -78,7 +79,8 @@ async function fetchRemote(
   try {
     const file = join(folder, 'fetched');
     await pipeline(host.download(params.src), createWriteStream(file));
-    return await store({ file }, checksum, params, context);
+    // As with sftp, so that a key which only its owner may read stays so.
+    return await store({ file }, checksum, params, context, ((found.mode & 0o777) | 0o200) & ~process.umask());
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }

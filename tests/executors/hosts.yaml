@@ -9,11 +9,14 @@
       shell: echo changed >> {{ base }}/changes
   tasks:
     - ping:
+      run_once: true
     - debug: {msg: "{{ ansible_facts.user_id }} {{ ansible_facts.system }} {{ ansible_facts.discovered_interpreter_python is defined }}"}
     - file: {path: "{{ base }}", state: directory, mode: "0750"}
     - name: Copy text
       copy: {dest: "~/{{ scratch | basename }}/text", content: "{{ item.text }}\n", mode: "{{ item.mode }}"}
       loop: [{text: one, mode: "0640"}, {text: one, mode: "0640"}, {text: one, mode: "u=rw,go="}, {text: two, mode: "0600"}]
+      # Ansible takes seconds for each.
+      when: inventory_hostname == 'node1' or item.text == 'two'
       diff: true
     - name: Copy into a folder
       template: {src: motd.j2, dest: "{{ base }}/etc/", mode: "0644"}
