@@ -46,6 +46,8 @@ export interface Access {
   readonly become: Become | undefined;
   /** Absent when it is to be discovered. */
   readonly interpreter: string | undefined;
+  /** Where modules keep their temporary files. */
+  readonly remoteTmp: string;
   /** Where `ssh` starts, and so what a relative path among its options means. */
   readonly folder: string;
   /** How long connecting, or a change of user, may take. */

@@ -27,6 +27,7 @@ export interface ConnectionSettings extends ConnectionFlags {
   readonly retries?: number | undefined;
   readonly useTty?: boolean | undefined;
   readonly interpreter?: string | undefined;
+  readonly remoteTmp?: string | undefined;
   readonly becomeExe?: string | undefined;
   readonly becomeFlags?: string | undefined;
   /** What was typed, or read from the password files. */
@@ -67,6 +68,7 @@ export function readConnectionSettings(read: Read): ConnectionSettings {
     askPass: flag('defaults.ask_pass', 'ANSIBLE_ASK_PASS'),
     connectionPasswordFile: path('defaults.connection_password_file', 'ANSIBLE_CONNECTION_PASSWORD_FILE'),
     interpreter: text('defaults.interpreter_python', 'ANSIBLE_PYTHON_INTERPRETER'),
+    remoteTmp: text('', 'ANSIBLE_REMOTE_TMP') ?? text('defaults.remote_tmp', 'ANSIBLE_REMOTE_TEMP'),
     become: flag('privilege_escalation.become', 'ANSIBLE_BECOME'),
     becomeUser: text('privilege_escalation.become_user', 'ANSIBLE_BECOME_USER'),
     becomeMethod: text('privilege_escalation.become_method', 'ANSIBLE_BECOME_METHOD'),

@@ -38,6 +38,10 @@ export class AgentHost implements RemoteHost {
     this.runModule = runModule;
   }
 
+  get remoteTmp(): string {
+    return this.#target.access.remoteTmp;
+  }
+
   async env(): Promise<Record<string, string>> {
     return { ...(await (await this.#agent()).hello).env, ...this.#call.environment };
   }

@@ -15,6 +15,8 @@ const QUIET = 1000;
 interface Pool {
   /** By host, and then by all that makes one agent differ from another. */
   readonly hosts: Map<string, Map<string, Promise<Agent>>>;
+  /** By host, how often its connection has been reset. */
+  readonly resets: Map<string, number>;
   readonly handshakes: Slots;
   readonly stopped: AbortController;
 }
@@ -27,7 +29,7 @@ const pool: RunResource<Pool> = {
   create() {
     const stopped = new AbortController();
     setMaxListeners(0, stopped.signal);
-    return { hosts: new Map(), handshakes: new Slots(MOST_HANDSHAKES), stopped };
+    return { hosts: new Map(), resets: new Map(), handshakes: new Slots(MOST_HANDSHAKES), stopped };
   },
   async dispose({ hosts, stopped }) {
     stopped.abort();
@@ -70,9 +72,14 @@ export async function agentFor(
   return unlessAborted(agent, context.signal);
 }
 
+export function resetsOf(context: RunContext, host: string): number {
+  return context.shared(pool).resets.get(host) ?? 0;
+}
+
 /** The next task on the host logs in afresh. */
 export async function dropAgents(context: RunContext, host: string): Promise<void> {
-  const { hosts } = context.shared(pool);
+  const { hosts, resets } = context.shared(pool);
+  resets.set(host, resetsOf(context, host) + 1);
   const agents = hosts.get(host)?.values() ?? [];
   hosts.delete(host);
   await closeAll(agents);

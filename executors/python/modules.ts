@@ -32,7 +32,7 @@ export async function runInAgent(
     _ansible_shell_executable: '/bin/sh',
     _ansible_keep_remote_files: false,
     _ansible_tmpdir: null,
-    _ansible_remote_tmp: '~/.ansible/tmp',
+    _ansible_remote_tmp: host.remoteTmp,
   };
   return toResult(moduleOutput(await host.runBundle(bundle, pythonJson(whole))), args, context);
 }

@@ -34,7 +34,7 @@ export async function startServer(python: string, options: ServerOptions): Promi
   // Detached, so that Ctrl-C reaches it only through us. It ends when its input does, even if runbook is killed.
   const child = spawn(python, ['-X', 'utf8', join(packageRoot, 'executors/python/worker.py')], {
     cwd,
-    env: { ANSIBLE_DISPLAY_TRACEBACK: 'error', ...env },
+    env,
     detached: true,
   });
   const lastWords = keepTail(child.stderr);

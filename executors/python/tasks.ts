@@ -1,10 +1,11 @@
 /** The route through Ansible's own task executor, for action plugins and for whatever the agent cannot reach. */
+import { createHash } from 'node:crypto';
 import type { ModuleContext } from '../../module_utils/module.ts';
 import type { Dict } from '../../module_utils/values.ts';
 import type { AgentHost } from '../agent/host.ts';
-import { dropAgents } from '../agent/pool.ts';
+import { dropAgents, resetsOf } from '../agent/pool.ts';
 import { type Destination, NeedsTerminal } from '../agent/shell.ts';
-import { type ModuleCall, Unreachable } from '../executor.ts';
+import { type ModuleCall, type SshSettings, Unreachable } from '../executor.ts';
 import type { NoteKind } from './channel.ts';
 import { toResult } from './results.ts';
 import { answerAboutHosts, variablesToWire } from './variables.ts';
@@ -25,6 +26,14 @@ async function runForPlugin(worker: Worker, host: AgentHost, name: string, args:
   }
 }
 
+/** Ansible's ssh plugin shares one login through a socket, so after a reset it is given another. */
+function socketAfter(resets: number, { address, port, user }: SshSettings): string {
+  const digest = createHash('sha256')
+    .update(JSON.stringify([address, port, user, resets]))
+    .digest('hex');
+  return `%(directory)s/${digest.slice(0, 10)}`;
+}
+
 /** With a `host`, the modules that an action plugin calls run in its agent. */
 export async function runThroughAnsible(
   worker: Worker,
@@ -35,8 +44,13 @@ export async function runThroughAnsible(
   host: AgentHost | undefined,
 ): Promise<Dict> {
   const { checkMode, diffMode, verbosity, signal } = context;
-  const { delegateVariables, interpreter } = access;
-  const chosen = { ansible_connection: connection, ...(interpreter && { ansible_python_interpreter: interpreter }) };
+  const { delegateVariables, interpreter, ssh } = access;
+  const resets = resetsOf(context, name);
+  const chosen = {
+    ansible_connection: connection,
+    ...(interpreter && { ansible_python_interpreter: interpreter }),
+    ...(ssh && resets > 0 && { ansible_control_path: socketAfter(resets, ssh) }),
+  };
   const keywords = {
     ...access.keywords,
     check_mode: checkMode,

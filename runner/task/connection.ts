@@ -122,7 +122,8 @@ async function accessOf(
   const become = wanted && wanted.user === ssh?.user ? undefined : wanted;
   const password = await choices.secret(['ssh_password', 'ssh_pass', 'password'], settings.password);
   const shell = (await choices.value('str', ['shell_type'])) ?? 'sh';
-  const timeoutSeconds = (await choices.value('int', ['ssh_timeout'])) ?? settings.timeout ?? DEFAULT_TIMEOUT_SECONDS;
+  const timeoutSeconds =
+    (await choices.value('int', ['ssh_timeout', 'timeout'])) ?? settings.timeout ?? DEFAULT_TIMEOUT_SECONDS;
   // A key that is held in a variable reaches ssh only through Ansible's own agent.
   const needsSshPlugin =
     password !== undefined || choices.variable(['ssh_private_key', 'private_key', 'ssh_pkcs11_provider']) !== undefined;
@@ -131,6 +132,7 @@ async function accessOf(
     ssh,
     become,
     interpreter: await interpreterOf(choices, name),
+    remoteTmp: (await choices.value('str', ['remote_tmp'])) || settings.remoteTmp || '~/.ansible/tmp',
     folder: scope.batch.run.context.cwd,
     timeoutSeconds,
     onlyThroughAnsible:

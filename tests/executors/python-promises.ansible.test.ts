@@ -1,5 +1,5 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { delimiter, dirname, join } from 'node:path';
 import { expect } from 'chai';
 import { eventually } from '../support/cluster.ts';
 import { runbook, startRunbook } from '../support/command.ts';
@@ -73,6 +73,30 @@ describe('a playbook with Python in it', () => {
   it('lets no fact from a module choose how its host is reached', async () => {
     const run = succeeded(await play([{ misbehave: { how: 'redirect' } }, { greet: { name: 'x' } }]));
     expect(run.warnings).to.have.length(2);
+  });
+
+  it("keeps a module's temporary files in remote_tmp", async () => {
+    const module = `from ansible.module_utils.basic import AnsibleModule\nmodule = AnsibleModule({})\nmodule.exit_json(folder=module.tmpdir)\n`;
+    const [configured, given] = [tempFolder(), tempFolder()];
+    const run = await play([{ where: {} }, { where: {}, vars: { ansible_remote_tmp: given } }], {
+      files: { 'library/where.py': module },
+      env: { ANSIBLE_REMOTE_TEMP: configured },
+    });
+    expect(succeeded(run).tasks.map(({ result }) => dirname(result.folder))).to.eql([configured, given]);
+    expect([...entriesOf(configured), ...entriesOf(given)]).to.eql([]);
+  });
+
+  it('shows an action plugin this machine under each of its names, and has the traceback of its crash', async () => {
+    const plugin = `from ansible.plugins.action import ActionBase
+class ActionModule(ActionBase):
+    def run(self, tmp=None, task_vars=None):
+        name = self._task.args['name']
+        return {'connection': task_vars['hostvars'].get(name)['ansible_connection']}
+`;
+    const tasks = [{ peek: { name: '127.0.0.1' } }, { peek: { name: '::1' } }, { peek: {}, ignore_errors: true }];
+    const run = succeeded(await play(tasks, { files: { 'action_plugins/peek.py': plugin }, verbosity: 1 }));
+    expect(run.tasks.map(({ result }) => result.connection)).to.eql(['local', 'local', undefined]);
+    expect(run.text).to.match(/peek\.py", line 4/);
   });
 
   it('runs nothing for real in a plan', async () => {

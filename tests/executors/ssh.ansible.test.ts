@@ -12,14 +12,16 @@ import { freePort, PASSWORD, type SshHosts, startSshHosts } from '../support/ssh
 import { toolPath } from '../support/tools.ts';
 import { entriesOf, fixtures, isRunning, playIn } from './support.ts';
 
-function filesBelow(folder: string) {
+/** Without the random name of the run's scratch folder. */
+function filesBelow(folder: string, scratch: string) {
   return entriesOf(folder)
-    .toSorted()
     .map((name) => {
       const path = join(folder, name);
       const stats = statSync(path);
-      return [name, stats.mode, stats.uid, stats.isFile() && readFileSync(path, 'utf8')];
-    });
+      const content = stats.isFile() && readFileSync(path, 'utf8');
+      return [name.replaceAll(basename(scratch), 'scratch'), stats.mode.toString(8), stats.uid, content].join(' ');
+    })
+    .toSorted();
 }
 
 describe('hosts over SSH', function () {
@@ -55,11 +57,9 @@ describe('hosts over SSH', function () {
     const varies = [{ task: '*', paths: ['src', 'stderr', 'stderr_lines'] }];
     expect(compareRuns(ansible, ours, { varies })).to.eql([]);
     expect(ours.recap).to.eql(ansible.recap);
-    expect(filesBelow(ours.scratch).map(String).join().replaceAll(basename(ours.scratch), '')).to.equal(
-      filesBelow(ansible.scratch).map(String).join().replaceAll(basename(ansible.scratch), ''),
-    );
+    expect(filesBelow(ours.scratch, ours.scratch)).to.eql(filesBelow(ansible.scratch, ansible.scratch));
     for (const node of hosts.nodes) {
-      const made = ({ scratch }: typeof ours) => filesBelow(join(hosts.folder, node, basename(scratch)));
+      const made = ({ scratch }: typeof ours) => filesBelow(join(hosts.folder, node, basename(scratch)), scratch);
       expect(made(ours)).to.eql(made(ansible)).and.have.length.above(4);
     }
   });
@@ -168,6 +168,48 @@ describe('hosts over SSH', function () {
     ];
     const { code, stdout, stderr } = await runbook(args, { cwd, env, input: `${PASSWORD}\n` });
     expect(code, stdout + stderr).to.equal(0);
+  });
+
+  it('log in with a password, and again after a reset', async () => {
+    const login = { raw: 'echo $SSH_CLIENT' };
+    const tasks = [login, login, { meta: 'reset_connection' }, login, { raw: 'cat /proc/[0-9]*/cmdline; true' }];
+    const options = {
+      files: { password: `${PASSWORD}\n` },
+      connectionPasswordFile: 'password',
+      sshExtraArgs: '-o PubkeyAuthentication=no',
+      verbosity: 4,
+    };
+    const run = succeeded(await on('node1', tasks, options));
+    const [first, second, , third, commands] = run.tasks.map(({ result }) => result.stdout);
+    expect(first).to.include('127.0.0.1').and.equal(second).and.not.equal(third);
+    expect(commands).to.include('ssh').and.not.include('away pa');
+    expect(run.text + JSON.stringify(run.events)).to.not.include('away pa');
+    const refused = await on('node1', [login], { ...options, files: { password: 'not-this-one' } });
+    expect(refused.recap.node1).to.include({ unreachable: 1 });
+  });
+
+  it('leave no master behind that ansible.cfg asks for', async () => {
+    const sockets = tempFolder();
+    const ANSIBLE_SSH_ARGS = `-o ControlMaster=auto -o ControlPersist=5s -o ControlPath=${sockets}/%r`;
+    const login = { shell: 'echo $SSH_CLIENT' };
+    const run = succeeded(
+      await on('node1', [login, { meta: 'reset_connection' }, login], { env: { ANSIBLE_SSH_ARGS } }),
+    );
+    expect(run.tasks[0]!.result.stdout).to.not.equal(run.tasks[2]!.result.stdout);
+    expect(entriesOf(sockets)).to.eql([]);
+  });
+
+  it('are waited for, and logged in to again, after `reboot`', async () => {
+    // The account has no rights, and nothing restarts: a file stands for the time of the boot.
+    const reboot = {
+      reboot_command: "/bin/sh -c 'echo second > boot'",
+      boot_time_command: 'cat boot',
+      reboot_timeout: 60,
+    };
+    const tasks = [{ shell: 'echo first > boot; echo $SSH_CLIENT' }, { reboot }, { shell: 'echo $SSH_CLIENT' }];
+    const [earlier, rebooted, later] = succeeded(await on('node5', tasks)).tasks.map(({ result }) => result);
+    expect(rebooted).to.include({ changed: true, rebooted: true });
+    expect(later.stdout).to.not.equal(earlier.stdout);
   });
 
   describe('become', () => {

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from typing import Any
 
 from ansible import context
@@ -47,6 +48,8 @@ def open_vault(passwords: list[dict[str, str]]) -> None:
 
 
 def start(playbook_folders: list[str], module_path: list[str], passwords: list[dict[str, str]]) -> None:
+    # The ssh plugin looks beside the running script for `ansible`, which types a password for it.
+    sys.argv[0] = os.path.join(os.path.dirname(sys.executable), "ansible-playbook")
     route_output()
     set_flags()
     plugin_loader.init_plugin_loader()

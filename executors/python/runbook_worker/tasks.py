@@ -99,7 +99,11 @@ def simplify(result: dict[str, Any]) -> dict[str, Any]:
     def printed(item: Any) -> Any:
         if not hasattr(item, "event"):
             return item
-        event = {"msg": item.event.msg, "formatted_traceback": item.event.formatted_traceback}
+        # The task executor wraps what a plugin raises in an error of its own.
+        cause = item.event
+        while cause.chain and cause.chain.event.formatted_traceback:
+            cause = cause.chain.event
+        event = {"msg": item.event.msg, "formatted_traceback": cause.formatted_traceback}
         return {"event": event, "version": getattr(item, "version", None), "date": getattr(item, "date", None)}
 
     for key in ("warnings", "deprecations"):
@@ -137,6 +141,9 @@ def run_task(
 ) -> Any:
     project.set_flags(**flags)
     Display().verbosity = flags["verbosity"]
+    if flags["verbosity"]:
+        # From 2.19, an error has no traceback unless one is asked for.
+        os.environ.setdefault("ANSIBLE_DISPLAY_TRACEBACK", "error")
     loader.set_basedir(folder)
     task = load_task(action, wire.decode(args), wire.decode(keywords), search_path)
     masters = os.path.join(os.path.dirname(constants.DEFAULT_LOCAL_TMP), "ssh")

@@ -6,6 +6,7 @@ import contextlib
 from collections.abc import Iterator, MutableMapping
 from typing import Any
 
+from ansible import constants
 from ansible.inventory.host import Host
 from ansible.vars.hostvars import HostVars
 
@@ -28,7 +29,11 @@ class Hosts:
 
     def _fetch(self, name: str) -> Any:
         if name not in self._variables:
-            self._variables[name] = wire.decode(ask("host_variables", name))
+            found = ask("host_variables", name)
+            # Each name for this machine finds a host, which plugins such as synchronize count on.
+            if found is None and name in constants.LOCALHOST:
+                found = ask("host_variables", "localhost")
+            self._variables[name] = wire.decode(found)
         return self._variables[name]
 
     def get_host(self, name: str) -> Any:

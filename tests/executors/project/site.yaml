@@ -93,7 +93,9 @@
           - "{{ [1, 2, 3, 4] | evens | list }}"
           - "{{ 0 | braces }} {{ data | repeat }}"
           - "{{ 'a' | with_variable('tier') }}"
-          - "{{ [9 is multiple_of(3), 'repeat' is filter, 'absent' is filter, 'multiple_of' is test] }}"
+          - "{{ [9 is multiple_of(3), 'repeat' is filter, 'multiple_of' is test] }}"
+          # Up to 2.18, Ansible crashes when it is asked about a filter that it lacks.
+          - "{{ ansible_version.minor > 18 and 'absent' is filter }}"
           - "{{ [3, 4, 6] | select('multiple_of', 3) | list }}"
     - name: Lookups
       debug:
