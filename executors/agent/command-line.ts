@@ -38,7 +38,7 @@ export function sshCommand(ssh: SshSettings, timeoutSeconds: number, useTty: boo
     ...(privateKey === undefined ? [] : ['-i', privateKey]),
     ...(hostKeyChecking ? [] : ['-o', 'StrictHostKeyChecking=no']),
     // A master would outlive the run, and keep a login that `reset_connection` means to end. One that exists is used.
-    ...['-o', 'ControlMaster=no'],
+    '-oControlMaster=no',
     ...options.flatMap((line) => words('the options for ssh', line)),
     // For each option the first value counts, so these are only defaults.
     ...[
