@@ -4,6 +4,9 @@ import { toolPath } from '../tests/support/tools.ts';
 export interface Command {
   readonly argv: readonly string[];
   readonly env: Readonly<Record<string, string>>;
+  /** The home folder, unless it is given. */
+  readonly cwd?: string;
+  readonly exitCode?: number;
 }
 
 export interface Sample {
@@ -20,10 +23,10 @@ _, status, usage = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.enviro
 print(f"\\n{time.perf_counter() - start} {usage.ru_maxrss}", file=sys.stderr)
 sys.exit(os.waitstatus_to_exitcode(status))`;
 
-export async function runOnce({ argv, env }: Command): Promise<Sample> {
+export async function runOnce({ argv, env, cwd = env.HOME, exitCode = 0 }: Command): Promise<Sample> {
   const python = await toolPath('ansible', 'python');
-  const { code, stdout, stderr } = await runProcess(python, ['-c', TIMER, ...argv], { env, cwd: env.HOME });
-  if (code !== 0)
+  const { code, stdout, stderr } = await runProcess(python, ['-c', TIMER, ...argv], { env, cwd });
+  if (code !== exitCode)
     throw new Error(`${argv.join(' ')} exited with ${code}:\n${stdout.slice(-2000)}${stderr.slice(-2000)}`);
   const [seconds = 0, kilobytes = 0] = (stderr.trim().split('\n').at(-1) ?? '').split(' ').map(Number);
   return { seconds, megabytes: kilobytes / 1024, output: stdout };

@@ -7,6 +7,7 @@ import { manifest, objects, playbook, releases, setFactTasks, taskPerObject } fr
 import { type Command, measure, median, runOnce, type Sample, summarise } from './measure.ts';
 import { operator } from './operator.ts';
 import { pythonFilter, pythonTasks } from './python.ts';
+import { sanityOfCollection } from './sanity.ts';
 import { sshHosts } from './ssh.ts';
 
 const oneTask = (src: string): string => playbook([{ 'kubernetes.core.k8s': { src } }]);
@@ -175,6 +176,7 @@ export const workloads: Readonly<Record<string, (bench: Bench) => Promise<void>>
   python: pythonTasks,
   'python-filter': pythonFilter,
   ssh: sshHosts,
+  sanity: sanityOfCollection,
   one: (bench) => tasks(bench, 1, { kubectl: 0.5 }),
   hundred: (bench) => tasks(bench, 100, { ansible: 100 }),
   helm,

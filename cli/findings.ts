@@ -10,7 +10,12 @@ export function formatOption(): Option {
 }
 
 /** Prints the report of `sanity` or `lint`, and gives the exit code. */
-export function reportFindings(findings: readonly Finding[], format: Format, checked: string): number {
-  print(printable(formatReport(findings, format, { cwd: process.cwd(), checked, version: runbookVersion() })));
+export function reportFindings(
+  findings: readonly Finding[],
+  format: Format,
+  checked: string,
+  cwd = process.cwd(),
+): number {
+  print(printable(formatReport(findings, format, { cwd, checked, version: runbookVersion() })));
   return findings.some(({ severity }) => severity === 'error') ? 1 : 0;
 }

@@ -1,5 +1,6 @@
 /** `runbook sanity`: checks the modules of one folder, as they are on disk. */
 import { basename, join, relative } from 'node:path';
+import { withoutAnsible } from '../loader/ansible.ts';
 import { CodeLoader } from '../loader/plugins/code.ts';
 import { findFilters, findLookups, findModules, type ModuleFile, type PluginFile } from '../loader/plugins/discover.ts';
 import { RunbookError } from '../module_utils/errors.ts';
@@ -11,9 +12,11 @@ import { isDict } from '../module_utils/values.ts';
 import type { Plugins } from '../templating/environment.ts';
 import { type Declaration, locateInSource, readDeclaration } from './declaration.ts';
 import { DocLibrary, type ModuleDocs } from './docs/library.ts';
-import { explain, type Fault, type Finding, positionIn, type SanityCode, startOf, tidy } from './finding.ts';
+import { explain, type Fault, type Finding, positionIn, type SanityCode, startOf, tidy, withHint } from './finding.ts';
 import { applyIgnores, type ModuleFinding } from './ignore.ts';
-import { checkDocs } from './rules/docs.ts';
+import { checkPython, type PythonOptions } from './python/check.ts';
+import { findPythonProject, type PythonProject } from './python/discover.ts';
+import { checkDocs, sectionsArePresent } from './rules/docs.ts';
 import { checkExamples } from './rules/examples.ts';
 import { checkGroups } from './rules/groups.ts';
 import { checkMarkup } from './rules/markup.ts';
@@ -23,6 +26,8 @@ import { checkSpec } from './rules/spec.ts';
 export interface SanityReport {
   readonly modules: number;
   readonly findings: readonly Finding[];
+  /** Given when all modules are Python: the folder that their paths start from, as under ansible-test. */
+  readonly root?: string | undefined;
 }
 
 /** Joins a folder's own modules with the shipped ones, which their docs may name and their examples may use. */
@@ -72,8 +77,10 @@ async function checkModule(module: ModuleFile, spec: LoadedSpec, tools: Tools): 
   const { docs, faults: docFaults } = await loadDocs(module, library);
   const faults = [...specFaults, ...docFaults];
   if (declaration) faults.push(...checkSpec(declaration, module.name), ...checkGroups(declaration));
-  if (docs)
-    faults.push(...checkDocs(docs, module.name), ...(await checkExamples(docs, module.name, registry, plugins)));
+  if (docs) {
+    faults.push(...checkDocs(docs.merged, module.name), ...sectionsArePresent(docs.files[0].yaml.value));
+    faults.push(...(await checkExamples(docs, module.name, registry, plugins)));
+  }
   // Without all of its fragments, every option that they hold would be reported as well.
   if (docs?.complete) faults.push(...checkMarkup(docs, registry));
   if (docs?.complete && declaration?.spec) {
@@ -133,12 +140,11 @@ function pluginNames(project: string): Plugins {
   return { filters: named(findFilters(project)), lookups: named(findLookups(project)) };
 }
 
-export async function checkProject(project: string, createRegistry: CreateRegistry): Promise<SanityReport> {
-  const modules = findModules(project);
-  if (modules.length === 0) {
-    const message = `No file in ${join(project, 'modules')} calls defineModule. 'runbook new module NAME' writes one.`;
-    return { modules: 0, findings: [{ code: 'no-modules', severity: 'error', position: startOf(project), message }] };
-  }
+async function checkOwnModules(
+  project: string,
+  modules: readonly ModuleFile[],
+  createRegistry: CreateRegistry,
+): Promise<ModuleFinding[]> {
   const code = await CodeLoader.create();
   const specs = new Map<ModuleFile, LoadedSpec>();
   for (const module of modules) specs.set(module, await loadSpec(module, code));
@@ -146,5 +152,39 @@ export async function checkProject(project: string, createRegistry: CreateRegist
   const tools = { code, registry, library: new DocLibrary(), plugins: pluginNames(project) };
   const findings: ModuleFinding[] = [];
   for (const [module, spec] of specs) findings.push(...(await checkModule(module, spec, tools)));
-  return { modules: modules.length, findings: tidy(applyIgnores(findings, project)) };
+  return findings;
+}
+
+/** Only a warning beside modules of our own kind, which can be checked without Ansible. */
+function needsAnsible({ root }: PythonProject, severity: Finding['severity']): ModuleFinding {
+  const { message, hint } = withoutAnsible('Checking Python modules');
+  return {
+    code: 'not-installed',
+    severity,
+    position: startOf(root),
+    message: withHint(message, hint),
+    moduleFiles: [],
+  };
+}
+
+export async function checkProject(
+  project: string,
+  createRegistry: CreateRegistry,
+  options?: PythonOptions,
+): Promise<SanityReport> {
+  const own = findModules(project);
+  const python = findPythonProject(project);
+  if (own.length === 0 && !python) {
+    const message = `No file in ${join(project, 'modules')} calls defineModule, and there is no Python module in plugins/modules or library. 'runbook new module NAME' writes one.`;
+    return { modules: 0, findings: [{ code: 'no-modules', severity: 'error', position: startOf(project), message }] };
+  }
+  const findings = own.length > 0 ? await checkOwnModules(project, own, createRegistry) : [];
+  let modules = own.length;
+  if (python && options?.reader.isInstalled) {
+    findings.push(...(await checkPython(python, options)));
+    modules += python.modules.length;
+  } else if (python) {
+    findings.push(needsAnsible(python, own.length > 0 ? 'warning' : 'error'));
+  }
+  return { modules, findings: tidy(applyIgnores(findings, project)), root: own.length > 0 ? undefined : project };
 }

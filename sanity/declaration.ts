@@ -8,7 +8,7 @@ import { type Fault, type Path, startOf } from './finding.ts';
 import { closedMap, conform, listOf, mapOf, type ShapeFault } from './shape.ts';
 
 /** What is left of a module's definition once the parts of the wrong type are dropped. */
-export type Declaration = Partial<ModuleDefinition>;
+export type Declaration = Partial<ModuleDefinition> & { readonly python?: boolean };
 
 const text = { type: 'string' };
 const flag = { type: 'boolean' };
@@ -54,7 +54,7 @@ const definition: Record<keyof ModuleDefinition, object> = {
 
 const SCHEMA = { ...closedMap(definition, ['name', 'spec', 'checkMode']), $defs: { option: closedMap(option) } };
 
-function toFault({ path, keyword, message }: ShapeFault): Fault {
+export function shapeFault({ path, keyword, message }: ShapeFault): Fault {
   const isEntry = path[0] === 'spec' && path.length % 2 === 0 && ['spec', 'options'].includes(path.at(-2) ?? '');
   const code = isEntry && keyword === 'type' ? 'invalid-argument-spec' : 'invalid-ansiblemodule-schema';
   return { code, in: 'spec', path, message };
@@ -62,7 +62,7 @@ function toFault({ path, keyword, message }: ShapeFault): Fault {
 
 export async function readDeclaration(exported: object): Promise<{ declaration: Declaration; faults: Fault[] }> {
   const { value, faults } = await conform(SCHEMA, exported);
-  return { declaration: value ?? {}, faults: faults.map(toFault) };
+  return { declaration: value ?? {}, faults: faults.map(shapeFault) };
 }
 
 function keyOffset(source: string, key: string, from: number): number | undefined {

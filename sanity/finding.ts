@@ -9,6 +9,7 @@ export interface Finding {
 
 /** Every code of `runbook sanity`. */
 export const SANITY_CODES = [
+  'ansible-module-not-initialized',
   'attributes-check-mode',
   'attributes-check-mode-details',
   'bad-return-value-key',
@@ -16,7 +17,9 @@ export const SANITY_CODES = [
   'doc-choices-incompatible-type',
   'doc-default-does-not-match-spec',
   'doc-default-incompatible-type',
+  'doc-elements-invalid',
   'doc-elements-mismatch',
+  'doc-fragment-error',
   'doc-missing-type',
   'doc-required-mismatch',
   'doc-type-does-not-match-spec',
@@ -38,6 +41,7 @@ export const SANITY_CODES = [
   'missing-documentation',
   'missing-examples',
   'missing-return',
+  'missing-return-legacy',
   'missing-suboption-docs',
   'mutually_exclusive-collision',
   'mutually_exclusive-type',
@@ -56,6 +60,7 @@ export const SANITY_CODES = [
   'parameter-list-no-elements',
   'parameter-state-invalid-choice',
   'parameter-type-not-in-doc',
+  'python-syntax-error',
   'required_by-collision',
   'required_by-unknown',
   'required_if-is_one_of-type',
@@ -71,6 +76,7 @@ export const SANITY_CODES = [
   'required_together-collision',
   'required_together-type',
   'required_together-unknown',
+  'return-fragment-error',
   'return-syntax-error',
   'stale-ignore',
   'undocumented-parameter',
@@ -91,9 +97,17 @@ export interface Fault {
   readonly option?: string | undefined;
   /** Given when it is more exact than the path. */
   readonly position?: Position | undefined;
+  /** An error, unless it is given. */
+  readonly severity?: Finding['severity'];
+  /** ansible-test would not raise it, so a Python module gets it only with `--strict`. */
+  readonly extra?: boolean;
 }
 
 export type Faults = Iterable<Fault>;
+
+export function extra(fault: Fault, isExtra = true): Fault {
+  return { ...fault, extra: isExtra };
+}
 
 export function startOf(file: string): Position {
   return { file, line: 1, column: 1 };

@@ -1,6 +1,7 @@
-/** The ignore file: one `PATH CODE [OPTION]` a line. */
+/** The ignore files: one `PATH CODE [OPTION]` a line. */
+import { readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { isFile, readText } from '../module_utils/files.ts';
+import { isFile, isFolder, readText } from '../module_utils/files.ts';
 import { didYouMean } from '../module_utils/suggest.ts';
 import { type Finding, SANITY_CODES, type SanityCode, withHint } from './finding.ts';
 
@@ -46,15 +47,26 @@ function covers({ path, code, option }: IgnoreRule, finding: ModuleFinding): boo
   );
 }
 
-/** Drops the findings that the project's ignore file waives, and adds those about the file itself. */
-export function applyIgnores(findings: readonly ModuleFinding[], project: string): Finding[] {
-  const file = join(project, 'tests', 'sanity', 'ignore.txt');
+interface Reading {
+  /** Says which lines are meant for us. */
+  readonly isOurs: (line: string) => boolean;
+  readonly reportsStale: (entry: IgnoreRule) => boolean;
+}
+
+/** Drops the findings that the file waives, and adds those about the file itself. */
+function applyFile(
+  findings: readonly ModuleFinding[],
+  project: string,
+  file: string,
+  reading: Reading,
+): ModuleFinding[] {
   const text = isFile(file) ? readText(file).trimEnd() : '';
   const entries = new Map<string, IgnoreRule>();
-  const own: Finding[] = [];
+  const own: ModuleFinding[] = [];
   for (const [index, line] of (text === '' ? [] : text.split(/\r?\n/)).entries()) {
+    if (!reading.isOurs(line)) continue;
     const report = (code: SanityCode, message: string): void => {
-      own.push({ code, severity: 'error', message, position: { file, line: index + 1, column: 1 } });
+      own.push({ code, severity: 'error', message, position: { file, line: index + 1, column: 1 }, moduleFiles: [] });
     };
     const entry = parseEntry(line, project);
     if (typeof entry === 'string') {
@@ -63,8 +75,42 @@ export function applyIgnores(findings: readonly ModuleFinding[], project: string
       report('invalid-ignore', 'The entry repeats an earlier one');
     } else {
       entries.set(JSON.stringify(entry), entry);
-      if (!findings.some((one) => covers(entry, one))) report('stale-ignore', 'The entry hides nothing; remove it');
+      const isStale = reading.reportsStale(entry) && !findings.some((one) => covers(entry, one));
+      if (isStale) report('stale-ignore', 'The entry hides nothing; remove it');
     }
   }
   return [...findings.filter((one) => ![...entries.values()].some((entry) => covers(entry, one))), ...own];
+}
+
+export function applyIgnores(findings: readonly ModuleFinding[], project: string): Finding[] {
+  const file = join(project, 'tests', 'sanity', 'ignore.txt');
+  return applyFile(findings, project, file, { isOurs: () => true, reportsStale: () => true });
+}
+
+/** ansible-test has these codes too, but we never raise them for Python. */
+const NOT_FOR_PYTHON = ['invalid-documentation-markup', 'missing-return', 'bad-return-value-key'];
+
+/** ansible-test's files also serve its other tests, its other rules, and plugins that are not modules. */
+function isAboutOurRule(line: string): boolean {
+  const entry = /^(?:plugins\/modules|library)\/\S+\.py\s+validate-modules(?::(\S+)|!skip)/.exec(line);
+  if (!entry) return false;
+  const [, code] = entry;
+  return code === undefined || (SANITY_CODES.some((known) => known === code) && !NOT_FOR_PYTHON.includes(code));
+}
+
+/** Applies the file for this version of ansible-core or, if there is none, the one for the latest. */
+export function applyVersionedIgnores(
+  findings: readonly ModuleFinding[],
+  project: string,
+  version: string,
+): ModuleFinding[] {
+  const folder = join(project, 'tests', 'sanity');
+  const own = `ignore-${version.split('.', 2).join('.')}.txt`;
+  const names = (isFolder(folder) ? readdirSync(folder) : [])
+    .filter((name) => /^ignore-\d+\.\d+\.txt$/.test(name))
+    .sort((a, b) => a.localeCompare(b, 'en', { numeric: true }));
+  const name = names.includes(own) ? own : (names.at(-1) ?? own);
+  // A skipped module may need it for a rule that we lack, and another version's entry for that version.
+  const reportsStale = ({ code }: IgnoreRule): boolean => name === own && code !== undefined;
+  return applyFile(findings, project, join(folder, name), { isOurs: isAboutOurRule, reportsStale });
 }

@@ -5,11 +5,21 @@ import type { OptionSpec, Spec } from '../module_utils/spec/types.ts';
 import type { Value } from '../module_utils/values.ts';
 import type { Fault, Path, SanityCode } from './finding.ts';
 
+/** An option of ours, or of a Python module, which has more to say. */
+export interface CheckedOption extends OptionSpec {
+  /** Where ansible-test reads a rule otherwise than we do, such an option is judged its way. */
+  readonly python?: boolean;
+  /** The name of the function that stands as its type. `type` is then `raw`. */
+  readonly typeFunction?: string;
+  /** It is to be removed, and need not be documented. */
+  readonly deprecated?: boolean;
+}
+
 export interface SpecOption {
   readonly name: string;
   /** The names of its parents, then its own. */
   readonly names: Path;
-  readonly spec: OptionSpec;
+  readonly spec: CheckedOption;
   readonly siblings: Spec;
 }
 
@@ -25,6 +35,10 @@ export function allOptions(spec: Spec | undefined, parents: Path = []): SpecOpti
 
 export function spellings(name: string, { aliases = [] }: { readonly aliases?: readonly string[] }): string[] {
   return [name, ...aliases];
+}
+
+export function isReserved(name: string): boolean {
+  return ['message', 'syslog_facility'].includes(name.toLowerCase());
 }
 
 export function specPath(names: Path): Path {
@@ -54,9 +68,9 @@ function converted(type: string, value: Value): Value | undefined {
 }
 
 /** The value as the option would receive it, or `undefined` when it does not fit. */
-export function asOptionValue({ type = 'str', elements }: OptionSpec, value: unknown): Value | undefined {
+export function asOptionValue({ type = 'str', elements, python }: CheckedOption, value: unknown): Value | undefined {
   const whole = converted(type, (value ?? null) as Value);
-  if (!Array.isArray(whole) || elements === undefined) return whole;
+  if (!Array.isArray(whole) || elements === undefined || python) return whole;
   const items = whole.map((item) => converted(elements, item));
   return items.every((item) => item !== undefined) ? items : undefined;
 }
@@ -66,8 +80,8 @@ export function choiceType({ type = 'str', elements = 'raw' }: OptionSpec): stri
   return type === 'list' ? elements : type;
 }
 
-export function asChoice(option: OptionSpec, value: unknown): Value | undefined {
-  return converted(choiceType(option), value as Value);
+export function asChoice(option: CheckedOption, value: unknown): Value | undefined {
+  return converted(option.python ? (option.type ?? 'str') : choiceType(option), value as Value);
 }
 
 export function show(value: unknown): string {

@@ -34,7 +34,7 @@ export interface ModuleDocs {
   at(path: Path): Position;
 }
 
-function shapeCode({ path: [first, second], keyword }: ShapeFault): SanityCode {
+export function shapeCode({ path: [first, second], keyword }: ShapeFault): SanityCode {
   if (first === 'returns') return 'return-syntax-error';
   if (first === 'examples') return 'invalid-examples';
   const wholeOptions = first === 'options' && second === undefined && keyword === 'type';

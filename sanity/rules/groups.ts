@@ -2,12 +2,12 @@
 import type { GroupRules, Spec } from '../../module_utils/spec/types.ts';
 import { dictGet } from '../../module_utils/values.ts';
 import type { Declaration } from '../declaration.ts';
-import { type Fault, type Faults, type Path, quoted, type SanityCode } from '../finding.ts';
+import { extra, type Fault, type Faults, type Path, quoted, type SanityCode } from '../finding.ts';
 import { allOptions, asChoice, asOptionValue, show, specPath } from '../options.ts';
 
 /** The module, or an option with sub-options. */
 interface Holder {
-  readonly rules: GroupRules;
+  readonly rules: GroupRules & { readonly python?: boolean };
   readonly spec: Spec;
   readonly names: Path;
 }
@@ -18,9 +18,10 @@ const PLAIN_GROUPS = [
   ['requiredOneOf', 'required_one_of'],
 ] as const;
 
-function groupFault({ names }: Holder, rule: keyof GroupRules, code: SanityCode, says: string): Fault {
+function groupFault({ names, rules }: Holder, rule: keyof GroupRules, code: SanityCode, says: string): Fault {
   const option = names.join('.') || undefined;
-  const message = `${rule}${option ? ` of '${option}'` : ''} ${says}`;
+  const key = rules.python ? code.replace(/-.*/, '') : rule;
+  const message = `${key}${option ? ` of '${option}'` : ''} ${says}`;
   return { code, in: 'spec', path: [...specPath(names), rule], option, message };
 }
 
@@ -63,8 +64,10 @@ function* requiredIf(holder: Holder): Faults {
       continue;
     }
     const offered = trigger.type === 'list' || (trigger.choices?.includes(asChoice(trigger, value) as string) ?? true);
-    if (!offered || asOptionValue(trigger, value) === undefined) {
-      yield fault('required_if-value-type', `waits for '${key}' to be ${show(value)}, which it never can be`);
+    const hasType = asOptionValue(trigger, value) !== undefined;
+    if (!offered || !hasType) {
+      const says = `waits for '${key}' to be ${show(value)}, which it never can be`;
+      yield extra(fault('required_if-value-type', says), hasType);
     }
   }
 }

@@ -4,12 +4,13 @@ import type { Spec } from '../../module_utils/spec/types.ts';
 import { didYouMean } from '../../module_utils/suggest.ts';
 import type { Declaration } from '../declaration.ts';
 import { documentedChoices, type ModuleDoc, type OptionDoc, type OptionDocs } from '../docs/types.ts';
-import { type Fault, type Faults, type Path, quoted, type SanityCode, withHint } from '../finding.ts';
+import { extra, type Fault, type Faults, type Path, quoted, type SanityCode, withHint } from '../finding.ts';
 import {
   asChoice,
   asOptionValue,
   choiceType,
   docPath,
+  isReserved,
   optionsOf,
   type SpecOption,
   show,
@@ -39,7 +40,14 @@ function differs(what: string, inSpec: unknown, inDocs: unknown): string {
 
 function* sameType(pair: Pair): Faults {
   const [declared, documented] = [pair.spec.type, pair.doc.type];
-  if (documented === undefined) {
+  const { typeFunction, python } = pair.spec;
+  // ansible-test asks no type of a hidden option, such as `_raw_params`.
+  if (python && pair.name.startsWith('_') && declared !== undefined && documented === undefined) return;
+  if (typeFunction !== undefined) {
+    const code = documented === undefined ? 'parameter-type-not-in-doc' : 'doc-type-does-not-match-spec';
+    const says = `has the function ${typeFunction} as its type, and docs cannot name a function. Make it 'raw' in both, and call the function in the module`;
+    yield docFault(code, pair, 'type', says);
+  } else if (documented === undefined) {
     yield declared === undefined
       ? docFault('doc-missing-type', pair, '', "has no type in the docs; write 'type: str'")
       : docFault('parameter-type-not-in-doc', pair, '', differs('the type', declared, documented));
@@ -112,23 +120,39 @@ function* sameSuboptions(pair: Pair): Faults {
   const { suboptions = {} } = pair.doc;
   if (Object.keys(options).length > 0 && Object.keys(suboptions).length === 0) {
     yield docFault('missing-suboption-docs', pair, '', "has sub-options, but no 'suboptions' in the docs");
+    if (pair.spec.python) yield* compareOptions(options, suboptions, pair);
   } else {
-    yield* compareOptions(options, suboptions, pair);
+    // ansible-test lets the docs describe the keys of a dict that the spec leaves open.
+    const isOpen = Object.keys(options).length === 0;
+    for (const fault of compareOptions(options, suboptions, pair)) yield isOpen ? extra(fault) : fault;
   }
 }
 
 const PAIR_RULES = [sameType, sameElements, sameRequired, sameDefault, sameChoices, sameAliases, sameSuboptions];
 
+/** ansible-test compares an undocumented option too, and stops at a value that is not of the option's type. */
+function* compareAsAnsibleTest(option: SpecOption, documented: Pair | undefined, docNames: Path): Faults {
+  if (asOptionValue(option.spec, option.spec.default) === undefined) return;
+  if (documented) yield* sameAliases(documented);
+  for (const rule of [sameDefault, sameType, sameChoices, sameRequired, sameElements, sameSuboptions]) {
+    if (rule === sameChoices && option.spec.choices?.some((one) => asChoice(option.spec, one) === undefined)) return;
+    const faults = [...rule(documented ?? { ...option, doc: {}, docNames })];
+    yield* faults;
+    if (faults.some(({ code }) => code.endsWith('-incompatible-type'))) return;
+  }
+}
+
 function* everyNameIsDocumented(option: SpecOption, documented: readonly string[]): Faults {
   const missing = spellings(option.name, option.spec).filter((name) => !documented.includes(name));
-  if (missing.length === 0) return;
+  if (missing.length === 0 || option.spec.deprecated) return;
   const says = missing.includes(option.name) ? 'is not in the docs' : `has an undocumented alias: ${quoted(missing)}`;
   yield specFault('undocumented-parameter', option, '', says);
 }
 
 /** Compares one level of options, and all below it. */
 export function* compareOptions(spec: Spec, docs: OptionDocs, parent?: Pair): Faults {
-  const options = optionsOf(spec, parent?.names);
+  // To ansible-test, an option with a reserved name is not in the spec.
+  const options = optionsOf(spec, parent?.names).filter((option) => !(option.spec.python && isReserved(option.name)));
   const entries = Object.entries(docs);
   const declared = options.flatMap((option) => spellings(option.name, option.spec));
   const documented = entries.flatMap(([name, doc]) => spellings(name, doc));
@@ -136,12 +160,17 @@ export function* compareOptions(spec: Spec, docs: OptionDocs, parent?: Pair): Fa
 
   for (const [name, doc] of entries) {
     const where = { names: [...(parent?.names ?? []), name], docNames: below(name) };
-    const extra = spellings(name, doc).filter((spelling) => !declared.includes(spelling));
-    if (extra.includes(name)) {
+    const unknown = spellings(name, doc).filter((spelling) => !declared.includes(spelling));
+    if (unknown.includes(name)) {
       const says = withHint('is documented, but is not in the spec', didYouMean(name, declared));
       yield docFault('nonexistent-parameter-documented', where, '', says);
-    } else if (extra.length > 0) {
-      yield docFault('nonexistent-parameter-documented', where, 'aliases', `has no alias ${quoted(extra)} in the spec`);
+    } else if (unknown.length > 0) {
+      yield docFault(
+        'nonexistent-parameter-documented',
+        where,
+        'aliases',
+        `has no alias ${quoted(unknown)} in the spec`,
+      );
     }
   }
 
@@ -153,15 +182,18 @@ export function* compareOptions(spec: Spec, docs: OptionDocs, parent?: Pair): Fa
     if (second) {
       const says = `is documented both as '${pair?.docNames.at(-1)}' and as '${second.docNames.at(-1)}'`;
       yield docFault('parameter-documented-multiple-times', second, '', says);
-    } else if (pair) {
-      for (const rule of PAIR_RULES) yield* rule(pair);
     }
+    if (option.spec.python) yield* compareAsAnsibleTest(option, pair, below(option.name));
+    else if (pair && !second) for (const rule of PAIR_RULES) yield* rule(pair);
   }
 }
 
-export function* sameCheckMode({ checkMode }: Declaration, { attributes }: ModuleDoc): Faults {
+export function* sameCheckMode({ checkMode, python }: Declaration, { attributes }: ModuleDoc): Faults {
   const support = attributes?.check_mode?.support;
-  if (checkMode === undefined || support === undefined || support === 'N/A' || support === checkMode) return;
-  const message = `The module ${differs('check mode support', checkMode, support)}`;
+  if (checkMode === undefined || support === undefined) return;
+  // A Python module says only whether it supports check mode, and not how far.
+  const agrees = python ? (support === 'none') === (checkMode === 'none') : [checkMode, 'N/A'].includes(support);
+  if (agrees) return;
+  const message = `The module ${differs('check mode support', python ? checkMode !== 'none' : checkMode, support)}`;
   yield { code: 'attributes-check-mode', in: 'docs', path: ['attributes', 'check_mode', 'support'], message };
 }

@@ -1,30 +1,34 @@
 /** Rules on a spec alone. */
+import type { Spec } from '../../module_utils/spec/types.ts';
 import type { Declaration } from '../declaration.ts';
-import { type Fault, type Faults, quoted } from '../finding.ts';
+import { extra, type Fault, type Faults, quoted } from '../finding.ts';
 import {
   allOptions,
   asChoice,
   asOptionValue,
   choiceType,
+  isReserved,
   type SpecOption,
   show,
   specFault,
   spellings,
 } from '../options.ts';
 
-const RESERVED_NAMES = ['message', 'syslog_facility'];
 const SECRET_NAME = /pass(?!ive)|secret|token|key/i;
 const HARMLESS_NAME =
-  /_(?:alg|algorithm|bits|comment|count|file|filename|id|identifier|name|period|timeout|type)$|pub(?:lic_?)?key|key_?(?:server|size|usage)/i;
+  /_(?:alg|algorithm|bits|comment|count|file|filename|id|identifier|name|period|timeout|type)$|pub(?:lic)?_?key|key_?(?:server|service|size|usage)|keyboard|secretary/i;
 
 function* nameIsUsable(option: SpecOption): Faults {
+  const { python, reservedName, deprecated } = option.spec;
+  const mayBeReserved = reservedName || (option.names.length > 1 && !python);
   for (const name of spellings(option.name, option.spec)) {
-    if (option.names.length === 1 && !option.spec.reservedName && RESERVED_NAMES.includes(name.toLowerCase())) {
+    if (isReserved(name) && !mayBeReserved) {
       yield specFault('invalid-argument-name', option, '', `uses the reserved name '${name}'`);
     }
-  }
-  if (!/^[a-z_]\w*$/i.test(option.name)) {
-    yield specFault('parameter-invalid', option, '', 'is not an identifier; use letters, digits and underscores');
+    const isAlias = name !== option.name;
+    if (/^[a-z_]\w*$/i.test(name) || deprecated || (isAlias && !python)) continue;
+    const says = isAlias ? `has the alias '${name}', which is not an identifier` : 'is not an identifier';
+    yield specFault('parameter-invalid', option, '', `${says}; use letters, digits and underscores`);
   }
 }
 
@@ -36,21 +40,26 @@ function* aliasesAreDistinct(option: SpecOption): Faults {
   );
   const repeated = aliases.filter((alias, index) => aliases.indexOf(alias) < index || taken.includes(alias));
   if (repeated.length > 0) {
-    yield specFault('parameter-alias-repeated', option, 'aliases', `has an alias already in use: ${quoted(repeated)}`);
+    const says = `has an alias already in use: ${quoted(repeated)}`;
+    yield extra(
+      specFault('parameter-alias-repeated', option, 'aliases', says),
+      new Set(aliases).size === aliases.length,
+    );
   }
 }
 
 function* defaultFits(option: SpecOption): Faults {
   const { spec } = option;
-  if (spec.default === undefined || spec.default === null) return;
+  if (spec.default === undefined || (spec.default === null && !spec.python)) return;
   if (spec.required) yield specFault('no-default-for-required-parameter', option, '', 'is required and has a default');
+  if (spec.default === null) return;
   const value = asOptionValue(spec, spec.default);
-  const choices = spec.choices?.map((choice) => show(asChoice(spec, choice)));
+  const choices = spec.choices?.flatMap((choice) => [asChoice(spec, choice)].flat()).map(show);
   const has = `has the default ${show(spec.default)}`;
   if (value === undefined) {
     yield specFault('incompatible-default-type', option, 'default', `${has}, which is not a ${spec.type ?? 'str'}`);
   } else if (choices && [value].flat().some((item) => !choices.includes(show(item)))) {
-    yield specFault('incompatible-choices', option, 'default', `${has}, which is not one of its choices`);
+    yield extra(specFault('incompatible-choices', option, 'default', `${has}, which is not one of its choices`));
   }
 }
 
@@ -75,7 +84,7 @@ function* elementsGoWithLists(option: SpecOption): Faults {
 function* suboptionsGoWithDicts(option: SpecOption): Faults {
   if (option.spec.options && choiceType(option.spec) !== 'dict') {
     const says = 'has sub-options but is neither a dict nor a list of dicts';
-    yield specFault('invalid-ansiblemodule-schema', option, 'options', says);
+    yield extra(specFault('invalid-ansiblemodule-schema', option, 'options', says));
   }
 }
 
@@ -90,9 +99,11 @@ function* stateIsAState(option: SpecOption): Faults {
 
 function* secretsAreMarked(option: SpecOption): Faults {
   const { name, spec } = option;
-  if (spec.noLog !== undefined || spec.choices || ['path', 'bool'].includes(choiceType(spec))) return;
+  const type = spec.python ? spec.type : choiceType(spec);
+  if (spec.noLog !== undefined || spec.choices || type === 'path' || type === 'bool') return;
   if (SECRET_NAME.test(name) && !HARMLESS_NAME.test(name)) {
-    yield specFault('no-log-needed', option, '', "may hold a secret; state 'noLog: true', or 'noLog: false' if not");
+    const remedy = spec.python ? 'no_log=True, or no_log=False' : "'noLog: true', or 'noLog: false'";
+    yield specFault('no-log-needed', option, '', `may hold a secret; state ${remedy} if not`);
   }
 }
 
@@ -121,9 +132,13 @@ function* declarationHoldsTogether({ name, run, freeForm, spec = {} }: Declarati
   }
 }
 
-export function* checkSpec(declaration: Declaration, fileName: string): Faults {
-  yield* declarationHoldsTogether(declaration, fileName);
-  for (const option of allOptions(declaration.spec)) {
+export function* checkOptions(spec: Spec | undefined): Faults {
+  for (const option of allOptions(spec)) {
     for (const rule of OPTION_RULES) yield* rule(option);
   }
+}
+
+export function* checkSpec(declaration: Declaration, fileName: string): Faults {
+  yield* declarationHoldsTogether(declaration, fileName);
+  yield* checkOptions(declaration.spec);
 }

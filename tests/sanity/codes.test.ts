@@ -1,5 +1,6 @@
 import { expect } from 'chai';
 import { SANITY_CODES, type SanityCode } from '../../sanity/finding.ts';
+import { PLANTED } from './python-modules.ts';
 import { codesOf, type Fixture } from './support.ts';
 
 const str = { type: 'str' };
@@ -16,7 +17,7 @@ const value = { description: 'x', returned: 'success', type: 'str' };
 const ignoring = (text: string): Fixture => ({ files: { 'tests/sanity/ignore.txt': text } });
 
 /** Each raises its code and no other, unless others are listed after it. */
-const fixtures: Record<SanityCode, Fixture | [Fixture, ...SanityCode[]]> = {
+const fixtures: Partial<Record<SanityCode, Fixture | [Fixture, ...SanityCode[]]>> = {
   'attributes-check-mode': { docs: { attributes: { check_mode: { support: 'none' } } } },
   'attributes-check-mode-details': { docs: { attributes: { check_mode: { support: 'N/A' } } } },
   'bad-return-value-key': returning({ items: value }),
@@ -89,7 +90,12 @@ describe('each sanity code', () => {
     expect(await codesOf(rule("requiredIf: [['a', 1, ['b'], true]], requiredBy: { a: ['b'] }"))).to.deep.equal([]);
   });
 
-  for (const code of SANITY_CODES) {
+  it('has a fixture here, or one in Python', () => {
+    const withoutFixture = SANITY_CODES.filter((code) => !(code in fixtures || code in PLANTED));
+    expect(withoutFixture).to.eql([]);
+  });
+
+  for (const code of SANITY_CODES.filter((each) => each in fixtures)) {
     it(`${code} is raised by its fixture`, async () => {
       const entry = fixtures[code];
       const [fixture, ...others] = Array.isArray(entry) ? entry : [entry];

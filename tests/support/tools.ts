@@ -48,6 +48,7 @@ const tools = {
     programs: ['ansible-playbook', 'python'],
     companions: ['python=3.11'],
   },
+  voluptuous: { name: 'voluptuous', version: '0.16.0', programs: ['python'] },
   ruff: { name: 'ruff', version: '0.16.9', programs: ['ruff', 'mypy'], companions: ['mypy=2.3.0'] },
   etcd,
   kubernetes: kubernetesServer,

@@ -34,6 +34,9 @@ HANDLERS: dict[str, Callable[..., Any]] = {
     "run_task": lazy("tasks", "run_task"),
     "call_plugin": lazy("plugins", "call_plugin"),
     "read_inventory": lazy("inventory", "read_inventory"),
+    "prepare_sanity": lazy("sanity", "prepare"),
+    "read_docs": lazy("sanity", "read_docs"),
+    "read_spec": lazy("sanity", "read_spec"),
 }
 
 
