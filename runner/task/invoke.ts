@@ -153,6 +153,9 @@ export async function invoke(taskRun: TaskRun, call: Call): Promise<Outcome> {
       () => deadline?.abort(limit.failure),
       () => undefined,
     );
+  // Ansible's module names no object to the gate, so this run cannot show that the task has given one up.
+  if (taskRun.tracker && executor !== inProcess && !call.module.python && call.module.traits.creates !== 'nothing')
+    taskRun.batch.run.options.ledger?.ran(taskRun.tracker.pass.task, 'partly');
   const notes: Notes = { show: false, warnings: new Set() };
   try {
     const signal = deadline ? AbortSignal.any([interrupt, deadline.signal]) : interrupt;
