@@ -54,7 +54,9 @@ function readFile<V>(file: string, graph: HostGraph<V>, options: InventoryOption
 function isDynamic(file: string): boolean {
   const start = isFile(file) ? readFileSync(file).toString('latin1', 0, 65_536) : '';
   if (/^(?:#!|.ELF)/.test(start) || extname(file) === '.toml') return true;
-  return YAML_EXTENSIONS.includes(extname(file)) && /^plugin: *["']?[\w.]+["']? *(?:#.*)?\r?$/m.test(start);
+  if (!YAML_EXTENSIONS.includes(extname(file)) || !/\bplugin["']? *:/.test(start)) return false;
+  const document = parseSource(readText(file), { file, warn: () => {} });
+  return isDict(document) && typeof document.plugin === 'string';
 }
 
 function isHostList(written: string, path: string): boolean {

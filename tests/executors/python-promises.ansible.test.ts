@@ -99,6 +99,18 @@ class ActionModule(ActionBase):
     expect(run.text).to.match(/peek\.py", line 4/);
   });
 
+  it("reads an inventory plugin's settings as JSON, or after a byte-order mark", async () => {
+    const files = {
+      'a.yml': '\uFEFFplugin: counted\r\nnames: [one]\r\n',
+      'b.yml': '{"plugin": "counted", "names": ["two"]}',
+    };
+    const hostsOf = async (file: string) =>
+      succeeded(await play([{ debug: { var: 'groups.all' } }], { files, inventory: [file] })).tasks[0]!.result[
+        'groups.all'
+      ];
+    expect([await hostsOf('a.yml'), await hostsOf('b.yml')]).to.eql([['one'], ['two']]);
+  });
+
   it('runs nothing for real in a plan', async () => {
     const out = tempFolder();
     const tasks = [
