@@ -52,7 +52,7 @@ export async function pythonTasks(bench: Bench): Promise<void> {
 
 export async function pythonFilter(bench: Bench): Promise<void> {
   const seconds = async (count: number): Promise<number> => {
-    const total = `{{ range(${count}) | map('string') | map('community.general.to_seconds') | sum }}`;
+    const total = `{{ range(${count}) | map('string') | map('regex_replace', '$', 's') | map('community.general.to_seconds') | sum }}`;
     const sample = await bench.reruns(await withAnsible(bench.runbook(playbook([{ set_fact: { total } }]))), 5);
     bench.show(`A Python filter over ${count.toLocaleString('en-US')} items`, 'runbook', sample);
     return sample.seconds;
