@@ -1,6 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { ConnectionFlags } from '../loader/connection-settings.ts';
-import { RunbookError } from '../module_utils/errors.ts';
 import { addDisplayFlags, type DisplayFlags } from './display.ts';
 import type { PlaySettings } from '../engine/options.ts';
 import { collect } from './flag-values.ts';
@@ -13,6 +12,8 @@ export interface PlayFlags extends DisplayFlags, ConnectionFlags {
   readonly tags?: string[];
   readonly skipTags?: string[];
   readonly startAtTask?: string;
+  readonly step?: boolean;
+  readonly flushCache?: boolean;
   readonly forks?: number;
   readonly forceHandlers?: boolean;
   readonly connection?: string;
@@ -26,12 +27,6 @@ export interface PlayFlags extends DisplayFlags, ConnectionFlags {
   readonly check?: boolean;
   readonly diff?: boolean;
 }
-
-/** Flags of ansible-playbook that runbook cannot honour, with the reason. */
-const REFUSED: readonly (readonly [flags: string, reason: string])[] = [
-  ['--step', 'Preview with --check, or choose tasks with --tags or --start-at-task.'],
-  ['--flush-cache', 'runbook keeps no facts between runs, so the flag can be left out.'],
-];
 
 /** Other spellings that ansible-playbook accepts. */
 const ALIASES: Readonly<Record<string, string>> = {
@@ -62,6 +57,8 @@ export function addPlayFlags(command: Command): Command {
     .option('-t, --tags <tags>', 'only tasks with these tags', collectTags)
     .option('--skip-tags <tags>', 'no tasks with these tags', collectTags)
     .option('--start-at-task <name>', 'skip everything before this task')
+    .option('--step', 'ask before each task')
+    .option('--flush-cache', 'pass over the facts that earlier runs cached')
     .option('-f, --forks <count>', 'how many hosts or tasks run side by side', positiveInteger)
     .option('--force-handlers', 'run handlers even after a failure')
     .option('-M, --module-path <folders>', 'more folders of Python modules', collect)
@@ -88,7 +85,6 @@ export function addPlayFlags(command: Command): Command {
     .option('--vault-password-file <file>', 'a file, or a program, that gives the password', collect)
     .option('--vault-id <id>', 'LABEL@FILE or LABEL@prompt', collect)
     .option('-J, --ask-vault-pass', 'ask for the password');
-  for (const [flags] of REFUSED) command.addOption(new Option(flags).hideHelp());
   for (const [flags, meant] of Object.entries(ALIASES)) {
     const alias = new Option(flags).hideHelp();
     // Passing on commander's own event keeps repeated flags in order.
@@ -98,14 +94,7 @@ export function addPlayFlags(command: Command): Command {
   return addDisplayFlags(command);
 }
 
-/** Throws for a flag that runbook cannot honour. */
 export function playSettings(playbooks: readonly string[], flags: PlayFlags): PlaySettings {
-  for (const [written, hint] of REFUSED) {
-    const option = new Option(written);
-    if (option.attributeName() in flags) {
-      throw new RunbookError(`${[option.short, option.long].filter(Boolean).join('/')} is not supported`, { hint });
-    }
-  }
   const { verbose, vaultId, vaultPasswordFile, pythonModule } = flags;
   return {
     ...flags,

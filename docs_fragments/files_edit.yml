@@ -5,7 +5,7 @@ options:
     required: true
     aliases: [dest, destfile, name]
   encoding:
-    description: The file's encoding, one of V(utf-8), V(ascii), V(latin-1) and V(utf-16-le).
+    description: The file's encoding, such as V(latin-1), V(cp1252) or V(utf-16).
     type: str
     default: utf-8
 notes:

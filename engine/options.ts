@@ -33,6 +33,7 @@ export interface PlayOptions extends StateOptions, Omit<ConnectionFlags, 'askPas
   readonly vaultPasswordFiles?: readonly string[] | undefined;
   readonly prune?: boolean | undefined;
   readonly allowMassPrune?: boolean | undefined;
+  readonly flushCache?: boolean | undefined;
   readonly sandbox?: boolean | undefined;
   /** Such as `'2.18'`. */
   readonly ansibleVersion?: string | undefined;
@@ -41,6 +42,7 @@ export interface PlayOptions extends StateOptions, Omit<ConnectionFlags, 'askPas
 /** `PlayOptions`, and what only runbook's own commands and tests may set. */
 export interface PlaySettings extends PlayOptions, ConnectionFlags {
   readonly askVaultPass?: boolean | undefined;
+  readonly step?: boolean | undefined;
   /** A check run that never writes, even for `check_mode: false`. */
   readonly plan?: boolean | undefined;
   readonly runReadOnly?: boolean | undefined;
@@ -94,6 +96,7 @@ const OF_RUNS = {
   vaultIds: 'array',
   vaultPasswordFiles: 'array',
   prune: 'boolean',
+  flushCache: 'boolean',
   sandbox: 'boolean',
   ansibleVersion: 'string',
 };

@@ -1,17 +1,21 @@
 /** Readies one run: its project, and the variables and inventory that are its own. */
 import { dirname, resolve } from 'node:path';
 import { diagnosticAt } from '../events/diagnostics.ts';
+import { hasOlderRules } from '../loader/ansible-version.ts';
 import { readVars, trustData } from '../loader/data.ts';
 import { parseExtraVars } from '../loader/extra-vars.ts';
-import { loadInventory } from '../loader/inventory/index.ts';
+import { FactCache } from '../loader/fact-cache.ts';
+import type { InventoryOptions } from '../loader/inventory/inventory.ts';
+import { type Inventory, loadInventory } from '../loader/inventory/index.ts';
 import type { Project } from '../loader/load.ts';
 import type { Problem } from '../loader/playbook.ts';
 import { projectSetting } from '../loader/project-file.ts';
 import { Vault } from '../loader/vault.ts';
+import type { Position } from '../module_utils/errors.ts';
 import { compactJson, parseJson } from '../module_utils/json.ts';
 import type { Dict } from '../module_utils/values.ts';
 import type { RunOptions } from '../runner/options.ts';
-import { WrittenTexts } from '../templating/index.ts';
+import { type Source, WrittenTexts } from '../templating/index.ts';
 import { readDynamicInventory } from './ansible.ts';
 import { connectionSettings } from './connection-settings.ts';
 import type { PlayOptions, PlaySettings } from './options.ts';
@@ -29,6 +33,10 @@ export async function prepareRun(session: Session, settings: PlaySettings): Prom
   const ansibleVersion = projectSetting('ansible_version', settings.ansibleVersion, { folder, cwd, env });
   const source = await session.projects.sourceFor(session, settings);
   const { config } = source;
+  const warn = (message: string, position?: Position): void =>
+    emit({ type: 'diagnostic', diagnostic: diagnosticAt('warning', message, position) });
+  if (config.logPath !== undefined) (await import('./log-file.ts')).logTo(config.logPath, session, warn);
+  for (const { message, position } of config.warnings) warn(message, position);
   const vault = new Vault(source.passwords, secret);
   const written = new WrittenTexts();
   const extraVars = isTexts(settings.extraVars)
@@ -44,20 +52,25 @@ export async function prepareRun(session: Session, settings: PlaySettings): Prom
 
   const sources = settings.inventory ?? config.inventory;
   const worker = source.python.ansible;
-  const dynamic = await readDynamicInventory(sources, worker, session);
-  const inventory = loadInventory(
-    sources,
-    {
-      cwd,
-      vault,
-      readVars: (path) => readVars(path, vault, written),
-      trustText: (value, position) => trustData(value, vault, position, written),
-      warn: (message) => emit({ type: 'diagnostic', diagnostic: diagnosticAt('warning', message) }),
-    },
-    dynamic,
-  );
+  const inventoryOptions: InventoryOptions<Source> = {
+    cwd,
+    vault,
+    readVars: (path) => readVars(path, vault, written),
+    trustText: (value, position) => trustData(value, vault, position, written),
+    warn,
+  };
+  const readInventory = async (): Promise<Inventory<Source>> =>
+    loadInventory(sources, inventoryOptions, await readDynamicInventory(sources, worker, session));
+  const cacheOptions = { older: hasOlderRules(ansibleVersion), flush: settings.flushCache ?? false, warn };
   const options: RunOptions = {
-    inventory,
+    inventory: await readInventory(),
+    readInventory,
+    factCache: config.factCache && new FactCache({ ...config.factCache, ...cacheOptions }),
+    confirmTask: settings.step
+      ? prompt
+        ? (question) => prompt(question, { echo: true })
+        : session.askPassword
+      : undefined,
     written,
     extraVars,
     tags: [...config.tags, ...(settings.tags ?? [])],
@@ -73,7 +86,7 @@ export async function prepareRun(session: Session, settings: PlaySettings): Prom
     connection: settings.connection,
     connections: await connectionSettings(session, config.connections, settings),
     worker,
-    verbosity: settings.verbosity ?? 0,
+    verbosity: settings.verbosity || config.verbosity,
     language: config.language,
     ansibleVersion,
     configFile: config.file,
@@ -87,7 +100,7 @@ export async function prepareRun(session: Session, settings: PlaySettings): Prom
     pool,
   };
   const problems = project.problems.some(isError)
-    ? await (await import('../runner/preflight/reachability.ts')).warnIfUnreached(project, options)
+    ? await (await import('../runner/preflight/certainty.ts')).warnUnlessCertain(project, options)
     : project.problems;
   report(problems);
   return problems.some(isError) ? undefined : { project, options };

@@ -70,8 +70,9 @@ export class ProjectSource {
     const plugins = await loadPlugins(settings.playbooks.map((file) => dirname(resolve(cwd, file))));
     const registry = (settings.createRegistry ?? createRegistry)(plugins.modules);
     const { rolesPath, collectionsPath } = this.config;
+    const privateRoleVars = this.config.language.DEFAULT_PRIVATE_ROLE_VARS;
     const options = { registry, cwd, rolesPath, collectionsPath, vault: this.#vault, plugins, extraVars, env };
-    const project = await loadPlaybooks(settings.playbooks, { ...options, ...this.python });
+    const project = await loadPlaybooks(settings.playbooks, { ...options, ...this.python, privateRoleVars });
     for (const [index, { file }] of project.playbooks.entries()) {
       if (isFile(file)) continue;
       const fault = isFolder(file) ? 'is a folder, not a file' : 'could not be found';

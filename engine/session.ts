@@ -41,6 +41,7 @@ export class Session implements SecretSink {
   /** The runner counts into it as it goes, so the recap is right however the run ends. */
   readonly stats = new Map<string, HostStats>();
   readonly #emitter: Emitter;
+  readonly #listeners: Listener[];
   readonly #cleanups: (() => unknown)[] = [];
 
   constructor(options: SessionOptions) {
@@ -52,7 +53,11 @@ export class Session implements SecretSink {
     this.clock = options.clock ?? systemClock;
     this.prompt = options.prompt;
     this.askPassword = options.askPassword;
-    this.#emitter = new Emitter({ listener: options.listener, clock: this.clock, operation: options.operation });
+    this.#listeners = [options.listener];
+    const listener: Listener = (event) => {
+      for (const each of this.#listeners) each(event);
+    };
+    this.#emitter = new Emitter({ listener, clock: this.clock, operation: options.operation });
     this.emit = this.#emitter.emit;
     this.secret = this.#emitter.secret;
   }
@@ -63,6 +68,11 @@ export class Session implements SecretSink {
 
   isSecret(text: string): boolean {
     return this.#emitter.isSecret(text);
+  }
+
+  /** Gives the later events to one more listener. */
+  listen(listener: Listener): void {
+    this.#listeners.push(listener);
   }
 
   /** Has something cleaned up when the work ends, however it ends. */

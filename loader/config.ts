@@ -1,8 +1,10 @@
 import { dirname, join, resolve } from 'node:path';
-import { RunbookError } from '../module_utils/errors.ts';
+import { type Position, RunbookError } from '../module_utils/errors.ts';
 import { type Environment, expandPath, homeFolder, isFile, isFolder, readText } from '../module_utils/files.ts';
 import { convert } from '../module_utils/spec/convert.ts';
 import { type ConnectionSettings, readConnectionSettings } from './connection-settings.ts';
+import type { FactCacheSettings } from './fact-cache.ts';
+import { UNIMPLEMENTED_SETTINGS } from './unimplemented-settings.ts';
 
 /** What runbook takes from ansible.cfg and the ANSIBLE_ variables. Paths are absolute. */
 export interface Config {
@@ -22,7 +24,12 @@ export interface Config {
   readonly diff: boolean;
   readonly tags: readonly string[];
   readonly skipTags: readonly string[];
+  readonly verbosity: number;
+  readonly factCache: FactCacheSettings | undefined;
+  readonly logPath: string | undefined;
   readonly language: LanguageSettings;
+  /** Of the settings that would change a run under Ansible, and do nothing here. */
+  readonly warnings: readonly { readonly message: string; readonly position: Position | undefined }[];
 }
 
 /** Settings that change what a playbook means, under the names that the `config` lookup has for them. */
@@ -33,13 +40,18 @@ export interface LanguageSettings {
   readonly DEFAULT_BECOME_USER: string;
   readonly DEFAULT_EXECUTABLE: string;
   readonly DEFAULT_GATHERING: string;
+  readonly DEFAULT_HASH_BEHAVIOUR: string;
   readonly DEFAULT_JINJA2_NATIVE: boolean;
   readonly DEFAULT_MANAGED_STR: string | null;
   readonly DEFAULT_NO_LOG: boolean;
+  readonly DEFAULT_PRIVATE_ROLE_VARS: boolean;
   readonly DEFAULT_REMOTE_USER: string | null;
   readonly DEFAULT_STRATEGY: string;
   readonly DEFAULT_TRANSPORT: string;
   readonly ERROR_ON_MISSING_HANDLER: boolean;
+  readonly INJECT_FACTS_AS_VARS: boolean;
+  readonly PLAYBOOK_VARS_ROOT: string;
+  readonly SHOW_CUSTOM_STATS: boolean;
   readonly TASK_TIMEOUT: number;
 }
 
@@ -52,13 +64,12 @@ interface Setting {
 
 /** Settings that change what a playbook does, with the one value that runbook implements. */
 const fixedSettings = [
-  ['defaults.hash_behaviour', 'ANSIBLE_HASH_BEHAVIOUR', /^replace$/],
-  ['defaults.private_role_vars', 'ANSIBLE_PRIVATE_ROLE_VARS', /^(?:false|no|off|0)$/i],
-  ['defaults.playbook_vars_root', 'ANSIBLE_PLAYBOOK_VARS_ROOT', /^top$/],
   ['defaults.precedence', 'ANSIBLE_PRECEDENCE', /^$/],
   // Jinja's own extensions only add tags, and one that runbook lacks is refused where it is used.
   ['defaults.jinja2_extensions', 'ANSIBLE_JINJA2_EXTENSIONS', /^(?:jinja2\.ext\.\w+\b|[\s,])*$/],
 ] as const;
+
+const SECONDS_IN_A_DAY = 86_400;
 
 function findConfigFile(cwd: string, env: Environment): string | undefined {
   const named = env.ANSIBLE_CONFIG ? resolve(cwd, expandPath(env.ANSIBLE_CONFIG, env)) : undefined;
@@ -142,6 +153,20 @@ export function readConfig(cwd: string, env: Environment): Config {
       return found;
     });
 
+  function factCache(): FactCacheSettings | undefined {
+    if (!word('defaults.fact_caching', 'ANSIBLE_CACHE_PLUGIN')?.endsWith('jsonfile')) return undefined;
+    const folder = read('defaults.fact_caching_connection', 'ANSIBLE_CACHE_PLUGIN_CONNECTION', (text, toPath) =>
+      toPath(text),
+    );
+    if (folder === undefined)
+      throw new RunbookError('fact_caching = jsonfile needs a folder in fact_caching_connection');
+    const timeout = read('defaults.fact_caching_timeout', 'ANSIBLE_CACHE_PLUGIN_TIMEOUT', (text) =>
+      convert('int', text),
+    );
+    const prefix = word('defaults.fact_caching_prefix', 'ANSIBLE_CACHE_PLUGIN_PREFIX') ?? '';
+    return { folder, prefix, timeoutSeconds: timeout ?? SECONDS_IN_A_DAY };
+  }
+
   for (const [name, variable, implemented] of fixedSettings) word(name, variable, implemented);
   const home = env.ANSIBLE_HOME ?? join(homeFolder(env), '.ansible');
   return {
@@ -172,6 +197,19 @@ export function readConfig(cwd: string, env: Environment): Config {
     diff: flag('diff.always', 'ANSIBLE_DIFF_ALWAYS'),
     tags: read('tags.run', 'ANSIBLE_RUN_TAGS', (text) => split(text, ',')) ?? [],
     skipTags: read('tags.skip', 'ANSIBLE_SKIP_TAGS', (text) => split(text, ',')) ?? [],
+    verbosity: read('defaults.verbosity', 'ANSIBLE_VERBOSITY', (text) => convert('int', text)) ?? 0,
+    factCache: factCache(),
+    logPath: read('defaults.log_path', 'ANSIBLE_LOG_PATH', (text, toPath) => toPath(text)),
+    warnings: UNIMPLEMENTED_SETTINGS.flatMap(([name, variable, harmless]) => {
+      const text = word(name, variable);
+      if (text === undefined || harmless.test(text)) return [];
+      const line = env[variable] ? undefined : settings.get(name)?.line;
+      const position = file !== undefined && line ? { file, line, column: 1 } : undefined;
+      return {
+        message: `${position ? name.replace(/.*\./, '') : variable} = ${text} has no effect in runbook`,
+        position,
+      };
+    }),
     language: {
       ALLOW_BROKEN_CONDITIONALS: flag('defaults.allow_broken_conditionals', 'ANSIBLE_ALLOW_BROKEN_CONDITIONALS'),
       ANY_ERRORS_FATAL: flag('defaults.any_errors_fatal', 'ANSIBLE_ANY_ERRORS_FATAL'),
@@ -179,14 +217,21 @@ export function readConfig(cwd: string, env: Environment): Config {
       DEFAULT_BECOME_USER: word('privilege_escalation.become_user', 'ANSIBLE_BECOME_USER') ?? 'root',
       DEFAULT_EXECUTABLE: word('defaults.executable', 'ANSIBLE_EXECUTABLE') ?? '/bin/sh',
       DEFAULT_GATHERING: word('defaults.gathering', 'ANSIBLE_GATHERING', /^(?:implicit|explicit|smart)$/) ?? 'implicit',
+      DEFAULT_HASH_BEHAVIOUR:
+        word('defaults.hash_behaviour', 'ANSIBLE_HASH_BEHAVIOUR', /^(?:replace|merge)$/) ?? 'replace',
       DEFAULT_JINJA2_NATIVE: flag('defaults.jinja2_native', 'ANSIBLE_JINJA2_NATIVE'),
       DEFAULT_MANAGED_STR: settings.get('defaults.ansible_managed')?.text ?? null,
       DEFAULT_NO_LOG: flag('defaults.no_log', 'ANSIBLE_NO_LOG'),
+      DEFAULT_PRIVATE_ROLE_VARS: flag('defaults.private_role_vars', 'ANSIBLE_PRIVATE_ROLE_VARS'),
       DEFAULT_REMOTE_USER: word('defaults.remote_user', 'ANSIBLE_REMOTE_USER') ?? null,
       // Mitogen's strategies, such as mitogen_linear, differ from these only in how they connect.
       DEFAULT_STRATEGY: word('defaults.strategy', 'ANSIBLE_STRATEGY', /(?:linear|free|host_pinned)$/) ?? 'linear',
       DEFAULT_TRANSPORT: word('defaults.transport', 'ANSIBLE_TRANSPORT') ?? 'ssh',
       ERROR_ON_MISSING_HANDLER: flag('defaults.error_on_missing_handler', 'ANSIBLE_ERROR_ON_MISSING_HANDLER', true),
+      INJECT_FACTS_AS_VARS: flag('defaults.inject_facts_as_vars', 'ANSIBLE_INJECT_FACT_VARS', true),
+      PLAYBOOK_VARS_ROOT:
+        word('defaults.playbook_vars_root', 'ANSIBLE_PLAYBOOK_VARS_ROOT', /^(?:top|bottom|all)$/) ?? 'top',
+      SHOW_CUSTOM_STATS: flag('defaults.show_custom_stats', 'ANSIBLE_SHOW_CUSTOM_STATS'),
       TASK_TIMEOUT: read('defaults.task_timeout', 'ANSIBLE_TASK_TIMEOUT', (text) => convert('int', text)) ?? 0,
     },
   };

@@ -7,7 +7,8 @@ import { dictEntries, dictFrom, isDict, type Value } from '../module_utils/value
 import { parseSource, positionOf, type SourceValue, Tagged, type YamlOptions } from '../module_utils/yaml/parse.ts';
 import {
   Deferred,
-  KeptText,
+  MarkedText,
+  VaultText,
   type Source,
   type SourceDict,
   Template,
@@ -65,6 +66,13 @@ function untrusted(value: SourceValue): Value {
   return isMapping(value) ? dictFrom(dictEntries(value).map(([key, item]) => [key, untrusted(item)])) : value;
 }
 
+/** JSON has no tags, so Ansible writes them as `{"__ansible_unsafe": TEXT}` and `{"__ansible_vault": TEXT}`. */
+function taggedInJson(node: object): Tagged | undefined {
+  const { __ansible_unsafe: unsafe, __ansible_vault: vault } = node as Record<string, unknown>;
+  if (typeof unsafe === 'string') return new Tagged('unsafe', unsafe);
+  return typeof vault === 'string' ? new Tagged('vault', vault) : undefined;
+}
+
 /** Marks what an author wrote as fit to render. A `!vault` value is decrypted when it is first read. */
 export function trustData(
   value: SourceValue,
@@ -76,11 +84,13 @@ export function trustData(
     written,
     position,
     positionOf,
-    convert(node, where) {
-      if (!(node instanceof Tagged)) return undefined;
-      const inner = untrusted(node.value);
-      if (node.tag === 'unsafe' || typeof inner !== 'string') return inner;
-      return new Deferred(() => (vault ?? new Vault()).decrypt(inner.trimStart(), where));
+    convert(node, locate) {
+      const tagged = node instanceof Tagged ? node : taggedInJson(node);
+      if (!tagged) return undefined;
+      const inner = untrusted(tagged.value);
+      if (tagged.tag === 'unsafe' || typeof inner !== 'string') return inner;
+      const where = locate();
+      return new VaultText(inner.trimStart(), (encrypted) => (vault ?? new Vault()).decrypt(encrypted, where));
     },
   });
 }
@@ -100,7 +110,7 @@ export function readVars(
 
 /** The data as its author wrote it, with templates as text and encrypted values left out. */
 export function asWritten(source: Source | undefined): Value {
-  if (source instanceof Template || source instanceof KeptText) return source.text;
+  if (source instanceof Template || source instanceof MarkedText) return source.text;
   if (source instanceof Deferred) return '!vault';
   if (Array.isArray(source)) return source.map(asWritten);
   if (isMapping(source)) return dictFrom(dictEntries(source).map(([key, item]) => [key, asWritten(item)]));

@@ -7,12 +7,17 @@ import {
   keyPositionOf,
   positionOf,
   type SourceValue,
+  Tagged,
   type SourceDict as YamlMapping,
 } from '../module_utils/yaml/parse.ts';
-import type { SourceDict } from '../templating/source.ts';
+import { type SourceDict, UnsafeText } from '../templating/source.ts';
 import { asWritten, isMapping, trustData } from './data.ts';
 import type { Field } from './playbook.ts';
 import { report, type Site } from './site.ts';
+
+function isUnsafe(value: SourceValue | undefined): boolean {
+  return value instanceof Tagged && value.tag === 'unsafe';
+}
 
 /** One mapping of a playbook, such as a play or a task. Reading a key as the wrong shape reports a problem. */
 export class PlaybookEntry {
@@ -60,6 +65,26 @@ export class PlaybookEntry {
     if (value === undefined) return [];
     if (!Array.isArray(value)) return [this.#trusted(value, this.at(key))];
     return value.map((item, index) => this.#trusted(item, positionOf(value, index) ?? this.at(key)));
+  }
+
+  isUnsafe(key: string): boolean {
+    return isUnsafe(this.raw(key));
+  }
+
+  /** As `fields`, for bare expressions. */
+  conditions(key: string): Field[] {
+    const raw = this.raw(key);
+    const whole = isUnsafe(raw) ? this.field(key) : undefined;
+    const fields = whole ? [whole.value].flat().map((value) => ({ ...whole, value })) : this.fields(key);
+    return fields.map(({ value, position }, index) => {
+      const isMarked = whole !== undefined || (Array.isArray(raw) && isUnsafe(raw[index]));
+      return { value: isMarked && typeof value === 'string' ? new UnsafeText(value) : value, position };
+    });
+  }
+
+  /** The same mapping, read for another load. */
+  within(site: Site): PlaybookEntry {
+    return new PlaybookEntry(this.#mapping, site, this.position);
   }
 
   text(key: string): string | undefined {

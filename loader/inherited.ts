@@ -1,4 +1,5 @@
 /** Reads the keywords that plays, roles, blocks and tasks have in common. */
+import { RunbookError } from '../module_utils/errors.ts';
 import { pythonStr } from '../module_utils/python/repr.ts';
 import { toBoolean } from '../module_utils/spec/convert.ts';
 import { didYouMean } from '../module_utils/suggest.ts';
@@ -8,7 +9,7 @@ import { isMapping } from './data.ts';
 import type { PlaybookEntry } from './entry.ts';
 import { INHERITED_KEYWORDS, type InheritedKeyword } from './keywords.ts';
 import type { Field, Keywords } from './playbook.ts';
-import { report, reportError, type Site } from './site.ts';
+import { report, type Site } from './site.ts';
 import { renderEarly } from './static-values.ts';
 
 const BOOLEAN_KEYWORDS: readonly string[] = [
@@ -31,7 +32,18 @@ function checkBoolean(entry: PlaybookEntry, key: string): void {
   try {
     toBoolean(field.value as Value);
   } catch (error) {
-    reportError(entry.site, 'invalid-playbook', error, field.position);
+    if (!(error instanceof RunbookError)) throw error;
+    // A task reads its keywords when it runs, and a play before anything does.
+    const neededBy = entry.has('hosts') ? undefined : [entry.position];
+    const { message, hint } = error;
+    entry.site.problems.push({
+      code: 'invalid-playbook',
+      severity: 'error',
+      message,
+      hint,
+      position: field.position,
+      neededBy,
+    });
   }
 }
 
@@ -85,5 +97,5 @@ export async function readKeywords(
   if (entry.has('collections')) site = { ...site, collections: [...entry.texts('collections'), ...site.collections] };
   const tags: string[] = [];
   for (const field of tagFields) tags.push(...tagNames(await renderEarly(field, site)));
-  return { keywords: { ...inherited, when: entry.fields('when'), tags, vars }, site };
+  return { keywords: { ...inherited, when: entry.conditions('when'), tags, vars }, site };
 }

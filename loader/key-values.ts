@@ -67,6 +67,9 @@ function unquote(text: string): string {
   return quoted ? text.slice(1, -1) : text;
 }
 
+/** A key may hold `{{ }}`, and an `=` in there is the template's. */
+const KEY = /^(?:[^={]|\{\{[^{}]*\}\})+(?<!\\)(?==)/;
+
 /** With `only`, other `key=value` words stay in the rest, as `A=1` must in a command. */
 export function parseKeyValues(text: string, only?: readonly string[]): KeyValues {
   const options: Record<string, string> = {};
@@ -78,7 +81,7 @@ export function parseKeyValues(text: string, only?: readonly string[]): KeyValue
       gap += word.gap.replace(/\n ?/, '');
       continue;
     }
-    const key = /^[^={]+(?<!\\)(?==)/.exec(word.text)?.[0];
+    const key = KEY.exec(word.text)?.[0];
     if (key !== undefined && (!only || only.includes(key))) {
       dictSet(options, key, unquote(decodeEscapes(word.text.slice(key.length + 1)).trim()));
     } else {

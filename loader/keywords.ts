@@ -48,6 +48,7 @@ export const PLAY_KEYWORDS: readonly string[] = [
   'strategy',
   'tasks',
   'user',
+  'validate_argspec',
   'vars_files',
   'vars_prompt',
 ];

@@ -2,7 +2,7 @@
 import type { Position } from '../module_utils/errors.ts';
 import type { ModuleEntry } from '../module_utils/module.ts';
 import { CAUTIOUS_TRAITS, type ModuleTraits, PLAIN_TRAITS } from '../module_utils/traits.ts';
-import type { Source, SourceDict } from '../templating/source.ts';
+import type { Source, SourceDict, WrittenTexts } from '../templating/source.ts';
 import type { InheritedKeyword, MetaAction } from './keywords.ts';
 import type { Site } from './site.ts';
 
@@ -43,7 +43,17 @@ export interface IncludeAction {
   readonly site: Site;
 }
 
-/** A module that is not installed. */
+/** `action: "{{ name }}"`. Its module, and so the meaning of its arguments, is known only when it runs. */
+export interface TemplatedAction {
+  readonly type: 'templated';
+  readonly name: Field;
+  /** As written, for what only needs to know their text. */
+  readonly args: Arguments;
+  /** Throws if there is no such module, or the arguments do not fit it. */
+  resolve(name: string, written: WrittenTexts): Promise<ModuleAction>;
+}
+
+/** A task that fails if it runs: its module is not installed, or its arguments cannot be read. */
 export interface UnsupportedAction {
   readonly type: 'unsupported';
   readonly name: string;
@@ -52,10 +62,11 @@ export interface UnsupportedAction {
 
 export type Action =
   | ModuleAction
+  | TemplatedAction
   | UnsupportedAction
   | IncludeAction
   | { readonly type: 'meta'; readonly meta: MetaAction }
-  /** The check that opens a role with `meta/argument_specs.yml`. */
+  /** The check that opens a role with `meta/argument_specs.yml`, or a play with `validate_argspec`. */
   | { readonly type: 'validate_argument_spec'; readonly options: SourceDict; readonly entryPoint: string };
 
 export interface Loop {
@@ -77,6 +88,8 @@ export interface LoopControl {
 export interface Task {
   readonly kind: 'task';
   readonly name?: string | undefined;
+  /** The name is `!unsafe`, so it is shown as it is. */
+  readonly unsafeName?: boolean | undefined;
   readonly position: Position;
   readonly keywords: Keywords;
   readonly action: Action;
@@ -92,7 +105,8 @@ export interface Task {
   readonly failedWhen: readonly Field[];
   readonly async?: Field | undefined;
   readonly poll?: Field | undefined;
-  readonly listen: readonly Field[];
+  /** Plain text: a template in a topic is not rendered. */
+  readonly listen: readonly string[];
   readonly id?: string | undefined;
   /** Absent on a barrier: a task that waits for everything before it. */
   readonly dependsOn?: readonly string[] | undefined;
@@ -113,7 +127,8 @@ const STRUCTURE_TRAITS: ModuleTraits = { ...PLAIN_TRAITS, runsOn: 'play' };
 /** An include or a `meta` task does nothing itself. A module that runbook lacks could do anything. */
 export function traitsOf({ action }: Task): ModuleTraits {
   if (action.type === 'module') return action.module.traits;
-  return action.type === 'unsupported' ? CAUTIOUS_TRAITS : STRUCTURE_TRAITS;
+  if (action.type === 'meta' && action.meta === 'refresh_inventory') return { ...STRUCTURE_TRAITS, sets: 'inventory' };
+  return action.type === 'unsupported' || action.type === 'templated' ? CAUTIOUS_TRAITS : STRUCTURE_TRAITS;
 }
 
 /** A `block`, or the tasks of an `import_tasks`. */
@@ -162,11 +177,16 @@ export interface Prompt {
   readonly private: boolean;
   readonly confirm: boolean;
   readonly unsafe: boolean;
+  /** The scheme of `password_hash` that the answer goes through. */
+  readonly encrypt?: string | undefined;
+  readonly salt?: string | undefined;
+  readonly saltSize?: string | undefined;
   readonly position: Position;
 }
 
 export interface Play {
   readonly name?: string | undefined;
+  readonly unsafeName?: boolean | undefined;
   readonly position: Position;
   /** The folder of the file that holds the play: `playbook_dir`. */
   readonly folder: string;
@@ -176,6 +196,7 @@ export interface Play {
   readonly varsFiles: readonly Field[];
   readonly prompts: readonly Prompt[];
   readonly gatherFacts?: Field | undefined;
+  readonly factPath?: Field | undefined;
   readonly gatherSubset?: Field | undefined;
   readonly gatherTimeout?: Field | undefined;
   readonly serial?: Field | undefined;
@@ -216,7 +237,7 @@ export type ProblemCode =
 
 export interface Problem {
   readonly code: ProblemCode;
-  /** An error stops a run before its first task. A warning is a fault that the run may never reach. */
+  /** An error stops a run before its first task, unless it has `neededBy` and none of those is certain to run. */
   readonly severity: 'error' | 'warning';
   readonly message: string;
   readonly position: Position;

@@ -4,6 +4,7 @@ import type { Position } from '../module_utils/errors.ts';
 import { isFile, isFolder } from '../module_utils/files.ts';
 import { pythonStr, pythonType } from '../module_utils/python/repr.ts';
 import { assembled, needsRendering, type SourceDict } from '../templating/source.ts';
+import { playValidationTasks } from './argument-specs.ts';
 import { isMapping, startOf } from './data.ts';
 import { PlaybookEntry, listItems } from './entry.ts';
 import { readKeywords } from './inherited.ts';
@@ -24,10 +25,6 @@ function readPrompts(play: PlaybookEntry): Prompt[] {
   return items.flatMap(({ value, position }) => {
     const entry = new PlaybookEntry(isMapping(value) ? value : {}, play.site, position);
     entry.allowOnly(PROMPT_KEYWORDS, 'vars_prompt');
-    if (entry.has('encrypt')) {
-      const message = "runbook does not support 'encrypt' in vars_prompt";
-      report(play.site, 'unsupported-keyword', message, entry.atKey('encrypt'));
-    }
     const name = entry.text('name');
     if (name === undefined) return report(play.site, 'invalid-playbook', "A prompt needs a 'name'", position) ?? [];
     return {
@@ -37,6 +34,9 @@ function readPrompts(play: PlaybookEntry): Prompt[] {
       private: entry.raw('private') !== false,
       confirm: entry.raw('confirm') === true,
       unsafe: entry.raw('unsafe') === true,
+      encrypt: entry.text('encrypt'),
+      salt: entry.text('salt'),
+      saltSize: entry.text('salt_size'),
       position,
     };
   });
@@ -45,9 +45,6 @@ function readPrompts(play: PlaybookEntry): Prompt[] {
 function checkPlay(entry: PlaybookEntry): void {
   const { site } = entry;
   entry.allowOnly(PLAY_KEYWORDS, 'a Play');
-  if (entry.has('fact_path')) {
-    report(site, 'unsupported-keyword', 'runbook does not read local fact files', entry.atKey('fact_path'));
-  }
   const strategy = entry.field('strategy');
   const name = strategy && !needsRendering(strategy.value) ? entry.text('strategy') : undefined;
   if (name !== undefined && !STRATEGIES.includes(name.replace('ansible.builtin.', ''))) {
@@ -75,6 +72,7 @@ async function readPlay(entry: PlaybookEntry): Promise<Play | undefined> {
     readSteps(entry.raw(key), { ...site, variables, inHandlers: key === 'handlers' }, entry.at(key));
   return {
     name: entry.text('name'),
+    unsafeName: entry.isUnsafe('name'),
     position: entry.position,
     folder: site.playFolder,
     hosts: hosts ?? { value: [], position: entry.position },
@@ -82,6 +80,7 @@ async function readPlay(entry: PlaybookEntry): Promise<Play | undefined> {
     varsFiles,
     prompts: readPrompts(entry),
     gatherFacts: entry.field('gather_facts'),
+    factPath: entry.field('fact_path'),
     gatherSubset: entry.field('gather_subset'),
     gatherTimeout: entry.field('gather_timeout'),
     serial: entry.field('serial'),
@@ -89,7 +88,7 @@ async function readPlay(entry: PlaybookEntry): Promise<Play | undefined> {
     strategy: entry.field('strategy'),
     maxFailPercentage: entry.field('max_fail_percentage'),
     forceHandlers: entry.field('force_handlers'),
-    preTasks: await steps('pre_tasks'),
+    preTasks: [...(await playValidationTasks(entry, site)), ...(await steps('pre_tasks'))],
     roles,
     tasks: await steps('tasks'),
     postTasks: await steps('post_tasks'),
@@ -140,7 +139,9 @@ export async function readPlaybook(file: string, outside: Site, usedAt: Position
   if (document === null || (Array.isArray(document) && document.length === 0)) {
     report(outside, 'invalid-playbook', 'The playbook is empty', startOf(file));
   }
-  const site = { ...entered, playFolder: dirname(file), folders: [dirname(file)] };
+  const [, namespace, collection] = /\/ansible_collections\/(\w+)\/(\w+)\//.exec(file) ?? [];
+  const collections = collection === undefined ? entered.collections : [`${namespace}.${collection}`];
+  const site = { ...entered, collections, playFolder: dirname(file), folders: [dirname(file)] };
   await site.loading.resolver.addFolder(site.playFolder);
   const plays: Play[] = [];
   for (const { value, position } of listItems(document, 'plays', site, startOf(file))) {

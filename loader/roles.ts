@@ -1,5 +1,5 @@
 /** Reads a role: its variables, metadata, dependencies, tasks and handlers. */
-import { basename, isAbsolute, join } from 'node:path';
+import { basename, isAbsolute, join, resolve } from 'node:path';
 import { type Position, RunbookError } from '../module_utils/errors.ts';
 import { isFile } from '../module_utils/files.ts';
 import { compactJson } from '../module_utils/json.ts';
@@ -8,12 +8,13 @@ import { toBoolean } from '../module_utils/spec/convert.ts';
 import { type Dict, dictFrom } from '../module_utils/values.ts';
 import type { SourceValue } from '../module_utils/yaml/parse.ts';
 import { assembled, type SourceDict } from '../templating/source.ts';
+import { validationTask } from './argument-specs.ts';
 import { asWritten, isMapping, startOf, trustData } from './data.ts';
 import { PlaybookEntry, listItems } from './entry.ts';
 import { readKeywords } from './inherited.ts';
 import { findVarsFiles } from './inventory/vars-files.ts';
 import { ROLE_KEYWORDS } from './keywords.ts';
-import { BARE_TASK, type Field, type Keywords, type Role, type Step, type Task } from './playbook.ts';
+import { type Field, type Keywords, type Role, type Step, type Task } from './playbook.ts';
 import { findRole } from './search.ts';
 import { enterImport, readFile, report, reportError, type Site, takeStep } from './site.ts';
 import { renderEarly } from './static-values.ts';
@@ -34,7 +35,7 @@ export interface RoleRequest {
   /** The file to read in place of `main`. */
   readonly from?: Readonly<Partial<Record<Part, string>>>;
   readonly allowDuplicates?: boolean;
-  readonly public?: boolean;
+  readonly public?: boolean | undefined;
   readonly validate?: boolean;
 }
 
@@ -51,7 +52,7 @@ export function roleRequest(options: Dict, usedBy: Role['usedBy']): Omit<RoleReq
     usedBy,
     from: Object.fromEntries(files),
     allowDuplicates: toBoolean(options.allow_duplicates ?? true),
-    public: toBoolean(options.public ?? usedBy === 'import_role'),
+    public: options.public === undefined || options.public === null ? undefined : toBoolean(options.public),
     validate: toBoolean(options.rolespec_validate ?? true),
   };
 }
@@ -64,6 +65,10 @@ function findYamlFile(folder: string, name: string): string | undefined {
 function partFiles(part: Part, path: string, request: RoleRequest, site: Site): string[] {
   const name = request.from?.[part];
   const folder = join(path, part);
+  if (name !== undefined && !`${resolve(folder, name)}/`.startsWith(join(path, '/'))) {
+    const message = `${part}_from names '${name}', which is not inside the expected role path ${path}`;
+    return report(site, 'invalid-arguments', message, request.position) ?? [];
+  }
   const file = findYamlFile(folder, name ?? 'main');
   if (file !== undefined) return [file];
   const files = part === 'vars' || part === 'defaults' ? findVarsFiles(folder, name ?? 'main') : [];
@@ -85,22 +90,11 @@ function readVariables(files: readonly string[], site: Site, usedAt: Position): 
   return dictFrom(entries.flatMap((entry) => entry.keys.map((key) => [key, entry.field(key)?.value ?? null] as const)));
 }
 
-function validationTask(specs: PlaybookEntry | undefined, request: RoleRequest): Task[] {
+function validationTasks(specs: PlaybookEntry | undefined, request: RoleRequest): Task[] {
   const entryPoint = request.from?.tasks?.replace(/\.ya?ml$/, '') ?? 'main';
   const spec = request.validate === false ? undefined : specs?.child('argument_specs')?.child(entryPoint);
-  if (!spec) return [];
-  const description = spec.text('short_description');
-  const options = spec.child('options') && (spec.field('options')?.value as SourceDict);
-  return [
-    {
-      ...BARE_TASK,
-      name: `Validating arguments against arg spec '${entryPoint}'${description ? ` - ${description}` : ''}`,
-      position: spec.position,
-      keywords: { when: [], tags: ['always'] },
-      action: { type: 'validate_argument_spec', options: options ?? {}, entryPoint },
-      actionName: 'validate_argument_spec',
-    },
-  ];
+  const description = spec?.text('short_description');
+  return spec ? [validationTask(spec, entryPoint, `'${entryPoint}'${description ? ` - ${description}` : ''}`)] : [];
 }
 
 function identityOf(path: string, { keywords, params, from, usedBy }: RoleRequest): string {
@@ -157,12 +151,12 @@ export async function loadRole(
     defaults,
     vars,
     dependencies: meta ? await readRoles(meta.raw('dependencies'), site, meta.at('dependencies'), readTaskFile) : [],
-    tasks: [...validationTask(specs, request), ...(await steps('tasks', site))],
+    tasks: [...validationTasks(specs, request), ...(await steps('tasks', site))],
     handlers: await steps('handlers', { ...site, inHandlers: true }),
     usedBy: request.usedBy,
     identity: identityOf(path, request),
     allowDuplicates: request.allowDuplicates ?? meta?.raw('allow_duplicates') === true,
-    public: request.public ?? true,
+    public: request.public ?? (request.usedBy !== 'include_role' && !outside.loading.options.privateRoleVars),
   };
 }
 

@@ -25,6 +25,8 @@ export interface LoadOptions {
   readonly modulePath?: readonly string[] | undefined;
   /** The native modules in whose place Ansible's own are to run. */
   readonly pythonModules?: readonly string[] | undefined;
+  /** `private_role_vars`: a role's variables are its own unless it is made `public`. */
+  readonly privateRoleVars?: boolean | undefined;
   /** These and `env` are for templates in the name of an import. */
   readonly extraVars?: SourceDict | undefined;
   readonly env?: Environment | undefined;

@@ -3,7 +3,7 @@ import { readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { type Position, RunbookError } from '../module_utils/errors.ts';
 import { isFolder, readText } from '../module_utils/files.ts';
-import { inspect, needsRendering, type Source, Template } from '../templating/index.ts';
+import { filesNamedIn, inspect, needsRendering, type Source, Template } from '../templating/index.ts';
 import type { PluginKind } from './ansible.ts';
 import { isMapping, startOf } from './data.ts';
 import type { Field, Keywords, Play, Problem, Step, Task } from './playbook.ts';
@@ -48,28 +48,42 @@ class PluginCheck {
   neededBy: Problem['neededBy'];
   readonly #options: LoadOptions;
   readonly #passed = new Set<string>();
+  /** A template may include itself. */
+  readonly #reading = new Set<string>();
 
   constructor(options: LoadOptions) {
     this.#options = options;
   }
 
+  /** Checks what a task may never read, so that a fault in it is certain to stop nothing. */
+  leniently(check: () => void): void {
+    const { neededBy } = this;
+    this.neededBy = [];
+    check();
+    this.neededBy = neededBy;
+  }
+
   text(text: string, form: 'template' | 'condition' | 'file', position: Position): void {
     const names = text.match(POSSIBLE_NAMES)?.join();
-    if (names === undefined || this.#passed.has(names)) return;
-    this.#passed.add(names);
-    for (const { kind, name, known, nearest, line } of inspect(text, form, { plugins: this.#options.plugins })
-      .references) {
-      if (known || kind === 'variable') continue;
-      this.#passed.delete(names);
-      const { severity, neededBy } = this;
+    const files = names === undefined && form !== 'file' ? [] : filesNamedIn(text).filter(({ by }) => by !== 'file');
+    if (files.length === 0 && (names === undefined || this.#passed.has(names))) return;
+    const { references } = inspect(text, form, { plugins: this.#options.plugins });
+    const unknown = references.filter(({ known, kind }) => !known && kind !== 'variable');
+    if (names !== undefined && unknown.length === 0) this.#passed.add(names);
+    for (const { kind, name, nearest, line, avoidable } of unknown) {
       this.foreign.push({
-        kind,
+        kind: kind as PluginKind,
         name,
         nearest,
-        severity,
-        neededBy,
+        severity: this.severity,
+        neededBy: avoidable ? [] : this.neededBy,
         position: form === 'file' ? { ...position, line } : position,
       });
+    }
+    const mayBeAvoided = references.some(({ kind, avoidable }) => kind === 'lookup' && avoidable);
+    for (const { by, name } of files) {
+      if (by === 'include' || mayBeAvoided) this.leniently(() => this.templateFile(name));
+      else this.templateFile(name);
     }
   }
 
@@ -82,30 +96,38 @@ class PluginCheck {
   }
 
   conditions(fields: readonly Field[]): void {
-    for (const { value, position } of fields) {
-      if (typeof value === 'string') this.text(value, 'condition', position);
-      else this.data(value);
+    for (const [index, { value, position }] of fields.entries()) {
+      const check = (): void =>
+        typeof value === 'string' ? this.text(value, 'condition', position) : this.data(value);
+      // One that does not hold keeps the rest from being evaluated.
+      if (index === 0) check();
+      else this.leniently(check);
     }
   }
 
   keywords({ when, vars, environment, module_defaults }: Keywords): void {
     this.conditions(when);
-    for (const source of [vars, environment?.value, module_defaults?.value]) this.data(source);
+    this.leniently(() => {
+      for (const source of [vars, environment?.value, module_defaults?.value]) this.data(source);
+    });
   }
 
   templateFile(name: Source | undefined): void {
-    if (typeof name !== 'string') return;
+    if (typeof name !== 'string' || this.#reading.has(name)) return;
+    this.#reading.add(name);
     try {
       const file = findFile(name, 'templates', this.folders, this.#options.env ?? {});
       this.text(readText(file), 'file', startOf(file));
     } catch (error) {
       // An earlier task may write it.
       if (!(error instanceof RunbookError)) throw error;
+    } finally {
+      this.#reading.delete(name);
     }
   }
 
   task({ action, loop, until, changedWhen, failedWhen, position }: Task): void {
-    this.conditions([...until, ...changedWhen, ...failedWhen]);
+    for (const conditions of [until, changedWhen, failedWhen]) this.conditions(conditions);
     this.data(loop?.source.value);
     if (!('args' in action)) return;
     const { values, positions, templates } = action.args;

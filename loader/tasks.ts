@@ -8,7 +8,7 @@ import type { Dict } from '../module_utils/values.ts';
 import type { SourceValue } from '../module_utils/yaml/parse.ts';
 import { hasLookup, needsRendering } from '../templating/index.ts';
 import { readAction, type Structure, type WrittenAction } from './actions.ts';
-import { isMapping, startOf } from './data.ts';
+import { asWritten, isMapping, startOf } from './data.ts';
 import { checkDependencies } from './dependencies.ts';
 import { PlaybookEntry, listItems } from './entry.ts';
 import { readKeywords } from './inherited.ts';
@@ -93,7 +93,7 @@ function readLoopControl(entry: PlaybookEntry | undefined): LoopControl {
   if (!entry) return NO_LOOP_CONTROL;
   entry.allowOnly(LOOP_CONTROL_KEYWORDS, 'a LoopControl');
   const fields = Object.fromEntries(LOOP_CONTROL_KEYWORDS.map((key) => [key, entry.field(key)]));
-  return { ...fields, break_when: entry.fields('break_when') };
+  return { ...fields, break_when: entry.conditions('break_when') };
 }
 
 function checkStructure(entry: PlaybookEntry, structure: Structure, { args }: WrittenAction): void {
@@ -175,14 +175,6 @@ async function toAction(
     return { type: target, args, apply: apply && (await readKeywords(apply, fixedTags)).keywords, lateTags, site };
   }
   const meta = META_ACTIONS.find((each) => each === args.values.action);
-  if (meta === 'refresh_inventory') {
-    return report(
-      site,
-      'unsupported-keyword',
-      'runbook reads its inventory once, and cannot refresh it',
-      entry.position,
-    );
-  }
   if (meta === 'end_role' && !site.role) {
     return report(site, 'invalid-playbook', "Cannot execute 'end_role' from outside of a role", entry.position);
   }
@@ -213,21 +205,22 @@ async function readTask(entry: PlaybookEntry): Promise<Step | undefined> {
     action && {
       kind: 'task',
       name: entry.text('name') || undefined,
+      unsafeName: entry.isUnsafe('name'),
       position: entry.position,
       keywords: local ? { ...keywords, delegate_to: local } : keywords,
       action,
-      actionName: written.name,
+      actionName: typeof written.name === 'string' ? written.name : pythonStr(asWritten(written.name.value)),
       loop,
       loopControl: readLoopControl(entry.child('loop_control')),
       register,
-      until: entry.fields('until'),
+      until: entry.conditions('until'),
       retries: entry.field('retries'),
       delay: entry.field('delay'),
-      changedWhen: entry.fields('changed_when'),
-      failedWhen: entry.fields('failed_when'),
+      changedWhen: entry.conditions('changed_when'),
+      failedWhen: entry.conditions('failed_when'),
       async: entry.field('async'),
       poll: entry.field('poll'),
-      listen: entry.fields('listen'),
+      listen: entry.texts('listen'),
       id: entry.text('id'),
       dependsOn: entry.has('depends_on') ? entry.texts('depends_on') : undefined,
     }

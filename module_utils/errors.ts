@@ -56,3 +56,8 @@ export function errorCode(error: unknown): string | undefined {
 export function formatPosition({ file, line, column }: Position): string {
   return `${file}:${line}:${column}`;
 }
+
+/** For `catch`: gives `undefined` for a failure that we foresaw, and throws a bug on. */
+export function unlessOurs(error: unknown): undefined {
+  if (!(error instanceof RunbookError)) throw error;
+}

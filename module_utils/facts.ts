@@ -1,7 +1,10 @@
 /** The common facts about this machine. Each is a function, so that a play pays only for those that it reads. */
 import * as os from 'node:os';
+import { resolve } from 'node:path';
+import { DEFAULT_FACT_PATH, readFactFiles } from './fact-files.ts';
 import { isFile, readText } from './files.ts';
 import type { RunContext } from './module.ts';
+import { findProgram } from './process.ts';
 import { type Dict, dictFrom, type Value } from './values.ts';
 
 type Facts = Readonly<Record<string, () => Value>>;
@@ -103,9 +106,30 @@ function addresses(kind: 'IPv4' | 'IPv6'): Dict[] {
   );
 }
 
+const DESCRIBE_PYTHON = `import json, sys
+v = sys.version_info
+version = dict(major=v[0], minor=v[1], micro=v[2], releaselevel=v[3], serial=v[4])
+print(json.dumps(dict(executable=sys.executable, type=sys.implementation.name, version=version, version_info=list(v))))`;
+
+/** There are none on a machine without Python. */
+function pythonFacts(env: RunContext['env']): Record<string, Facts> {
+  const program = findProgram('python3', env);
+  if (program === undefined) return {};
+  let known: Dict | undefined;
+  const describe = (): Dict => {
+    const { stdout } = process
+      .getBuiltinModule('node:child_process')
+      .spawnSync(program, ['-I', '-c', DESCRIBE_PYTHON], { env, encoding: 'utf8' });
+    return stdout ? { ...(JSON.parse(stdout) as Dict), has_sslcontext: true } : {};
+  };
+  const python = (): Dict => (known ??= describe());
+  const version = (): string => ((python().version_info ?? []) as number[]).slice(0, 3).join('.');
+  return { python: { python, python_version: version } };
+}
+
 const megabytes = (bytes: number): number => Math.floor(bytes / 2 ** 20);
 
-function bySubset({ env, clock }: RunContext): Readonly<Record<string, Facts>> {
+function bySubset({ env, clock, cwd }: RunContext, factPath: string): Readonly<Record<string, Facts>> {
   const now = new Date(clock.now());
   return {
     date_time: { date_time: () => dateTime(now) },
@@ -133,6 +157,8 @@ function bySubset({ env, clock }: RunContext): Readonly<Record<string, Facts>> {
       distribution_release: () => release('VERSION_CODENAME') ?? '',
       os_family: () => family()?.[1] ?? os.type(),
     },
+    local: { local: () => readFactFiles(resolve(cwd, factPath), env) },
+    ...pythonFacts(env),
     pkg_mgr: { pkg_mgr: () => family()?.[2] ?? 'unknown' },
     service_mgr: {
       service_mgr: () => (os.type() === 'Darwin' ? 'launchd' : systemFile('/proc/1/comm').trim() || 'service'),
@@ -171,10 +197,14 @@ function bySubset({ env, clock }: RunContext): Readonly<Record<string, Facts>> {
 const BEYOND_MINIMUM = ['hardware', 'network'];
 
 /** By variable name. `subsets` is Ansible's `gather_subset`: names of subsets or facts, with `!` to leave one out. */
-export function localFacts(context: RunContext, subsets: readonly string[] = ['all']): Facts {
+export function localFacts(
+  context: RunContext,
+  subsets: readonly string[] = ['all'],
+  factPath = DEFAULT_FACT_PATH,
+): Facts {
   const words = subsets.flatMap((subset) => subset.split(',')).map((word) => word.trim());
   const wantsAll = words.includes('all') || (words.every((word) => word.startsWith('!')) && !words.includes('!all'));
-  const chosen = Object.entries(bySubset(context)).filter(([subset, facts]) => {
+  const chosen = Object.entries(bySubset(context, factPath)).filter(([subset, facts]) => {
     if ([subset, ...Object.keys(facts)].some((name) => words.includes(name))) return true;
     if (words.includes(`!${subset}`)) return false;
     return BEYOND_MINIMUM.includes(subset) ? wantsAll : !words.includes('!min');

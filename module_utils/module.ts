@@ -69,6 +69,9 @@ export interface PlayAccess {
   /** These two tell whether the inventory changed. */
   addHost(name: string, groups: readonly string[], variables: Dict): boolean;
   joinGroup(name: string, parents: readonly string[]): boolean;
+  /** Renders a key of an option's dict, if it is written in the task. Any other key is data. */
+  renderKey(option: string, key: string): Promise<string>;
+  addStats(data: Dict, options: { readonly perHost: boolean; readonly aggregate: boolean }): void;
   /** The state of a task started with `poll: 0`, or `undefined` for an unknown id. */
   job(id: string, options: { readonly forget: boolean }): Dict | undefined;
   /** Has the result shown even without -v. */

@@ -11,6 +11,7 @@ function isReadRequest({ method, dest }: Readonly<Record<string, unknown>>): boo
 
 export const builtinModules: DeclaredTraits = {
   add_host: { runsOn: 'play', runsOnce: true, barrier: true, sets: 'inventory' },
+  assemble: { reads: ['src'], writes: ['dest'] },
   assert: { runsOn: 'play', asserts: true, expressions: ['that'] },
   async_status: {},
   blockinfile: { writes: ['path', 'dest'] },
@@ -31,6 +32,7 @@ export const builtinModules: DeclaredTraits = {
   replace: { writes: ['path', 'dest'] },
   script: command,
   set_fact: { runsOn: 'play', barrier: true, sets: 'options' },
+  set_stats: { runsOn: 'play' },
   setup: { barrier: true },
   shell: { ...command, defaultsFrom: { executable: 'ansible_shell_executable' } },
   slurp: { reads: ['src'] },

@@ -4,6 +4,7 @@ import type { Play, Step, Task } from '../loader/playbook.ts';
 import type { RunContext } from '../module_utils/module.ts';
 import type { Source, SourceDict, WrittenTexts } from '../templating/index.ts';
 import type { HostStats, TaskRef } from '../events/types.ts';
+import type { CustomStats } from './custom-stats.ts';
 import type { Frame } from './play/frame.ts';
 import type { Inclusion } from './play/includes.ts';
 import type { Jobs } from './task/jobs.ts';
@@ -45,6 +46,7 @@ export interface Run {
   readonly stats: Map<string, HostStats>;
   readonly slots: Slots;
   readonly jobs: Jobs;
+  readonly customStats: CustomStats;
   readonly outline: Outline;
   /** Present when there is a ledger. */
   readonly tracker: RunTracker | undefined;
@@ -55,6 +57,8 @@ export interface Run {
   readonly warned: Set<string>;
   /** The name that `--start-at-task` still waits for. */
   startAt: string | undefined;
+  /** `--step` still asks before each task. */
+  stepping: boolean;
   lastId: number;
   lastStep: number;
   /** In a plan: some task would have changed something, so the world that later tasks read is not the one they would. */
@@ -86,7 +90,7 @@ export interface Batch {
   /** What the play's public roles export. */
   readonly roleVars: Map<string, Source>;
   readonly roleDefaults: Map<string, Source>;
-  readonly roleNames: { readonly direct: Set<string>; readonly dependencies: Set<string> };
+  readonly roleNames: { readonly direct: string[]; readonly dependencies: Set<string> };
   /** By role identity, the hosts that have been through it. */
   readonly completedRoles: Map<string, Set<Host>>;
   readonly handlers: Handler[];
@@ -118,6 +122,7 @@ export function hostNamed(run: Run, name: string): Host {
   let host = run.hosts.get(name);
   if (!host) {
     host = { name, ...noVariables(), uncertain: new Map(), failed: false, lost: false, unreachable: false };
+    for (const [fact, value] of Object.entries(run.options.factCache?.read(name) ?? {})) host.facts.set(fact, value);
     run.hosts.set(name, host);
   }
   return host;

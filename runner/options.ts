@@ -2,6 +2,7 @@ import type { Worker } from '../executors/python/worker.ts';
 import type { AnsibleVersion } from '../loader/ansible-version.ts';
 import type { LanguageSettings } from '../loader/config.ts';
 import type { ConnectionSettings } from '../loader/connection-settings.ts';
+import type { FactCache } from '../loader/fact-cache.ts';
 import type { Inventory } from '../loader/inventory/index.ts';
 import type { Environment } from '../module_utils/files.ts';
 import type { Clock, ModuleContext, RunContext } from '../module_utils/module.ts';
@@ -44,6 +45,11 @@ export interface RunOptions extends Selection {
   readonly verbosity?: number | undefined;
   readonly language?: LanguageSettings | undefined;
   readonly ansibleVersion?: AnsibleVersion | undefined;
+  readonly factCache?: FactCache | undefined;
+  /** For `meta: refresh_inventory`. */
+  readonly readInventory?: (() => Promise<Inventory<Source>>) | undefined;
+  /** For `--step`. Gives what the user typed, or `undefined` at the end of the input. */
+  readonly confirmTask?: ((question: string) => Promise<string | undefined>) | undefined;
   /** For `ansible_config_file`. */
   readonly configFile?: string | undefined;
   /** On abort nothing new starts, and running tasks settle. */

@@ -5,7 +5,9 @@ import type { RunContext } from '../module_utils/module.ts';
 import { PLAN } from '../module_utils/plan.ts';
 import { SharedResources } from '../module_utils/shared.ts';
 import { toDiagnostic } from '../events/diagnostics.ts';
+import { CustomStats } from './custom-stats.ts';
 import { Jobs } from './task/jobs.ts';
+import { saveFacts } from './vars/cached-facts.ts';
 import { DEFAULT_FORKS } from './vars/magic.ts';
 import type { Run } from './model.ts';
 import type { RunOptions, RunResult } from './options.ts';
@@ -41,6 +43,7 @@ export async function withRun<T>(project: Project, options: RunOptions, work: (r
     stats: options.stats ?? new Map(),
     slots: new Slots(Math.max(1, options.forks ?? DEFAULT_FORKS)),
     jobs: new Jobs(),
+    customStats: new CustomStats(),
     outline: new Outline(
       project.playbooks.flatMap(({ plays }) => plays),
       options.ledger,
@@ -50,6 +53,7 @@ export async function withRun<T>(project: Project, options: RunOptions, work: (r
     written: new WrittenTexts().include(project.written).include(options.written),
     warned: new Set(),
     startAt: options.startAtTask,
+    stepping: options.confirmTask !== undefined,
     lastId: 0,
     lastStep: 0,
     predictedChange: false,
@@ -95,6 +99,9 @@ export function runPlaybooks(project: Project, options: RunOptions): Promise<Run
     run.tracker?.addUnreached(run.outline);
     for (const error of errors) options.emit({ type: 'diagnostic', diagnostic: toDiagnostic(error) });
     const hosts = [...run.hosts.values()];
+    if (options.factCache && !options.plan) await saveFacts(run, options.factCache);
+    const report = options.language?.SHOW_CUSTOM_STATS && run.customStats.report();
+    if (report) options.emit({ type: 'log', text: report });
     const refused = errors.length > 0 || hosts.some(({ unreachable }) => unreachable);
     const interrupted = run.context.signal.aborted;
     if (refused || interrupted) options.ledger?.blockPrune(`the run was ${interrupted ? 'interrupted' : 'cut short'}`);

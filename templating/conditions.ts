@@ -5,7 +5,7 @@ import { isWrapped } from './inspect.ts';
 import { toText, truthy, typeName } from './python/protocols.ts';
 import { renderText } from './runtime/render.ts';
 import { Scope } from './runtime/scope.ts';
-import { looksLikeTemplate, type Source, Template } from './source.ts';
+import { looksLikeTemplate, type Source, Template, UnsafeText } from './source.ts';
 import { parse } from './syntax/parse.ts';
 import { after, type Awaitable } from './waiting.ts';
 
@@ -52,6 +52,7 @@ function olderValueOf(text: string, scope: Scope, position: Position | undefined
 }
 
 export function decide(condition: Source, scope: Scope, position: Position | undefined): Awaitable<boolean> {
+  if (condition instanceof UnsafeText) fail('Encountered untrusted template or expression: it is marked !unsafe');
   const text = condition instanceof Template ? condition.text : condition;
   // An empty item in a list of conditions.
   if (text === null) return true;

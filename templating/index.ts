@@ -30,10 +30,20 @@ export type {
   UserFunction,
 } from './environment.ts';
 export { TemplateError, UndefinedError } from './errors.ts';
-export { type Inspection, inspect, type Reference } from './inspect.ts';
+export { filesNamedIn, type Inspection, inspect, type Reference } from './inspect.ts';
 export { hasLookup } from './lookups/index.ts';
 export type { Source, SourceDict, TrustOptions, Variables } from './source.ts';
-export { assembled, Deferred, needsRendering, ScopeView, Template, trust, trustText, WrittenTexts } from './source.ts';
+export {
+  assembled,
+  Deferred,
+  UnsafeText,
+  needsRendering,
+  ScopeView,
+  Template,
+  trust,
+  trustText,
+  WrittenTexts,
+} from './source.ts';
 
 const evaluator: Evaluator = {
   renderTemplate,

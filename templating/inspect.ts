@@ -15,6 +15,8 @@ export interface Reference {
   readonly name: string;
   /** Counted from 1 within the text. */
   readonly line: number;
+  /** It is in a branch, loop or macro, so a rendering may never meet it. */
+  readonly avoidable?: boolean | undefined;
   /** For a variable, whether it is a global such as `range`. */
   readonly known: boolean;
   readonly nearest?: string | undefined;
@@ -43,6 +45,17 @@ function toReference(mention: Mention, sources: PluginSources): Reference {
 /** Whether a condition is a template that gives the condition, and not an expression itself. */
 export function isWrapped(condition: string): boolean {
   return /^(?:\{[{%]|#jinja2:)/.test(condition.trimStart()) && /[%}]\}$/.test(condition.trimEnd());
+}
+
+const FILE_LOOKUP = /\b(?:lookup|query|q)\(\s*['"](?:ansible\.\w+\.)?(template|file)['"]\s*,\s*['"]([^'"{]+)['"]\s*\)/g;
+const INCLUDED_TEMPLATE = /\{%[-+]?\s*(?:include|import|from|extends)\s+['"]([^'"]+)['"]/g;
+
+/** The files that a text reads by a fixed name, with no option that could change how they are read. */
+export function filesNamedIn(text: string): { readonly by: string; readonly name: string }[] {
+  return [
+    ...[...text.matchAll(FILE_LOOKUP)].map(([, by = '', name = '']) => ({ by, name })),
+    ...[...text.matchAll(INCLUDED_TEMPLATE)].map(([, name = '']) => ({ by: 'include', name })),
+  ];
 }
 
 /** Parses without running. */

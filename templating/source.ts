@@ -31,13 +31,29 @@ export class Deferred {
   }
 }
 
-/** Under the older rules, a fact that `to_json` or the like made, which stays text though it looks like a list. */
-export class KeptText extends Deferred {
+/** Text that must be told from other text. A template reads it as any string. */
+export abstract class MarkedText extends Deferred {
   readonly text: string;
 
   constructor(text: string) {
     super(() => text);
     this.text = text;
+  }
+}
+
+/** Under the older rules, a fact that `to_json` or the like made, which stays text though it looks like a list. */
+export class KeptText extends MarkedText {}
+
+/** `!unsafe` text where an expression is expected. It is refused, even if the same text is written elsewhere. */
+export class UnsafeText extends MarkedText {}
+
+/** A `!vault` value, which is decrypted when it is first read. */
+export class VaultText extends Deferred {
+  readonly encrypted: string;
+
+  constructor(encrypted: string, decrypt: (encrypted: string) => string) {
+    super(() => decrypt(encrypted));
+    this.encrypted = encrypted;
   }
 }
 
@@ -114,8 +130,8 @@ export interface TrustOptions {
   /** Where `value` itself is, and the fallback for what is inside it. */
   readonly position?: Position | undefined;
   readonly positionOf?: (container: object, key: string | number) => Position | undefined;
-  /** Converts what is not a string, list or dict, such as a `!vault` or `!unsafe` node. `undefined` keeps it. */
-  readonly convert?: (node: unknown, position: Position | undefined) => Source | undefined;
+  /** Converts a dict or another object, such as a `!vault` or `!unsafe` node. `undefined` keeps it. */
+  readonly convert?: (node: object, locate: () => Position | undefined) => Source | undefined;
 }
 
 /** Copies parsed YAML, turning each string that holds Jinja into a `Template`. */
@@ -126,10 +142,10 @@ export function trust(value: unknown, options: TrustOptions = {}): Source {
   function visit(node: unknown, locate: () => Position | undefined): Source {
     if (typeof node === 'string')
       return trustText(node, looksLikeTemplate(node) ? locate() : undefined, options.written);
-    if (!Array.isArray(node) && !isDict(node)) {
-      const converted = typeof node === 'object' && node !== null ? options.convert?.(node, locate()) : undefined;
-      return converted === undefined ? (node as Source) : converted;
-    }
+    if (typeof node !== 'object' || node === null) return node as Source;
+    const converted = Array.isArray(node) ? undefined : options.convert?.(node, locate);
+    if (converted !== undefined) return converted;
+    if (!Array.isArray(node) && !isDict(node)) return node as Source;
     const child = (item: unknown, key: string | number): Source =>
       visit(item, () => options.positionOf?.(node, key) ?? locate());
     let copy = copies.get(node);

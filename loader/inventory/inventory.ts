@@ -1,4 +1,5 @@
 import { dirname, join, resolve } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import type { Position } from '../../module_utils/errors.ts';
 import { readText } from '../../module_utils/files.ts';
 import { dictFrom } from '../../module_utils/values.ts';
@@ -24,10 +25,12 @@ export interface InventoryOptions<V> {
 export class Inventory<V> {
   /** The files, folders and host lists that it was read from. */
   readonly sources: readonly string[];
-  readonly #graph: HostGraph<V>;
+  #graph: HostGraph<V>;
   readonly #varsFolders: readonly string[];
   readonly #options: InventoryOptions<V>;
   readonly #fileVars = new Map<string, Variables<V>[]>();
+  /** What tasks have added, to be added again after a refresh. */
+  readonly #additions: (() => unknown)[] = [];
   #members: Record<string, string[]> | undefined;
 
   constructor(
@@ -70,11 +73,15 @@ export class Inventory<V> {
       .sort();
   }
 
-  /** Adds a host, or adds groups and variables to one. Tells whether the host or a membership is new. */
+  /** Adds a host, or adds groups and variables to one. Tells whether any of that is new. */
   addHost(host: string, groups: readonly string[], vars: Variables<V> = {}): boolean {
     const graph = this.#graph;
+    const known = graph.hosts.get(host);
     const isNew =
-      !graph.hosts.has(host) || groups.some((name) => !graph.hosts.get(host)?.groups.has(graph.group(name)));
+      !known ||
+      groups.some((name) => !known.groups.has(graph.group(name))) ||
+      Object.entries(vars).some(([name, value]) => !isDeepStrictEqual(known.vars[name], value));
+    this.#additions.push(() => this.addHost(host, groups, vars));
     const kept = { ...this.#implicitVars(host), ...vars };
     for (const name of groups.length > 0 ? groups : ['ungrouped']) graph.addHost(host, graph.group(name), kept);
     this.#changed();
@@ -82,8 +89,17 @@ export class Inventory<V> {
   }
 
   addGroup(name: string, parents: readonly string[]): void {
+    this.#additions.push(() => this.addGroup(name, parents));
     for (const parent of parents) this.#graph.addChild(this.#graph.group(parent), this.#graph.group(name));
     this.#changed();
+  }
+
+  /** Takes the hosts and groups of the same sources, read again. What tasks have added stays. */
+  refresh(fresh: Inventory<V>): void {
+    this.#graph = fresh.#graph;
+    this.#fileVars.clear();
+    this.#changed();
+    for (const add of this.#additions.splice(0)) add();
   }
 
   /** The hosts of a play's `hosts`, within `--limit`. A term that names nothing gives a warning. */
@@ -105,10 +121,10 @@ export class Inventory<V> {
   }
 
   /** A host's variables from the inventory, and from group_vars and host_vars beside it and the playbook. The last wins. */
-  variableLayers(host: string, playbookFolder: string): Variables<V>[] {
+  variableLayers(host: string, ...playbookFolders: string[]): Variables<V>[] {
     const entry = this.#graph.hosts.get(host);
     const groups = this.#groupsOf(host);
-    const folders = [...this.#varsFolders.filter((folder) => folder !== playbookFolder), playbookFolder];
+    const folders = [...this.#varsFolders.filter((folder) => !playbookFolders.includes(folder)), ...playbookFolders];
     const fromFiles = (kind: string, names: readonly string[]): Variables<V>[] =>
       folders.flatMap((folder) => names.flatMap((name) => this.#readFileVars(join(folder, kind), name)));
     // Plain data is valid in any form of variable, and a path must not be read as a template.

@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { closeSync, openSync, readFileSync, readSync, statSync } from 'node:fs';
 import { ModuleError } from '../errors.ts';
 import { readBytes } from '../files.ts';
-import { textToBytes } from '../python/bytes.ts';
+import { decodeText } from '../python/encodings.ts';
 import type { Diff } from '../resources.ts';
 import { statsOf } from './paths.ts';
 
@@ -50,35 +50,8 @@ export function contentDiff(path: string, content: Content): Diff {
   return { before_header: path, before, after_header: path, after: shown(content) };
 }
 
-const encodings: Readonly<Record<string, BufferEncoding>> = {
-  utf8: 'utf8',
-  ascii: 'ascii',
-  usascii: 'ascii',
-  latin1: 'latin1',
-  iso88591: 'latin1',
-  utf16le: 'utf16le',
-};
-
-function findEncoding(name: string): BufferEncoding {
-  const encoding = encodings[name.toLowerCase().replace(/[-_ ]/g, '')];
-  if (typeof encoding === 'string') return encoding;
-  throw new ModuleError(`runbook does not support the encoding ${name}`, {
-    hint: 'Use utf-8, ascii, latin-1 or utf-16-le.',
-  });
-}
-
-export function encodeText(text: string, name: string): Buffer {
-  const encoding = findEncoding(name);
-  if (encoding === 'utf8') return textToBytes(text);
-  const bytes = Buffer.from(text, encoding);
-  if (bytes.toString(encoding) !== text) throw new ModuleError(`The text has a character that ${name} cannot encode`);
-  return bytes;
-}
-
-/** Refuses bytes that would not survive being written back. */
-export function decodeFile(path: string, name: string): string {
-  const [bytes, encoding] = [readBytes(path), findEncoding(name)];
-  const text = bytes.toString(encoding);
-  if (Buffer.from(text, encoding).equals(bytes)) return text;
-  throw new ModuleError(`${path} is not ${name} text`, { hint: 'Name its encoding in the encoding option.' });
+export function decodeFile(path: string, encoding: string): string {
+  const text = decodeText(readBytes(path), encoding);
+  if (text !== undefined) return text;
+  throw new ModuleError(`${path} is not ${encoding} text`, { hint: 'Name its encoding in the encoding option.' });
 }

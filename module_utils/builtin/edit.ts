@@ -1,10 +1,11 @@
 import { dirname, resolve } from 'node:path';
 import { ModuleError } from '../errors.ts';
 import type { ModuleContext } from '../module.ts';
+import { encodeText } from '../python/encodings.ts';
 import type { Diff } from '../resources.ts';
 import { joinSpecs, type Params } from '../spec/types.ts';
 import { applyAttributes, filesSpec, hasChanges, makeFolders, noChanges } from './attributes.ts';
-import { decodeFile, encodeText } from './content.ts';
+import { decodeFile } from './content.ts';
 import { followLink, statsOf } from './paths.ts';
 import { RejectedContent, writeFile, writeSpec } from './write.ts';
 import { refuseTooManyLines } from '../limits.ts';

@@ -47,7 +47,10 @@ export function resolveMode(mode: Value, current: number, isFolder: boolean): nu
   const octal = /^(?:0o)?([0-7]+)$/.exec(text)?.[1];
   const bits = Number.isInteger(mode) ? Number(mode) : octal === undefined ? undefined : Number.parseInt(octal, 8);
   if (bits === undefined) {
-    return text.split(',').reduce((sofar, clause) => applyClause(clause, sofar, isFolder), current & PERMISSION_BITS);
+    return text
+      .split(',')
+      .filter(Boolean)
+      .reduce((sofar, clause) => applyClause(clause, sofar, isFolder), current & PERMISSION_BITS);
   }
   if (bits !== (bits & PERMISSION_BITS)) {
     throw new ModuleError('Invalid mode supplied, only permission info is allowed', { result: { details: bits } });

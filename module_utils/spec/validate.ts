@@ -87,7 +87,7 @@ function reportUnknown(names: readonly string[], spec: Spec, path: Path, walk: W
   });
 }
 
-/** The given options under their canonical names. A null counts as not given, unless it overrides a raw default. */
+/** The given options under their canonical names. A null counts as not given, unless a raw option needs it or has a default. */
 function gather(spec: Spec, args: Dict, path: Path, walk: Walk): Map<string, { written: string; value: Value }> {
   const { canonical, options } = indexOf(spec);
   const given = new Map<string, { written: string; value: Value }>();
@@ -96,7 +96,7 @@ function gather(spec: Spec, args: Dict, path: Path, walk: Walk): Map<string, { w
     const name = canonical.get(written);
     const option = name === undefined ? undefined : spec[name];
     if (name === undefined || option === undefined) unknown.push(written);
-    else if (value !== null || (option.type === 'raw' && option.default !== undefined)) {
+    else if (value !== null || (option.type === 'raw' && (option.default !== undefined || option.required))) {
       const earlier = given.get(name)?.written;
       if (earlier !== undefined) {
         walk.warn?.(`Both option ${name} and its alias ${written === name ? earlier : written} are set.`);

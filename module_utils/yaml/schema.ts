@@ -1,6 +1,6 @@
 import { FAILSAFE_SCHEMA, type Schema, Type } from 'js-yaml';
 import { bytesToText } from '../python/bytes.ts';
-import { makeFloat, type Scalar } from '../values.ts';
+import { type Dict, dictEntries, dictKeys, isDict, makeFloat, type Scalar } from '../values.ts';
 import { resolvePlainScalar } from './scalars.ts';
 
 /** A node marked `!vault` or `!unsafe`. */
@@ -36,6 +36,15 @@ function plainOfType(...types: string[]): (text: string) => Scalar | undefined {
   };
 }
 
+/** A list of maps with one key each, which is read as a list of pairs. */
+function pairList(name: string): Type {
+  return new Type(`tag:yaml.org,2002:${name}`, {
+    kind: 'sequence',
+    resolve: (items: unknown[] | null) => (items ?? []).every((item) => isDict(item) && dictKeys(item).length === 1),
+    construct: (items: Dict[] | null) => (items ?? []).flatMap(dictEntries),
+  });
+}
+
 type ScalarRule = (text: string) => Scalar;
 
 const schemas = new WeakMap<ScalarRule, Schema>();
@@ -54,6 +63,9 @@ export function dataSchema(resolveScalar: ScalarRule = resolvePlainScalar): Sche
         explicit('int', plainOfType('number', 'bigint')),
         explicit('float', (text) => (text === '' || Number.isNaN(Number(text)) ? undefined : makeFloat(Number(text)))),
         explicit('timestamp', (text) => text),
+        explicit('python/unicode', (text) => text),
+        new Type('tag:yaml.org,2002:set', { kind: 'mapping', construct: (set: object | null) => dictKeys(set ?? {}) }),
+        ...['omap', 'pairs'].map(pairList),
         explicit('binary', (text) => bytesToText(Buffer.from(text, 'base64'))),
       ],
     });

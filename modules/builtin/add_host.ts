@@ -9,8 +9,9 @@ export default defineModule({
   openOptions: true,
   checkMode: 'full',
   run(params, { play }) {
-    const [, name = params.name, port] = /^([^:]+):(\d+)$/.exec(params.name) ?? [];
-    const groups = [...new Set(params.groups?.map((group) => group.trim()))];
+    const [, bracketed, plain, port] = /^(?:\[([^\]]+)\]|([^:]+)):(\d+)$/.exec(params.name) ?? [];
+    const name = bracketed ?? plain ?? params.name;
+    const groups = [...new Set(params.groups?.map((group) => group.trim()).filter(Boolean))];
     const variables = { ...play.otherOptions, ...(port === undefined ? {} : { ansible_ssh_port: Number(port) }) };
     const changed = play.addHost(name, groups, variables);
     return { changed, add_host: { host_name: name, groups, host_vars: variables } };

@@ -13,7 +13,7 @@ export default defineModule({
   async run(params, { play, verbosity }) {
     if (params.verbosity > verbosity) return { skipped: true, skipped_reason: 'Verbosity threshold not met.' };
     play.showResult();
-    if (params.var === undefined) return { msg: params.msg ?? null };
+    if (!params.var) return { msg: params.msg ?? null };
     return dictFrom([[params.var, await play.evaluate(params.var)]]);
   },
 });

@@ -28,14 +28,20 @@ function filesBelow(folder: string, depth: number): string[] {
 }
 
 async function chooseFiles(params: Params<typeof spec>, context: ModuleContext): Promise<string[]> {
-  if (params.dir === undefined) return [context.findFile(params.file ?? '', 'vars')];
+  if (params.dir === undefined) {
+    if (params.depth || params.files_matching || params.ignore_files || params.ignore_unknown_extensions)
+      throw new ModuleError('You are mixing file only and dir only arguments, these are incompatible');
+    return [context.findFile(params.file ?? '', 'vars')];
+  }
   const folder = context.findFile(params.dir, 'vars');
   if (!isFolder(folder)) throw new ModuleError(`${folder} is not a directory`);
   const paths = filesBelow(folder, params.depth);
   const names = paths.map((path) => basename(path));
   const matching = async (pattern: string): Promise<boolean[]> => compileRegex(pattern, context).testEach(names);
   const wanted = await matching(params.files_matching ?? '');
-  const ignored = await Promise.all((params.ignore_files ?? []).map((pattern) => matching(`${pattern}$`)));
+  const ignored = await Promise.all(
+    (params.ignore_files ?? []).flatMap((patterns) => patterns.split(' ')).map((pattern) => matching(`${pattern}$`)),
+  );
   return paths.filter((path, index) => {
     if (!wanted[index] || ignored.some((matches) => matches[index])) return false;
     if (params.extensions.includes(extname(path).slice(1))) return true;

@@ -18,6 +18,10 @@ options:
     type: list
     elements: str
     default: []
+  fact_path:
+    description: The folder of the C(.fact) files that make C(ansible_local). Each holds JSON or INI, or is a program that prints it.
+    type: path
+    default: /etc/ansible/facts.d
   gather_timeout:
     description: The seconds that one fact may take. Every fact is read without waiting, so it is never reached.
     type: int

@@ -1,10 +1,10 @@
 import { filesSpec, fileTask } from '../../module_utils/builtin/attributes.ts';
-import { encodeText } from '../../module_utils/builtin/content.ts';
 import { placeFile, type Source } from '../../module_utils/builtin/copy.ts';
 import { placeRemoteFile } from '../../module_utils/builtin/remote-copy.ts';
 import { writeSpec } from '../../module_utils/builtin/write.ts';
 import { ModuleError } from '../../module_utils/errors.ts';
 import { defineModule, type ModuleContext } from '../../module_utils/module.ts';
+import { encodeText } from '../../module_utils/python/encodings.ts';
 import { joinSpecs, type Params } from '../../module_utils/spec/types.ts';
 
 const spec = joinSpecs(filesSpec, writeSpec, {
@@ -36,7 +36,7 @@ async function rendered(params: Params<typeof spec>, context: ModuleContext): Pr
     newline_sequence: newline,
     variables: { template_path: params.src, template_destpath: params.dest },
   });
-  return { path, content: encodeText(text, params.output_encoding) };
+  return { path, content: encodeText(text, params.output_encoding || 'utf-8') };
 }
 
 export default defineModule({

@@ -17,7 +17,7 @@ options:
     default: true
   follow: {description: "Write through a link at O(dest). When off, the link is replaced.", type: bool, default: false}
   output_encoding:
-    description: The encoding to write, one of V(utf-8), V(ascii), V(latin-1) and V(utf-16-le).
+    description: The encoding to write, such as V(latin-1), V(cp1252) or V(utf-16).
     type: str
     default: utf-8
   newline_sequence:

@@ -50,7 +50,7 @@ export function createBatch(
     varsByFile: new Map(),
     roleVars: new Map(),
     roleDefaults: new Map(),
-    roleNames: { direct: new Set(), dependencies: new Set() },
+    roleNames: { direct: [], dependencies: new Set() },
     completedRoles: new Map(),
     handlers: [],
     ended: new Set(),
@@ -91,7 +91,7 @@ export async function selectHosts(run: Run, play: Play, answers: SourceDict = {}
   const order = ORDERS.get(orderName);
   if (!order) throw new RunbookError(`order must be one of: ${[...ORDERS.keys()].join(', ')}`, play.order);
   const hosts = order(run.options.inventory.select(pattern, run.options.limit)).map((name) => hostNamed(run, name));
-  const name = play.name === undefined ? pattern.join(',') : await renderName(play.name, scope, play.position);
+  const name = play.name === undefined ? pattern.join(',') : await renderName(play.name, scope, play);
   return { name, pattern, hosts, answers, scope };
 }
 

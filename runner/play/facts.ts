@@ -1,15 +1,17 @@
 /** Gathers facts at the start of a play. */
 import { BARE_TASK, type Play, type Task } from '../../loader/playbook.ts';
+import { unlessOurs } from '../../module_utils/errors.ts';
 import { localFacts } from '../../module_utils/facts.ts';
 import type { ModuleContext, ModuleDefinition, ModuleEntry, ModuleResult } from '../../module_utils/module.ts';
 import { pythonStr } from '../../module_utils/python/repr.ts';
 import { PLAIN_TRAITS } from '../../module_utils/traits.ts';
 import { assembled, Deferred } from '../../templating/index.ts';
 import type { Batch, Host } from '../model.ts';
+import { environmentOf } from '../task/arguments.ts';
 import { keywordValue } from '../task/keyword-values.ts';
 import { definedKeys } from '../task/outcome.ts';
 import { runTask } from '../task/task.ts';
-import type { Scope } from '../vars/scope.ts';
+import { Scope } from '../vars/scope.ts';
 import type { PlayHosts } from './batch.ts';
 import { type Frame, withKeywords } from './frame.ts';
 import { isSelected } from './tags.ts';
@@ -21,7 +23,11 @@ function gatheringModule(onThisMachine: Set<string>): ModuleEntry {
     onThisMachine.add(host);
     return {};
   };
-  const spec = { gather_subset: { type: 'list' }, gather_timeout: { type: 'int' } } as const;
+  const spec = {
+    gather_subset: { type: 'list' },
+    gather_timeout: { type: 'int' },
+    fact_path: { type: 'path' },
+  } as const;
   const load = async (): Promise<ModuleDefinition> => ({ name, spec, checkMode: 'full', run });
   return { name, collection: 'ansible.builtin', groups: [], traits: PLAIN_TRAITS, docFile: '', load };
 }
@@ -35,7 +41,11 @@ export async function gatheringTask(
   const byDefault = scope.batch.run.options.language?.DEFAULT_GATHERING !== 'explicit';
   if (!((await keywordValue('bool', play.gatherFacts, scope)) ?? byDefault)) return undefined;
   const module = gatheringModule(onThisMachine);
-  const given = { gather_subset: play.gatherSubset?.value, gather_timeout: play.gatherTimeout?.value };
+  const given = {
+    gather_subset: play.gatherSubset?.value,
+    gather_timeout: play.gatherTimeout?.value,
+    fact_path: play.factPath?.value,
+  };
   const values = assembled(definedKeys(given));
   return {
     ...BARE_TASK,
@@ -59,10 +69,17 @@ export async function gatherFacts(
   const task = await gatheringTask(batch.play, scope, onThisMachine);
   if (!task || hosts.length === 0 || !isSelected(withKeywords(frame, task.keywords).tags, batch.run.options)) return;
   const subsets = (await keywordValue('list', batch.play.gatherSubset, scope))?.map(pythonStr);
-  // The play's environment may itself be made from facts.
-  await runTask(batch, task, { ...frame, environments: [], moduleDefaults: [] }, hosts);
-  for (const host of hosts.filter(({ name }) => onThisMachine.has(name))) {
-    for (const [name, read] of Object.entries(localFacts(batch.context, subsets)))
+  const factPath = await keywordValue('path', batch.play.factPath, scope);
+  // The play's environment may itself be made from facts, and then they are gathered without it.
+  const added = await Promise.all(
+    hosts.map((host) => environmentOf(new Scope(batch, { host, frame })).catch(unlessOurs)),
+  );
+  const environments = added.every(Boolean) ? frame.environments : [];
+  await runTask(batch, task, { ...frame, environments, moduleDefaults: [] }, hosts);
+  for (const [index, host] of hosts.entries()) {
+    if (!onThisMachine.has(host.name)) continue;
+    const env = { ...batch.context.env, ...added[index] };
+    for (const [name, read] of Object.entries(localFacts({ ...batch.context, env }, subsets, factPath)))
       host.facts.set(name, new Deferred(read));
   }
 }

@@ -36,9 +36,8 @@ export function addHandlers(batch: Batch, steps: readonly Step[], outer: Frame):
 async function namesOf(handler: Handler, { batch, host }: TaskRun): Promise<{ own: string[]; topics: string[] }> {
   const { task, frame } = handler;
   const scope = new Scope(batch, { host, frame: withKeywords(frame, task.keywords), task });
-  const name = task.name === undefined ? undefined : await renderName(task.name, scope, task.position);
-  const topics: string[] = [];
-  for (const field of task.listen) topics.push((await keywordValue('str', field, scope)) ?? '');
+  const name = task.name === undefined ? undefined : await renderName(task.name, scope, task);
+  const topics = [...task.listen];
   const shortRole = frame.roles[0]?.role.name.split('.').at(-1);
   return { own: name === undefined ? [] : [name, withRolePrefix(name, frame), `${shortRole} : ${name}`], topics };
 }

@@ -3,12 +3,18 @@ import type { MetaAction } from '../../loader/keywords.ts';
 import type { Task } from '../../loader/playbook.ts';
 import { type Frame, withKeywords } from './frame.ts';
 import { runItems } from '../task/items.ts';
-import type { Batch, Host } from '../model.ts';
+import type { Batch, Host, Run } from '../model.ts';
 import { reportEnd, statusOf } from '../task/outcome.ts';
 import { count, startTask } from '../task/task.ts';
 
 /** These are decided on the first host, for all. */
-const FOR_THE_PLAY: readonly MetaAction[] = ['end_play', 'end_batch', 'clear_facts', 'clear_host_errors'];
+const FOR_THE_PLAY: readonly MetaAction[] = [
+  'end_play',
+  'end_batch',
+  'clear_facts',
+  'clear_host_errors',
+  'refresh_inventory',
+];
 
 function apply(batch: Batch, meta: MetaAction, frame: Frame, host: Host): void {
   if (meta.startsWith('end_')) batch.run.options.ledger?.blockPrune(`meta: ${meta} left tasks unrun`);
@@ -25,6 +31,11 @@ function apply(batch: Batch, meta: MetaAction, frame: Frame, host: Host): void {
     Object.assign(each, { failed: false, lost: false, unreachable: false });
     batch.ended.add(each);
   }
+}
+
+async function refreshInventory({ options, inventoryVariables }: Run): Promise<void> {
+  if (options.readInventory) options.inventory.refresh(await options.readInventory());
+  inventoryVariables.clear();
 }
 
 /** Gives the hosts on which its condition held. A `meta` task is in no count of the recap, unless it fails. */
@@ -50,6 +61,7 @@ export async function runMeta(
     if (status !== 'ok') continue;
     if (meta === 'reset_connection')
       await (await import('../../executors/agent/pool.ts')).dropAgents(batch.context, host.name);
+    if (meta === 'refresh_inventory') await refreshInventory(batch.run);
     apply(batch, meta, frame, host);
     applied.push(host);
   }

@@ -1,7 +1,11 @@
-import type { Play, Prompt } from '../../loader/playbook.ts';
+import type { Play, Prompt, Task } from '../../loader/playbook.ts';
+import { RunbookError } from '../../module_utils/errors.ts';
+import { convert } from '../../module_utils/spec/convert.ts';
 import { dictGet, dictSet } from '../../module_utils/values.ts';
-import { type SourceDict, trustText } from '../../templating/index.ts';
+import { type Source, type SourceDict, trustText } from '../../templating/index.ts';
 import type { Run } from '../model.ts';
+import { withRolePrefix, writtenName } from '../task/names.ts';
+import type { Frame } from './frame.ts';
 import { warn } from '../task/outcome.ts';
 import { asWritten } from '../../loader/data.ts';
 import { pythonStr } from '../../module_utils/python/repr.ts';
@@ -17,6 +21,13 @@ async function ask(run: Run, entry: Prompt): Promise<string | undefined> {
   }
 }
 
+async function hashed(answer: Source, { encrypt, salt, saltSize }: Prompt): Promise<Source> {
+  if (encrypt === undefined) return answer;
+  const { hashPassword } = await import('../../templating/filters/password-hash.ts');
+  const options = { salt, saltSize: saltSize === undefined ? undefined : convert('int', saltSize) };
+  return hashPassword(pythonStr(asWritten(answer)), encrypt, options);
+}
+
 /** Asks for a play's `vars_prompt`, except what `-e` gives. */
 export async function askVariables(run: Run, play: Play): Promise<SourceDict> {
   const answers: SourceDict = {};
@@ -26,7 +37,18 @@ export async function askVariables(run: Run, play: Play): Promise<SourceDict> {
     if (answer && entry.private) run.context.secret(answer);
     const typed = answer === undefined || entry.unsafe ? answer : trustText(answer, entry.position, run.written);
     const value = answer ? typed : (entry.default ?? typed);
-    if (value !== undefined) dictSet(answers, entry.name, value);
+    if (value !== undefined) dictSet(answers, entry.name, await hashed(value, entry));
   }
   return answers;
+}
+
+/** Asks whether to run a task, for `--step`. */
+export async function confirmTask(run: Run, task: Task, frame: Frame): Promise<boolean> {
+  const name = withRolePrefix(writtenName(task), frame);
+  const answer = await run.options.confirmTask?.(`Perform task: ${name} (N)o/(y)es/(c)ontinue: `);
+  if (answer === undefined) throw new RunbookError('--step needs an answer for each task, and the input has ended');
+  if (/^c(?:ontinue)?$/i.test(answer.trim())) run.stepping = false;
+  if (!run.stepping || /^y(?:es)?$/i.test(answer.trim())) return true;
+  run.options.ledger?.blockPrune(`--step left '${name}' unrun`);
+  return false;
 }

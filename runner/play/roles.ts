@@ -15,10 +15,11 @@ export function registerRoles(batch: Batch, steps: readonly Step[], frame: Frame
     const inside = withRole(frame, step);
     registerRoles(batch, step.dependencies, inside, true);
     addHandlers(batch, step.handlers, inside);
-    if (step.public && !isDependency) {
-      batch.roleNames.direct.add(step.name);
+    if ((step.public || step.usedBy !== 'include_role') && !isDependency) {
+      batch.roleNames.direct.push(step.name);
       for (const role of lineage(step).reverse()) {
         if (role !== step) batch.roleNames.dependencies.add(role.name);
+        if (!step.public) continue;
         for (const [name, value] of Object.entries(role.vars)) batch.roleVars.set(name, value);
         for (const [name, value] of Object.entries(role.defaults)) batch.roleDefaults.set(name, value);
       }

@@ -9,6 +9,7 @@ import { groupInclusions, includeFrame } from './includes.ts';
 import { runMeta } from './meta.ts';
 import { type Batch, type Host, isActive } from '../model.ts';
 import { matchesName } from '../task/names.ts';
+import { confirmTask } from './prompts.ts';
 import { registerRoles } from './roles.ts';
 import { isSelected } from './tags.ts';
 import { runTask } from '../task/task.ts';
@@ -44,6 +45,7 @@ async function runIfChosen(batch: Batch, task: Task, frame: Frame, hosts: Hosts)
     if (run.startAt !== undefined && !matchesName(run.startAt, task, frame)) return;
     run.startAt = undefined;
     if (!isSelected([...frame.tags, ...task.keywords.tags], run.options)) return;
+    if (run.stepping && task.action.type !== 'meta' && !(await confirmTask(run, task, frame))) return;
   }
   await runAction(batch, task, frame, hosts);
 }
@@ -92,8 +94,8 @@ export async function runSteps(batch: Batch, steps: readonly Step[], frame: Fram
   for (let step = steps[0]; step; step = steps[index]) {
     const active = hosts.filter((host) => isActive(batch, frame, host));
     if (active.length === 0) return;
-    // Until the task to start at is found, tasks are taken one by one.
-    const group = batch.run.startAt === undefined ? groupAt(steps, index) : [];
+    // Until the task to start at is found, and while each is asked about, tasks are taken one by one.
+    const group = batch.run.startAt === undefined && !batch.run.stepping ? groupAt(steps, index) : [];
     index += Math.max(1, group.length);
     if (group.length > 0)
       await runInParallel(batch, group, frame, (task, own) => runIfChosen(batch, task, own, active));

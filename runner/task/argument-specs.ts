@@ -1,4 +1,4 @@
-/** Checks a role's variables against its `meta/argument_specs.yml`. */
+/** Checks a role's or a play's variables against its argument spec. */
 import { asWritten, isMapping } from '../../loader/data.ts';
 import { RunbookError } from '../../module_utils/errors.ts';
 import { pythonStr } from '../../module_utils/python/repr.ts';
@@ -50,23 +50,28 @@ async function toSpec(options: SourceDict, scope: Scope): Promise<Spec> {
   return spec;
 }
 
-export async function validateRole(
-  { scope, frame, batch }: TaskRun,
+export async function validateVariables(
+  { scope, frame, batch, task }: TaskRun,
   options: SourceDict,
   entryPoint: string,
 ): Promise<Outcome> {
-  const { name = '', path = '', params = {} } = frame.roles[0]?.role ?? {};
+  const role = frame.roles[0]?.role;
+  const { name = entryPoint, path = task.position.file, params = {} } = role ?? {};
   const given: Dict = {};
   for (const key of Object.keys({ ...options, ...params })) {
     const source = scope.get(key);
     const value = source === undefined ? undefined : await render(source, scope.environment());
     if (value !== undefined) dictSet(given, key, value);
   }
-  const problems = argumentProblems({ name, spec: await toSpec(options, scope) }, given, {
+  const spec = await toSpec(options, scope);
+  for (const [key, { required, type = 'str' }] of Object.entries(spec)) {
+    if (required && type === 'str' && given[key] === null) dictSet(given, key, '');
+  }
+  const problems = argumentProblems({ name, spec }, given, {
     secret: batch.context.secret,
   });
   const common = {
-    validate_args_context: { type: 'role', name, argument_spec_name: entryPoint, path },
+    validate_args_context: { type: role ? 'role' : 'play', name, argument_spec_name: entryPoint, path },
     changed: false,
   };
   if (problems.length === 0) return { result: { ...common, failed: false, msg: 'The arg spec validation passed' } };

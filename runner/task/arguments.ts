@@ -120,6 +120,11 @@ export async function prepareArguments(
     assembled(values);
   }
   let rendered = await renderArguments({ ...args, values }, scope);
+  for (const name of definition.conditions ?? []) {
+    // From `args: "{{ }}"`. As the type `list`, one condition would become text and be split at its commas.
+    const value = rendered[name];
+    if (value !== undefined && value !== null && !Array.isArray(value)) rendered = { ...rendered, [name]: [value] };
+  }
   if (frame.moduleDefaults.length > 0)
     rendered = overlay(await defaultsFor(module, taskRun), rendered, definition, values);
   for (const [option, variable] of Object.entries(module.traits.defaultsFrom ?? {})) {
@@ -133,9 +138,9 @@ export async function prepareArguments(
 }
 
 /** What the `environment` keywords add. */
-export async function taskEnvironment({ frame, scope }: TaskRun): Promise<Record<string, string>> {
+export async function environmentOf(scope: Scope): Promise<Record<string, string>> {
   const env: Record<string, string> = {};
-  for (const { value, position } of frame.environments) {
+  for (const { value, position } of scope.frame?.environments ?? []) {
     for (const item of [await render(value, scope.environment())].flat()) {
       // `proxy_env | default('')` is a common way to set nothing.
       const mapping = await renderMapping({ value: item || null, position }, 'environment', scope);

@@ -6,7 +6,7 @@ import { type ModuleAction, type Task, traitsOf } from '../../loader/playbook.ts
 import { errorMessage, ModuleError, RunbookError } from '../../module_utils/errors.ts';
 import { pythonStr } from '../../module_utils/python/repr.ts';
 import { asWritten } from '../../loader/data.ts';
-import { prepareArguments, taskEnvironment } from './arguments.ts';
+import { environmentOf, prepareArguments } from './arguments.ts';
 import { targetOf } from './connection.ts';
 import { type Call, invoke } from './invoke.ts';
 import { Jobs } from './jobs.ts';
@@ -46,7 +46,7 @@ async function prepareCall(taskRun: TaskRun, action: ModuleAction): Promise<Call
     module: action.module,
     definition,
     prepared: await tracked(taskRun, 'arguments', () => prepareArguments(action, definition, taskRun)),
-    environment: needsHost && frame.environments.length > 0 ? await taskEnvironment(taskRun) : undefined,
+    environment: needsHost && frame.environments.length > 0 ? await environmentOf(scope) : undefined,
     checkMode: plan || ((await keywordValue('bool', keywords.check_mode, scope)) ?? batch.context.checkMode),
     diffMode: (await keywordValue('bool', keywords.diff, scope)) ?? diff,
     limit,

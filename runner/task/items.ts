@@ -7,12 +7,13 @@ import { pythonType } from '../../module_utils/python/repr.ts';
 import { type Dict, dictFrom, type Value } from '../../module_utils/values.ts';
 import { assembled, loopItems, render, renderItems } from '../../templating/index.ts';
 import { unknownIfUnplannable } from '../plan/unknown.ts';
-import { validateRole } from './argument-specs.ts';
+import { validateVariables } from './argument-specs.ts';
 import { renderArguments } from './arguments.ts';
 import { runModule } from './attempts.ts';
 import { allHold, firstFalse, keywordValue } from './keyword-values.ts';
 import { resolveInclude } from '../play/includes.ts';
 import type { TaskRun } from '../model.ts';
+import { withOlderHint } from './older-hint.ts';
 import { failure, hasFailed, type Outcome, reportEnd, skipped, statusOf } from './outcome.ts';
 import { tracked } from '../tracking/task-tracker.ts';
 import { letEventsIn } from '../slots.ts';
@@ -33,9 +34,13 @@ async function act(taskRun: TaskRun, variables: Dict): Promise<Outcome> {
   const { task, scope } = taskRun;
   const { action } = task;
   if (action.type === 'module') return runModule(taskRun, action);
-  if (action.type === 'validate_argument_spec') return validateRole(taskRun, action.options, action.entryPoint);
+  if (action.type === 'validate_argument_spec') return validateVariables(taskRun, action.options, action.entryPoint);
   if (action.type === 'meta') return { result: {} };
-  if (action.type === 'unsupported') throw new Refusal(action.problem.message, action.problem);
+  if (action.type === 'unsupported') throw new RunbookError(action.problem.message, action.problem);
+  if (action.type === 'templated') {
+    const name = await tracked(taskRun, 'arguments', () => keywordValue('str', action.name, scope));
+    return runModule(taskRun, await action.resolve(name ?? '', taskRun.batch.run.written));
+  }
   const { apply: _apply, ...values } = action.args.values;
   const options = await tracked(taskRun, 'arguments', () =>
     renderArguments({ ...action.args, values: assembled(values) }, scope),
@@ -59,7 +64,7 @@ async function runItem(taskRun: TaskRun, variables: Dict): Promise<Outcome> {
     outcome = unknownIfUnplannable(taskRun, failed(taskRun, error));
   }
   if (taskRun.batch.run.options.plan && (outcome.result.changed || outcome.unpreviewed)) await noteUnwritten(taskRun);
-  return outcome;
+  return hasFailed(outcome) ? withOlderHint(taskRun, outcome) : outcome;
 }
 
 /** Where `with_first_found` looks. */
@@ -183,7 +188,8 @@ export async function runItems(taskRun: TaskRun): Promise<Outcome> {
   } catch (error) {
     // `when: things is defined` may guard a loop over them.
     const unmet = await firstFalse(frame.when, scope).catch(() => undefined);
-    return unmet ? skipped(unmet.written) : unknownIfUnplannable(taskRun, failed(taskRun, error));
+    const outcome = unmet ? skipped(unmet.written) : unknownIfUnplannable(taskRun, failed(taskRun, error));
+    return hasFailed(outcome) ? withOlderHint(taskRun, outcome) : outcome;
   }
   if (items.length === 0) {
     const result = { changed: false, skipped: true, skipped_reason: 'No items in the list', results: [] };

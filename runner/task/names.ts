@@ -1,14 +1,15 @@
 import { asWritten } from '../../loader/data.ts';
-import type { Task } from '../../loader/playbook.ts';
+import type { Play, Task } from '../../loader/playbook.ts';
 import { matchesGlob } from '../../module_utils/builtin/glob.ts';
-import { type Position, RunbookError } from '../../module_utils/errors.ts';
+import { RunbookError } from '../../module_utils/errors.ts';
 import { pythonStr } from '../../module_utils/python/repr.ts';
 import { render, trustText } from '../../templating/index.ts';
 import type { Frame } from '../play/frame.ts';
 import type { Scope } from '../vars/scope.ts';
 
-export function moduleName({ action }: Task): string {
+export function moduleName({ action, actionName }: Task): string {
   if (action.type === 'unsupported') return action.name;
+  if (action.type === 'templated') return actionName;
   return action.type === 'module' ? action.module.name : action.type;
 }
 
@@ -24,8 +25,8 @@ export function withRolePrefix(name: string, frame: Frame): string {
 }
 
 /** A name that cannot be rendered, such as one that uses the loop's item, is shown as it is written. */
-export async function renderName(name: string, scope: Scope, position: Position): Promise<string> {
-  const source = trustText(name, position);
+export async function renderName(name: string, scope: Scope, { position, unsafeName }: Task | Play): Promise<string> {
+  const source = unsafeName ? name : trustText(name, position);
   if (typeof source === 'string') return source;
   try {
     return pythonStr((await render(source, scope.environment())) ?? name);

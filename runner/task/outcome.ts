@@ -12,6 +12,8 @@ export interface Outcome {
   readonly result: Dict;
   /** Why it failed, if there is more to say than the result's `msg`. */
   readonly error?: unknown;
+  /** Is added to the diagnostic of a failure. */
+  readonly hint?: string | undefined;
   readonly show?: boolean | undefined;
   /** Its `diff` was not asked for, as a Python module may always return one. */
   readonly unaskedDiff?: boolean | undefined;
@@ -65,7 +67,12 @@ export function warn(run: Run, message: string, taskRun?: TaskRun): void {
   run.options.emit({ type: 'diagnostic', task: taskRun?.ref, diagnostic });
 }
 
-export function diagnose({ task, noLog }: TaskRun, { result, error }: Outcome): Diagnostic {
+export function diagnose(taskRun: TaskRun, outcome: Outcome): Diagnostic {
+  const diagnostic = causeOf(taskRun, outcome);
+  return { ...diagnostic, detail: [diagnostic.detail, outcome.hint].filter(Boolean).join('\n') };
+}
+
+function causeOf({ task, noLog }: TaskRun, { result, error }: Outcome): Diagnostic {
   if (noLog && !(error instanceof Refusal))
     return diagnosticAt('error', `The task failed, and ${CENSORED}`, task.position);
   if (error !== undefined) return toDiagnostic(error, task.position);

@@ -1,18 +1,23 @@
 import { asWritten, isMapping, readVars } from '../../loader/data.ts';
 import { RunbookError } from '../../module_utils/errors.ts';
 import type { PlayAccess } from '../../module_utils/module.ts';
-import { type Dict, dictEntries, dictFrom, dictGet } from '../../module_utils/values.ts';
-import { assembled, evaluate, isTrue, type Source, type SourceDict, UndefinedError } from '../../templating/index.ts';
+import { pythonStr } from '../../module_utils/python/repr.ts';
+import { type Dict, dictFrom, dictSet } from '../../module_utils/values.ts';
+import {
+  assembled,
+  evaluate,
+  isTrue,
+  render,
+  trustText,
+  type SourceDict,
+  UndefinedError,
+  UnsafeText,
+} from '../../templating/index.ts';
 import type { Prepared } from './arguments.ts';
 import type { TaskRun } from '../model.ts';
 import { olderRulesOf } from '../vars/magic.ts';
+import { merged } from '../vars/merge.ts';
 import { warn } from './outcome.ts';
-
-function merged(base: Source | undefined, over: Source): Source {
-  if (!isMapping(base) || !isMapping(over)) return over;
-  const overlaid = dictEntries(over).map(([key, value]) => [key, merged(dictGet(base, key), value)] as const);
-  return assembled(dictFrom([...dictEntries(base), ...overlaid]));
-}
 
 function refuseData(text: string): never {
   throw new RunbookError(`Encountered untrusted template or expression: ${text.slice(0, 80)}`, {
@@ -31,7 +36,8 @@ export function createPlayAccess(taskRun: TaskRun, { others, conditions }: Prepa
       return asWritten(others) as Dict;
     },
     async evaluate(expression) {
-      if (!run.written.has(expression)) refuseData(expression);
+      const written = 'args' in task.action ? Object.values(task.action.args.values) : [];
+      if (!run.written.has(expression) || written.some((value) => value instanceof UnsafeText)) refuseData(expression);
       try {
         return (await evaluate(expression, scope.environment(), place('var'))) ?? null;
       } catch (error) {
@@ -57,13 +63,16 @@ export function createPlayAccess(taskRun: TaskRun, { others, conditions }: Prepa
       for (const file of files) {
         taskRun.tracker?.read('file', file);
         const read = readVars(file, run.project.options.vault, run.written, (message) => warn(run, message, taskRun));
-        variables = merge ? (merged(variables, read) as SourceDict) : assembled({ ...variables, ...read });
+        variables = assembled({ ...variables, ...read });
       }
       if (name !== undefined) variables = dictFrom([[name, variables]]);
+      const included: SourceDict = {};
       for (const [key, value] of Object.entries(variables)) {
-        scope.staged.included.set(key, merge ? merged(scope.declared(key), value) : value);
+        const whole = merge ? merged(scope.declared(key), value) : value;
+        scope.staged.included.set(key, whole);
+        dictSet(included, key, whole);
       }
-      return asWritten(variables) as Dict;
+      return asWritten(included) as Dict;
     },
     addHost(name, groups, variables) {
       run.inventoryVariables.clear();
@@ -76,6 +85,12 @@ export function createPlayAccess(taskRun: TaskRun, { others, conditions }: Prepa
       inventory.addGroup(name, parents);
       return inventory.addHost(host.name, [name]);
     },
+    async renderKey(option, key) {
+      const written = 'args' in task.action ? task.action.args.values[option] : undefined;
+      const isWritten = isMapping(written) && Object.hasOwn(written, key);
+      return isWritten ? pythonStr(await render(trustText(key, place(option)), scope.environment())) : key;
+    },
+    addStats: (data, { perHost, aggregate }) => run.customStats.add(perHost ? host.name : undefined, data, aggregate),
     job: (id, { forget }) => run.jobs.status(id, forget),
     showResult: show,
   };

@@ -25,9 +25,7 @@ export async function startTask(batch: Batch, host: Host, task: Task, frame: Fra
   const { run } = batch;
   await refreshVarsFiles(batch, host);
   const name = writtenName(task);
-  const rendered = name.includes('{')
-    ? await renderName(name, new Scope(batch, { host, frame, task }), task.position)
-    : name;
+  const rendered = name.includes('{') ? await renderName(name, new Scope(batch, { host, frame, task }), task) : name;
   const ref = {
     id: ++run.lastId,
     step,
@@ -121,7 +119,14 @@ async function isIgnored({ frame, scope, batch }: TaskRun, outcome: Outcome): Pr
   return (await keywordValue('bool', frame.keywords[keyword], scope)) ?? false;
 }
 
-async function runOnHost(taskRun: TaskRun, sharers: readonly Host[], triggers: Triggers | undefined): Promise<boolean> {
+/** Who gets a task's outcome, besides its own host. */
+interface Sharers {
+  readonly ofFailure: readonly Host[];
+  /** Under `run_once`, all the hosts of the batch, even those that did not come to the task. */
+  readonly ofVariables: readonly Host[];
+}
+
+async function runOnHost(taskRun: TaskRun, sharers: Sharers, triggers: Triggers | undefined): Promise<boolean> {
   const { batch, host, frame, ref, tracker } = taskRun;
   const { emit, ledger } = batch.run.options;
   const started = batch.context.clock.now();
@@ -137,9 +142,9 @@ async function runOnHost(taskRun: TaskRun, sharers: readonly Host[], triggers: T
     outcome = { result: { ...outcome.result, failed: true, msg: failure(error).result.msg ?? null }, error };
   }
   if (hasFailed(outcome) && !ignored) taskRun.includes.length = 0;
-  if (tracker) await tracker.finish(outcome, sharers);
-  keepVariables(taskRun, outcome, sharers);
-  count(taskRun, outcome, ignored, sharers);
+  if (tracker) await tracker.finish(outcome, sharers.ofVariables);
+  keepVariables(taskRun, outcome, sharers.ofVariables);
+  count(taskRun, outcome, ignored, sharers.ofFailure);
   // A handler runs only for the hosts, and often only for the items, that changed.
   if (tracker) ledger?.ran(tracker.pass.task, frame.inHandler ? 'partly' : coverageOf(outcome));
   if (!outcome.result.skipped) frame.roles[0]?.ran.add(host);
@@ -171,7 +176,8 @@ export async function runTask(
   const frame = withKeywords(outer, task.keywords);
   const { run_once, throttle } = frame.keywords;
   const firstScope = (): Scope => new Scope(batch, { host: hosts[0], frame, task });
-  const once = traitsOf(task).runsOnce || (run_once && (await keywordValue('bool', run_once, firstScope())));
+  const forAll = run_once && (await keywordValue('bool', run_once, firstScope()));
+  const once = traitsOf(task).runsOnce || forAll;
   const atOnce = (throttle && (await keywordValue('int', throttle, firstScope()))) ?? 0;
   const throttled = new Slots(atOnce > 0 ? atOnce : hosts.length);
   const step = ++run.lastStep;
@@ -182,7 +188,9 @@ export async function runTask(
     if (!isActive(batch, frame, host)) return;
     const taskRun = await startTask(batch, host, task, frame, step);
     started[index] = taskRun;
-    if (await runOnHost(taskRun, once ? hosts : [host], triggers)) failed = taskRun;
+    const ofFailure = once ? hosts : [host];
+    if (await runOnHost(taskRun, { ofFailure, ofVariables: forAll ? batch.hosts : ofFailure }, triggers))
+      failed = taskRun;
   };
   const chosen = once ? hosts.slice(0, 1) : hosts;
   await allSettled(chosen.map((host, index) => throttled.use(() => run.slots.use(() => onHost(host, index)))));

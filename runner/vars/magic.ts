@@ -26,7 +26,6 @@ export function settingsOf({ project, options }: Run): Dict {
     COLLECTIONS_PATHS: [...project.options.collectionsPath],
     CONFIG_FILE: options.configFile ?? null,
     DEFAULT_FORKS: options.forks ?? DEFAULT_FORKS,
-    DEFAULT_HASH_BEHAVIOUR: 'replace',
     DEFAULT_ROLES_PATH: [...project.options.rolesPath],
   };
 }

@@ -13,6 +13,7 @@ import type { ReadKind } from '../../templating/environment.ts';
 import { refuseUnwritten } from '../plan/unwritten.ts';
 import type { ReadTracker } from '../tracking/read-tracker.ts';
 import { FALLBACKS, HOST_MAGIC, type Magic, olderRulesOf, PLAY_MAGIC, settingsOf } from './magic.ts';
+import { merged } from './merge.ts';
 import { type Batch, type Host, noVariables, type SetVariables } from '../model.ts';
 
 type Layer = ReadonlyMap<string, Source> | SourceDict;
@@ -39,14 +40,29 @@ export interface ScopeOptions {
   readonly varsFiles?: readonly SourceDict[] | undefined;
 }
 
-function inventoryLayers({ run, play }: Batch, host: Host): readonly SourceDict[] {
-  const key = `${play.folder}\n${host.name}`;
+/** The folders whose group_vars and host_vars count as the playbook's, by `playbook_vars_root`. */
+function varsRoots({ run, play }: Batch, frame: Frame | undefined, task: Task | undefined): string[] {
+  const root = run.options.language?.PLAYBOOK_VARS_ROOT ?? 'top';
+  if (root === 'top' || !task) return [play.folder];
+  const folders = new Set([...(frame?.roles ?? []).map(({ role }) => role.path), dirname(task.position.file)]);
+  return [...folders].slice(0, root === 'bottom' ? 1 : undefined);
+}
+
+function inventoryLayers({ run }: Batch, host: Host, folders: readonly string[]): readonly SourceDict[] {
+  const key = `${folders.join('\n')}\n${host.name}`;
   let layers = run.inventoryVariables.get(key);
   if (!layers) {
-    layers = run.options.inventory.variableLayers(host.name, play.folder).toReversed();
+    layers = run.options.inventory.variableLayers(host.name, ...folders).toReversed();
     run.inventoryVariables.set(key, layers);
   }
   return layers;
+}
+
+/** The facts that are variables too. With `inject_facts_as_vars` off, only `ansible_local` is. */
+function injectedFacts({ run }: Batch, host: Host | undefined): Layer | undefined {
+  if (run.options.language?.INJECT_FACTS_AS_VARS !== false) return host?.facts;
+  const local = host?.facts.get('ansible_local');
+  return local === undefined ? undefined : { ansible_local: local };
 }
 
 export class Scope implements Variables {
@@ -71,7 +87,8 @@ export class Scope implements Variables {
     this.reads = reads;
     this.#task = task;
     this.#magic = frame ? [HOST_MAGIC, PLAY_MAGIC] : [HOST_MAGIC];
-    const inventory = host ? inventoryLayers(batch, host) : [];
+    const inventory = host ? inventoryLayers(batch, host, varsRoots(batch, frame, task)) : [];
+    const facts = injectedFacts(batch, host);
     const fromTasks = [this.staged.set, host?.set, this.staged.included, host?.included];
     const { extraVars } = batch.run.options;
     this.#layers = frame
@@ -85,12 +102,12 @@ export class Scope implements Variables {
           ...(varsFiles ?? batch.varsFiles.get(host) ?? []),
           batch.answers,
           batch.play.keywords.vars,
-          host?.facts,
+          facts,
           ...inventory,
           ...frame.roleDefaults,
           batch.roleDefaults,
         ]
-      : [extraVars, ...fromTasks, host?.facts, ...inventory];
+      : [extraVars, ...fromTasks, facts, ...inventory];
   }
 
   get(name: string): Source | undefined {
@@ -107,13 +124,17 @@ export class Scope implements Variables {
 
   /** A variable that the user or a task has set. */
   declared(name: string): Source | undefined {
+    const merges = this.batch.run.options.language?.DEFAULT_HASH_BEHAVIOUR === 'merge';
+    const stronger: Source[] = [];
     for (const layer of this.#layers) {
       if (!layer) continue;
       const value = layer instanceof Map ? (layer.get(name) as Source | undefined) : dictGet(layer as SourceDict, name);
       if (layer === this.host?.set) this.#guard(name, value);
-      if (value !== undefined) return value;
+      if (value === undefined) continue;
+      if (!merges) return value;
+      stronger.push(value);
     }
-    return undefined;
+    return stronger.reduceRight<Source | undefined>(merged, undefined);
   }
 
   names(): Set<string> {

@@ -16,6 +16,7 @@ export type LintCode =
   | 'invalid-playbook'
   | 'syntax-error'
   | 'template-syntax-error'
+  | 'unchecked-include'
   | 'unknown-handler'
   | 'unknown-option'
   | 'not-installed'

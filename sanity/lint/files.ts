@@ -1,16 +1,25 @@
 /** Finds and reads the files that tasks name. */
-import { isAbsolute } from 'node:path';
+import { readdirSync } from 'node:fs';
+import { isAbsolute, join } from 'node:path';
 import { asWritten } from '../../loader/data.ts';
 import type { Task } from '../../loader/playbook.ts';
 import { findFile } from '../../loader/search.ts';
 import { isVaultText } from '../../loader/vault.ts';
 import { type Position, RunbookError } from '../../module_utils/errors.ts';
-import { isFile, readText } from '../../module_utils/files.ts';
+import { isFile, isFolder, readText } from '../../module_utils/files.ts';
 import { compactJson } from '../../module_utils/json.ts';
 import { looksLikeTemplate, type Source, Template } from '../../templating/source.ts';
 import { type LintCode, lenient, report, type Scope } from './context.ts';
 
 export type Folder = 'files' | 'templates' | 'vars';
+
+export function filesBelow(folder: string, pattern: RegExp): string[] {
+  const names = isFolder(folder) ? readdirSync(folder, { recursive: true, encoding: 'utf8' }) : [];
+  return names
+    .filter((name) => pattern.test(name))
+    .sort()
+    .map((name) => join(folder, name));
+}
 
 /** The text by which a task may name a file that it creates. */
 export function outputsOf({ action }: Task): string {

@@ -1,6 +1,6 @@
 /** Checks that each `notify` has a handler. */
 import { basename } from 'node:path';
-import { asWritten, isMapping } from '../../loader/data.ts';
+import { isMapping } from '../../loader/data.ts';
 import type { Play, Problem, Step } from '../../loader/playbook.ts';
 import { walkTasks } from '../../loader/walk.ts';
 import { didYouMean } from '../../module_utils/suggest.ts';
@@ -13,7 +13,7 @@ function namesOf(handlers: readonly Step[], role?: string): string[] {
   const prefixes = role === undefined ? [''] : ['', `${role} : `, `${basename(role).replace(/.*\./, '')} : `];
   return walkTasks(handlers).flatMap(({ name, listen }) => [
     ...(name === undefined ? [] : prefixes.map((prefix) => prefix + name)),
-    ...listen.map(({ value }) => asWritten(value)).filter((topic) => typeof topic === 'string'),
+    ...listen,
   ]);
 }
 

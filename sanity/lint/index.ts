@@ -11,10 +11,10 @@ import { formatPosition, RunbookError } from '../../module_utils/errors.ts';
 import type { Source } from '../../templating/source.ts';
 import { type Finding, tidy, withHint } from '../finding.ts';
 import { type Lint, lenient, type Placed } from './context.ts';
-import { isOptional, outputsOf, seek } from './files.ts';
+import { filesBelow, isOptional, outputsOf, seek } from './files.ts';
 import { checkHandlers } from './handlers.ts';
 import { checkHosts } from './hosts.ts';
-import { contentsOf, filesBelow, type PlayContents } from './steps.ts';
+import { contentsOf, type PlayContents } from './steps.ts';
 import { checkKeywords, checkStep } from './tasks.ts';
 import { checkData, checkTemplateFile, checkVarsFile } from './templates.ts';
 

@@ -1,13 +1,13 @@
 /** Lists all that a play may run, each step with what it inherits. */
-import { readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { loadInclude } from '../../loader/includes.ts';
 import type { IncludeAction, Keywords, Problem, Step, Task } from '../../loader/playbook.ts';
 import { formatPosition } from '../../module_utils/errors.ts';
-import { isFolder } from '../../module_utils/files.ts';
 import type { Dict } from '../../module_utils/values.ts';
 import { needsRendering } from '../../templating/source.ts';
-import { type Lint, lenient, type Placed, type Scope } from './context.ts';
+import { type Lint, lenient, type Placed, report, type Scope } from './context.ts';
+import { filesBelow } from './files.ts';
+import { possibleRoles } from './templated-roles.ts';
 
 export interface PlayContents {
   readonly scope: Scope;
@@ -23,14 +23,6 @@ interface Walk extends PlayContents {
   readonly templatedIncludes: [Task, IncludeAction, Scope][];
 }
 
-export function filesBelow(folder: string, pattern: RegExp): string[] {
-  const names = isFolder(folder) ? readdirSync(folder, { recursive: true, encoding: 'utf8' }) : [];
-  return names
-    .filter((name) => pattern.test(name))
-    .sort()
-    .map((name) => join(folder, name));
-}
-
 function enter(step: Step, outer: Scope): Scope {
   const rolePath = step.kind === 'role' ? step.path : outer.rolePath;
   const folders = [rolePath, dirname(step.position.file), ...outer.searchPath];
@@ -41,6 +33,21 @@ function enter(step: Step, outer: Scope): Scope {
     keywords: [...outer.keywords, step.keywords],
     recovers: outer.recovers === true || (step.kind === 'task' && step.failedWhen.length > 0),
   };
+}
+
+/** The run may never choose one of them, so what is wrong there is only a warning. */
+async function visitPossibleRoles(task: Task, action: IncludeAction, scope: Scope, walk: Walk): Promise<void> {
+  let isFollowed = false;
+  for (const options of possibleRoles(action)) {
+    const { steps, problems } = await loadInclude(task, action, options);
+    // A role that lacks the file which the include names is not the one that is meant.
+    if (problems.some(({ position }) => position === task.position)) continue;
+    isFollowed = true;
+    walk.problems.push(...problems.map((problem): Problem => ({ ...problem, severity: 'warning' })));
+    await visit(steps, scope, walk);
+  }
+  const message = 'This include was not checked: lint found no role or file that its template could name';
+  if (!isFollowed) report(scope, 'unchecked-include', message, task.position);
 }
 
 async function visitInclude(task: Task, action: IncludeAction, outer: Scope, walk: Walk): Promise<void> {
@@ -54,6 +61,7 @@ async function visitInclude(task: Task, action: IncludeAction, outer: Scope, wal
     await visit((await loadInclude(task, action, options as Dict)).steps, scope, walk);
   } else if (action.type === 'include_role') {
     walk.hasUnknownRole = true;
+    await visitPossibleRoles(task, action, lenient(scope), walk);
   } else {
     walk.templatedIncludes.push([task, action, scope]);
   }

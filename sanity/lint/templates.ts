@@ -3,13 +3,9 @@ import { isMapping, readVars, startOf } from '../../loader/data.ts';
 import type { Field } from '../../loader/playbook.ts';
 import type { Position } from '../../module_utils/errors.ts';
 import type { TemplateOptions } from '../../module_utils/module.ts';
-import { inspect, needsRendering, type Source, Template } from '../../templating/index.ts';
+import { filesNamedIn, inspect, needsRendering, type Source, Template } from '../../templating/index.ts';
 import { isUnknown, lenient, report, type Scope } from './context.ts';
 import { attempt, need, readOnce, seek } from './files.ts';
-
-/** A lookup of one file by a fixed name, with no option that could change how it is read. */
-const FILE_LOOKUP = /\b(?:lookup|query|q)\(\s*['"](?:ansible\.\w+\.)?(template|file)['"]\s*,\s*['"]([^'"{]+)['"]\s*\)/g;
-const INCLUDED_TEMPLATE = /\{%[-+]?\s*(?:include|import|from|extends)\s+['"]([^'"]+)['"]/g;
 
 function checkText(
   text: string,
@@ -28,14 +24,13 @@ function checkText(
     const where = form === 'file' ? { ...position, line } : position;
     scope.lint.foreign.push({ kind, name, nearest, severity: scope.severity, position: where });
   }
-  const lookups = references.some(({ kind }) => kind === 'lookup') ? text.matchAll(FILE_LOOKUP) : [];
-  for (const [, lookup, name] of lookups) {
+  const hasLookups = references.some(({ kind }) => kind === 'lookup');
+  for (const { by, name } of filesNamedIn(text)) {
+    if (by === 'include') checkTemplateFile(seek(name, 'templates', scope), scope, template);
+    if (by === 'include' || !hasLookups) continue;
     // The lookup may be in a branch that is never taken.
-    const file = need(name, lookup === 'file' ? 'files' : 'templates', lenient(scope), position);
-    if (lookup === 'template') checkTemplateFile(file, scope);
-  }
-  for (const [, name] of text.matchAll(INCLUDED_TEMPLATE)) {
-    checkTemplateFile(seek(name, 'templates', scope), scope, template);
+    const file = need(name, by === 'file' ? 'files' : 'templates', lenient(scope), position);
+    if (by === 'template') checkTemplateFile(file, scope);
   }
 }
 

@@ -94,6 +94,10 @@ export const KEYWORD_HELP: Readonly<Record<string, readonly [KeywordType, string
   timeout: ['number', 'The seconds after which the task fails.'],
   until: ['conditions', 'Retry until this holds.'],
   user: ['str', REMOTE],
+  validate_argspec: [
+    'any',
+    "Checks the play's variables against this spec of PLAYBOOK.meta.yml; true means the play's name.",
+  ],
   vars: ['dicts', 'Variables.'],
   vars_files: ['names', 'Files of variables.'],
   vars_from: ['str', "The file to read from the role's vars/."],

@@ -1,5 +1,6 @@
 /** Base64, digests and encryption. */
 import { bytesToText, textToBytes } from '../../module_utils/python/bytes.ts';
+import { decodeText, encodeText, isUtf8Name } from '../../module_utils/python/encodings.ts';
 import { fail } from '../errors.ts';
 import { decrypt } from '../lookups/search.ts';
 import { checkTextLength } from '../python/bounds.ts';
@@ -9,28 +10,10 @@ import { asText, toText, truthy } from '../python/protocols.ts';
 import { hashPassword } from './password-hash.ts';
 
 const ANSIBLE_UUID_NAMESPACE = '361E6D51-FAEC-444A-9079-341386DA8E2E';
-const ENCODINGS = new Map<string, BufferEncoding>([
-  ['utf8', 'utf8'],
-  ['utf16le', 'utf16le'],
-  ['latin1', 'latin1'],
-  ['iso88591', 'latin1'],
-  ['ascii', 'ascii'],
-]);
 const DIGEST_NAMES = new Map([
   ['blake2b', 'blake2b512'],
   ['blake2s', 'blake2s256'],
 ]);
-
-function encodingOf(name: unknown): BufferEncoding {
-  return (
-    ENCODINGS.get(asText(name).toLowerCase().replace(/[-_]/g, '')) ??
-    fail(`the encoding '${asText(name)}' is not supported`)
-  );
-}
-
-function encode(text: string, encoding: BufferEncoding): Buffer {
-  return encoding === 'utf8' ? textToBytes(text) : Buffer.from(text, encoding);
-}
 
 function digest(algorithm: string, data: string | Buffer): string {
   const { createHash } = process.getBuiltinModule('node:crypto');
@@ -67,7 +50,7 @@ function encryptVault(text: string, password: string, salt: Buffer, id: string):
 export const encodingFilters: Table = {
   'b64encode(string, encoding?, urlsafe?)'(value, encoding = 'utf-8', urlSafe = false) {
     checkTextLength(toText(value).length);
-    const text = encode(toText(value), encodingOf(encoding)).toString('base64');
+    const text = encodeText(toText(value), asText(encoding)).toString('base64');
     return truthy(urlSafe) ? text.replaceAll('+', '-').replaceAll('/', '_') : text;
   },
   'b64decode(string, encoding?, urlsafe?)'(value, encoding = 'utf-8', urlSafe = false) {
@@ -76,7 +59,8 @@ export const encodingFilters: Table = {
     if (digits.length % 4 === 1 || text.length < Math.ceil(digits.length / 4) * 4)
       fail('Incorrect padding: the text is not base64');
     const bytes = Buffer.from(digits, 'base64');
-    return encodingOf(encoding) === 'utf8' ? bytesToText(bytes) : bytes.toString(encodingOf(encoding));
+    if (isUtf8Name(asText(encoding))) return bytesToText(bytes);
+    return decodeText(bytes, asText(encoding)) ?? fail(`the data is not ${asText(encoding)} text`);
   },
   'hash(data, hashtype?)': (value, algorithm = 'sha1') => digest(asText(algorithm), toText(value)),
   'sha1|checksum(data)': (value) => digest('sha1', toText(value)),

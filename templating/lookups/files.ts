@@ -1,6 +1,9 @@
+import { isUtf8 } from 'node:buffer';
 import { basename, dirname, resolve } from 'node:path';
 import { expandGlob } from '../../module_utils/builtin/glob.ts';
 import { isFile } from '../../module_utils/files.ts';
+import { bytesToText } from '../../module_utils/python/bytes.ts';
+import { decodeText, isUtf8Name } from '../../module_utils/python/encodings.ts';
 import { type Dict, isDict, type Value } from '../../module_utils/values.ts';
 import { fail } from '../errors.ts';
 import { asMapping, asText, toText } from '../python/protocols.ts';
@@ -18,14 +21,25 @@ function requireFile(term: Value, folder: string, context: BuiltinContext): stri
   return fail(`Unable to access the file '${name}': File not found.`, `Looked for ${[...places].join(', ')}`);
 }
 
-export function readNamedFile(term: Value, context: BuiltinContext): string {
-  return readSourceFile(requireFile(term, 'files', context), context.scope.evaluation);
+export function readNamedFile(term: Value, context: BuiltinContext, encoding = 'utf-8'): string {
+  const path = requireFile(term, 'files', context);
+  const decode = (bytes: Buffer): string => decodeText(bytes, encoding) ?? fail(`${path} is not ${encoding} text`);
+  return readSourceFile(path, context.scope.evaluation, isUtf8Name(encoding) ? undefined : decode);
+}
+
+/** A file that is not text, such as a keystore, keeps its bytes for `b64encode` and `copy`. */
+function readData(term: Value, context: BuiltinContext): string {
+  const path = requireFile(term, 'files', context);
+  return readSourceFile(path, context.scope.evaluation, (bytes) => {
+    if (!isUtf8(bytes)) context.warn(`${path} is not UTF-8 text, so it is read as bytes`);
+    return bytesToText(bytes).replace(/^\ufeff/, '');
+  });
 }
 
 export const file: BuiltinLookup = (terms, given, context) => {
   const { lstrip, rstrip } = readOptions(given, { lstrip: false, rstrip: true }, context);
   return terms.map((term) => {
-    const text = readNamedFile(term, context);
+    const text = readData(term, context);
     return lstrip || rstrip ? strip(text, null, lstrip && rstrip ? 'both' : lstrip ? 'left' : 'right') : text;
   });
 };

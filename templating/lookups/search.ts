@@ -1,5 +1,5 @@
 import { basename, dirname, resolve } from 'node:path';
-import { isFile, readText } from '../../module_utils/files.ts';
+import { isFile, readBytes, readText } from '../../module_utils/files.ts';
 import type { Environment } from '../environment.ts';
 import { fail } from '../errors.ts';
 import type { Evaluation } from '../runtime/evaluation.ts';
@@ -32,10 +32,12 @@ export function decrypt(text: string, environment: Environment, secret?: string)
   return environment.decrypt?.(text, secret) ?? fail('Attempting to decrypt but no vault secrets found');
 }
 
-/** Reads a file of the project, which may be encrypted. */
-export function readSourceFile(path: string, evaluation: Evaluation): string {
+/** Reads a file of the project, which may be encrypted. Without `decode`, it must be UTF-8. */
+export function readSourceFile(path: string, evaluation: Evaluation, decode?: (bytes: Buffer) => string): string {
   const previewed = evaluation.environment.previewedFiles?.get(path);
   if (previewed) evaluation.beforeRead('run-time', `${basename(path)}, which the run writes`);
   else evaluation.beforeRead('file', path);
-  return decrypt(previewed?.toString() ?? readText(path), evaluation.environment);
+  const text =
+    decode && isFile(path) ? decode(previewed ?? readBytes(path)) : (previewed?.toString() ?? readText(path));
+  return decrypt(text, evaluation.environment);
 }

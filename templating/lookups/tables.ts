@@ -23,12 +23,8 @@ const INI_OPTIONS = {
   interpolation: true,
 };
 
-function requireUtf8(encoding: string): void {
-  if (!/^(?:utf-?8|ascii)$/i.test(encoding)) fail(`the encoding '${encoding}' is not supported`);
-}
-
-function readTable(file: string, context: BuiltinContext): string {
-  const text = readNamedFile(file, context);
+function readTable({ file, encoding }: { file: string; encoding: string }, context: BuiltinContext): string {
+  const text = readNamedFile(file, context, encoding);
   refuseTooManyLines(text);
   return text;
 }
@@ -78,14 +74,9 @@ function keyOf(term: string, given: Dict): string {
 function iniValues(term: Value, given: Dict, context: BuiltinContext): Awaitable<Value[]> {
   const subject = keyOf(asText(term), given);
   const options = readOptions(given, INI_OPTIONS);
-  requireUtf8(options.encoding);
   const fold = (key: string): string => (options.case_sensitive ? key : key.toLowerCase());
   const header = options.type === 'properties' ? `[${options.section}]\n` : '';
-  const sections = parseIni(
-    header + readTable(options.file, context),
-    fold,
-    options.allow_no_value || options.allow_none,
-  );
+  const sections = parseIni(header + readTable(options, context), fold, options.allow_no_value || options.allow_none);
   if (!sections.has(options.section)) fail(`No section '${options.section}' in ${options.file}`);
   const values = new Map([...(sections.get('DEFAULT') ?? []), ...(sections.get(options.section) ?? [])]);
   const expand = (value: string | null, depth = 0): string | null => {
@@ -133,8 +124,7 @@ export const csvfile: BuiltinLookup = (terms, given, context) =>
     if (subject === '') fail('Search key is required but was not found');
     const options = readOptions({ ...given, ...inline }, CSV_OPTIONS);
     if (options.delimiter !== 'TAB' && options.delimiter.length !== 1) fail('delimiter must be one character, or TAB');
-    requireUtf8(options.encoding);
-    const rows = parseCsv(readTable(options.file, context), options.delimiter === 'TAB' ? '\t' : options.delimiter);
+    const rows = parseCsv(readTable(options, context), options.delimiter === 'TAB' ? '\t' : options.delimiter);
     const row = rows.find((cells) => cells[options.keycol] === subject);
     if (row) return [row.at(options.col) ?? fail(`the row of '${subject}' has no column ${options.col}`)];
     return [options.default ?? []].flat();

@@ -1,3 +1,5 @@
+import { bytesToText, textToBytes } from '../../module_utils/python/bytes.ts';
+import { canEncode, decodeText, encodeText } from '../../module_utils/python/encodings.ts';
 import { isTuple, tuple } from '../../module_utils/python/objects.ts';
 import { fail } from '../errors.ts';
 import { getSlice } from './slices.ts';
@@ -96,9 +98,17 @@ export const stringMethods = new Library<string>(() => [
         const width = asInteger(size);
         return cell.slice(0, -1) + repeatText(' ', width - ((lengthOf(cell) - 1) % width));
       }),
-    // There is no bytes type: filters that need bytes encode the text themselves.
-    'encode|decode(self, encoding?, errors?)': (text, encoding = 'utf-8') =>
-      /^(?:utf-?8|ascii)$/i.test(asText(encoding)) ? text : fail(`the encoding '${asText(encoding)}' is not supported`),
+    // There is no bytes type. Bytes are the text that `b64encode` and `copy` turn into them.
+    'encode(self, encoding?, errors?)': (text, encoding = 'utf-8', errors = 'strict') => {
+      if (errors === 'strict') return bytesToText(encodeText(text, asText(encoding)));
+      if (errors !== 'ignore' && errors !== 'replace') fail("errors must be 'strict', 'ignore' or 'replace'");
+      const fitting = Array.from(text, (character) =>
+        canEncode(character, asText(encoding)) ? character : errors === 'replace' ? '?' : '',
+      );
+      return bytesToText(encodeText(fitting.join(''), asText(encoding)));
+    },
+    'decode(self, encoding?, errors?)': (text, encoding = 'utf-8') =>
+      decodeText(textToBytes(text), asText(encoding)) ?? fail(`the data is not ${asText(encoding)} text`),
     'islower(self)': isLower,
     'isupper(self)': isUpper,
     'istitle(self)': (text) => text === title(text) && text !== text.toLowerCase(),

@@ -1,6 +1,6 @@
 /** Turns an expression into a closure, which gives a promise only if it had to wait. */
 import { tuple } from '../../module_utils/python/objects.ts';
-import { dictFrom } from '../../module_utils/values.ts';
+import { dictFrom, dictGet, isDict } from '../../module_utils/values.ts';
 import type { PluginKind } from '../environment.ts';
 import { fail } from '../errors.ts';
 import { applyPlugin } from '../plugins.ts';
@@ -11,7 +11,7 @@ import { NOTHING, Undefined } from '../python/markers.ts';
 import { applySign, operate } from '../python/operators.ts';
 import { asKey, asMapping, iterate, type Mapping, toText, truthy, typeName } from '../python/protocols.ts';
 import { getSlice } from '../python/slices.ts';
-import { Template } from '../source.ts';
+import { type Source, type SourceDict, Template, VaultText } from '../source.ts';
 import type { Arguments, Expression, FilterCall } from '../syntax/ast.ts';
 import { after, type Awaitable, mapInOrder } from '../waiting.ts';
 import type { Evaluate, Frame } from './frame.ts';
@@ -101,6 +101,26 @@ function compileEmbedded({ text, place }: Of<'embedded'>): Evaluate {
   };
 }
 
+const SEES_ENCRYPTED = /(?:^|\.)(?:unvault|vault_encrypted)$/;
+
+/** What a variable, or a fixed key of one, holds before it is read. */
+function sourceAt(node: Expression, frame: Frame): Source | undefined {
+  if (node.kind === 'name') return frame.local(node.name) === undefined ? frame.scope.sourceOf(node.name) : undefined;
+  if (node.kind !== 'attribute' && node.kind !== 'item') return undefined;
+  const key = node.kind === 'attribute' ? node.name : node.key.kind === 'constant' ? node.key.value : null;
+  const container = sourceAt(node.target, frame);
+  return Array.isArray(container) || isDict(container) ? dictGet(container as SourceDict, key) : undefined;
+}
+
+/** Gives a `!vault` variable as it is written, since the run may not have its password. */
+function compileEncrypted(node: Expression): Evaluate {
+  const evaluate = compileExpression(node);
+  return (frame) => {
+    const source = sourceAt(node, frame);
+    return source instanceof VaultText ? source.encrypted : evaluate(frame);
+  };
+}
+
 function compileItem(node: Of<'item'>): Evaluate {
   const [target, key] = [compileExpression(node.target), compileExpression(node.key)];
   return (frame) =>
@@ -156,7 +176,8 @@ export function compileExpression(node: Expression): Evaluate {
       return compileCall(node);
     case 'filter':
     case 'test': {
-      const [target, apply] = [compileExpression(node.target), compilePlugin(node.kind, node)];
+      const target = SEES_ENCRYPTED.test(node.name) ? compileEncrypted(node.target) : compileExpression(node.target);
+      const apply = compilePlugin(node.kind, node);
       return (frame) => after(target(frame), (input) => apply(frame, input));
     }
     case 'unary': {

@@ -118,4 +118,6 @@ export interface Mention {
   readonly kind: 'filter' | 'test' | 'lookup' | 'variable';
   readonly name: string;
   readonly line: number;
+  /** It is in a branch, loop or macro, so a rendering may never meet it. */
+  avoidable?: boolean;
 }

@@ -20,10 +20,12 @@ const NONE: Expression = { kind: 'constant', value: null };
 
 export function parseExpression(tokens: Tokens): Expression {
   return tokens.nested(() => {
+    const from = tokens.mentions.length;
     let chosen = parseOr(tokens);
     while (tokens.skip('if')) {
       const test = parseOr(tokens);
-      chosen = { kind: 'choice', test, chosen, otherwise: tokens.skip('else') ? parseExpression(tokens) : undefined };
+      const otherwise = tokens.avoidable(() => (tokens.skip('else') ? parseExpression(tokens) : undefined), from);
+      chosen = { kind: 'choice', test, chosen, otherwise };
     }
     return chosen;
   });
@@ -40,13 +42,15 @@ export function parseTuple(tokens: Tokens, parseItem = parseExpression): Express
 
 export function parseOr(tokens: Tokens): Expression {
   let left = parseAnd(tokens);
-  while (tokens.skip('or')) left = { kind: 'binary', operator: 'or', left, right: parseAnd(tokens) };
+  while (tokens.skip('or'))
+    left = { kind: 'binary', operator: 'or', left, right: tokens.avoidable(() => parseAnd(tokens)) };
   return left;
 }
 
 function parseAnd(tokens: Tokens): Expression {
   let left = parseNot(tokens);
-  while (tokens.skip('and')) left = { kind: 'binary', operator: 'and', left, right: parseNot(tokens) };
+  while (tokens.skip('and'))
+    left = { kind: 'binary', operator: 'and', left, right: tokens.avoidable(() => parseNot(tokens)) };
   return left;
 }
 

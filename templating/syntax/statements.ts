@@ -31,7 +31,7 @@ function parseTarget(tokens: Tokens): Target {
 function parseUntil(tokens: Tokens, closers: readonly string[]): Body {
   tokens.skip(':');
   tokens.endTag();
-  return tokens.nested(() => parseBody(tokens, closers));
+  return tokens.avoidable(() => tokens.nested(() => parseBody(tokens, closers)));
 }
 
 function parseClosed(tokens: Tokens, closer: string): Body {
@@ -59,7 +59,8 @@ function parseIf(tokens: Tokens): Action {
   const body = parseUntil(tokens, ['elif', 'else', 'endif']);
   const tag = tagBehind(tokens);
   const closer = tokens.name();
-  if (closer === 'elif') return { kind: 'if', test, body, otherwise: [{ ...parseIf(tokens), tag }] };
+  if (closer === 'elif')
+    return { kind: 'if', test, body, otherwise: [{ ...tokens.avoidable(() => parseIf(tokens)), tag }] };
   return { kind: 'if', test, body, otherwise: closer === 'else' ? parseClosed(tokens, 'endif') : [] };
 }
 

@@ -83,6 +83,13 @@ export class Tokens {
     this.mentions.push({ kind, name, line: this.peek(-1).line });
   }
 
+  /** Parses a part that may not be evaluated. `from` takes in the mentions since then too. */
+  avoidable<T>(parse: () => T, from = this.mentions.length): T {
+    const result = parse();
+    for (const mention of this.mentions.slice(from)) mention.avoidable = true;
+    return result;
+  }
+
   nested<T>(parse: () => T): T {
     if (++this.#depth > limits.nesting) this.fail(`nested deeper than the limit of ${limits.nesting}`);
     const result = parse();

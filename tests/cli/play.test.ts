@@ -119,13 +119,13 @@ describe('runbook play', () => {
     expect({ code, stderr }).to.deep.equal({ code: 0, stderr: 'Vault password: \n' });
   });
 
-  it('refuses by name a flag that it cannot honour', async () => {
-    const refusals = { '--step': ['--step'], '--flush-cache': ['--flush-cache'] };
-    for (const [name, args] of Object.entries(refusals)) {
-      const { code, stdout, stderr } = await play(hello, args);
-      expect({ code, stdout }).to.deep.equal({ code: 1, stdout: '' });
-      expect(stderr).to.contain(`${name} is not supported`);
-    }
+  it('asks before each task with --step, and takes the answers from a pipe', async () => {
+    const tasks = ['one', 'two', 'three', 'four'].map((name) => `{name: ${name}, debug: {msg: ran-${name}}}`);
+    const playbook = `- {hosts: localhost, gather_facts: false, tasks: [${tasks.join()}]}`;
+    const { code, stdout, stderr } = await play(playbook, ['--step'], { input: 'y\n\nc\n' });
+    expect([code, stdout.match(/ran-\w+/g)]).to.eql([0, ['ran-one', 'ran-three', 'ran-four']]);
+    expect(stderr.match(/Perform task: \w+/g)).to.have.length(3);
+    expect((await play(playbook, ['--step'], { input: 'n\n' })).stderr).to.contain('the input has ended');
   });
 
   it("keeps --json whole when a user's module prints, then crashes the process", async () => {

@@ -31,7 +31,7 @@ describe('ansible.cfg', () => {
 
   it('refuses a setting that would change results, and a bad value, at their line', () => {
     for (const [line, message] of [
-      ['hash_behaviour = merge', "hash_behaviour: runbook does not support the value 'merge'"],
+      ['precedence = all_inventory', "precedence: runbook does not support the value 'all_inventory'"],
       ['forks = many', "forks: 'many' cannot be converted to an int"],
       ['forks', 'Expected key = value'],
     ]) {

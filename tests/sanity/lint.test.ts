@@ -197,6 +197,21 @@ describe('lint', () => {
         '- apt: {name: a} #! warning not-installed\n- debug: {mgs: a} #! warning unknown-option\n',
     }));
 
+  it('follows a templated role or tasks_from to all that it could mean, or says that it could not', () =>
+    expectMarked({
+      'site.yaml': `
+- hosts: localhost
+  tasks:
+    - include_role: {name: "v{{ release }}/server"}
+    - include_role: {name: steps, tasks_from: "for_{{ release }}"}
+    - include_role: {name: "acme.tools.{{ part }}"} #! warning unchecked-include
+`,
+      'roles/v1/server/tasks/main.yml': '- debug: {mgs: a} #! warning unknown-option\n',
+      'roles/other/tasks/main.yml': '- debug: {mgs: a}\n',
+      'roles/steps/tasks/for_v1.yml': '- acme.tools.gadget: {} #! warning not-installed\n',
+      'roles/steps/tasks/unused.yml': '- debug: {mgs: a}\n',
+    }));
+
   it('tells which tasks on other hosts need Ansible, as far as it knows the hosts', () =>
     expectMarked({
       hosts: 'east ansible_connection=local\nweb\nwindows ansible_connection=winrm\n',

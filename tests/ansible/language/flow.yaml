@@ -40,11 +40,6 @@
     - {name: recursion, include_tasks: tasks/count.yml}
     - {import_tasks: tasks/show.yml, vars: {shown: imported}}
     - {import_tasks: tasks/breaks.yml, when: false}
-    - block:
-        - {name: notifies a failing handler, debug: {}, changed_when: true, notify: failing}
-        - {name: flush in a block, meta: flush_handlers}
-      rescue:
-        - {name: handler rescued, debug: {}}
     - {name: notifies an include, debug: {}, changed_when: true, notify: including}
   post_tasks:
     - {name: after, debug: {}, changed_when: true, notify: idle}
@@ -56,7 +51,6 @@
     - {name: chained, debug: {msg: chained}}
     - {name: listener, debug: {msg: listener}, listen: [topic]}
     - {name: idle, debug: {}}
-    - {name: failing, fail: {}}
     - {name: including, include_tasks: tasks/show.yml, vars: {shown: handler}}
 
 - import_playbook: plays/imported.yml

@@ -9,7 +9,7 @@
         - {include_tasks: tasks/breaks.yml, ignore_errors: true}
       rescue:
         - {name: the keyword was for the include alone, debug: {}}
-    - {include_role: {name: scoped}, vars: {early: true}}
+    - {include_role: {name: scoped}}
     - {name: private, debug: {msg: "{{ [scoped_default is defined, scoped_var is defined, flag is defined] }}"}}
     - {include_role: {name: scoped, public: true}, vars: {scoped_var: given}}
     - {name: public, debug: {msg: "{{ [scoped_default, scoped_var is defined] }}"}}
@@ -25,3 +25,5 @@
   hosts: localhost
   gather_facts: false
   roles: [scoped, scoped, {role: scoped, scoped_default: other}]
+  tasks:
+    - {name: each use is named, debug: {var: ansible_play_role_names}}

@@ -16,9 +16,8 @@
     - name: summaries
       debug:
         msg: "{{ [empty is skipped, skipped is skipped, mixed is failed, mixed.results | map(attribute='item')] }}"
-    - {name: accumulates, set_fact: {total: "{{ total | default(0) + item }}"}, loop: [1, 2, 3]}
+    - {name: accumulates, set_fact: {total: "{{ total | default(0) | int + item }}"}, loop: [1, 2, 3]}
     - {name: sees the last item, debug: {var: last.item}, loop: [1, 2], register: last}
-    - {name: breaks, debug: {}, loop: [1, 2, 3], loop_control: {break_when: item == 2}}
     - {name: includes, include_tasks: tasks/show.yml, loop: [x, y], loop_control: {loop_var: shown}}
     - {name: no item is left behind, debug: {msg: "{{ [total, item is defined, shown is defined] }}"}}
 

@@ -1,1 +1,2 @@
-cores: [2.20.3]
+differences:
+  - {task: not a list, paths: [msg], row: Wording of messages, core: 2.17.6}

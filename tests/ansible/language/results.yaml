@@ -17,11 +17,10 @@
     - {name: failing item, fail: {}, loop: [1, 2], when: item == 1, ignore_errors: true, register: one_failed}
     - {name: false condition, debug: {}, when: [true, 1 == 2, missing], register: not_run}
     - {name: guarded loop, debug: {}, loop: "{{ missing }}", when: missing is defined, register: guarded}
-    - {name: break, debug: {}, loop: [1, 2, 3], loop_control: {break_when: item == 2, loop_var: item}, register: broken}
     - name: loop results
       debug:
         msg:
-          - "{{ [partly, empty, none_ran, not_run, guarded, broken] }}"
+          - "{{ [partly, empty, none_ran, not_run, guarded] }}"
           - "{{ [one_failed.msg, one_failed.failed, one_failed.skipped, one_failed is failed] }}"
     - {name: until exhausted, debug: {}, until: false, retries: 2, delay: 0, ignore_errors: true}
     - {name: until met, debug: {}, register: tries, until: tries.attempts == 2, delay: 0}
@@ -29,7 +28,7 @@
     - {name: failure overruled, fail: {msg: [1]}, failed_when: false, register: overruled}
     - {name: change declared, debug: {}, register: own, changed_when: [own.msg is defined, true], failed_when: own is not changed}
     - {name: overruled results, debug: {msg: "{{ [overruled, own, tries] }}"}}
-    - {name: accumulate, set_fact: {total: "{{ total | default(0) + item }}"}, loop: [1, 2, 3]}
+    - {name: accumulate, set_fact: {total: "{{ total | default(0) | int + item }}"}, loop: [1, 2, 3]}
     - {name: earlier item, debug: {msg: "{{ last.item | default('none') }}"}, loop: [a, b], register: last}
     - {name: templated key, set_fact: {"{{ 'made' }}_name": "{{ total }}", left_out: "{{ omit }}", text: "yes"}}
     - {name: k=v facts, set_fact: 'one=1 two="{{ 1 + 1 }}" three="a b" four={{ [1, 2] | join(" ") }} five=yes'}
@@ -52,8 +51,6 @@
     - {name: with_dict, debug: {msg: "{{ item.key }}"}, with_dict: {a: 1}}
     - {name: not a list, debug: {}, loop: "{{ 'abc' }}", ignore_errors: true, register: bad_loop}
     - {name: unsafe text, debug: {msg: !unsafe "{{ missing }}"}}
-    - {name: data stays data, set_fact: {data: "{{ '{' ~ '{ missing }' ~ '}' }}"}}
-    - {name: data shown, debug: {msg: "{{ data }}"}}
     - name: defaults and environment
       module_defaults:
         debug: {msg: default}

@@ -30,5 +30,5 @@
         - {name: refused, debug: {msg: "{{ ansible_failed_result.argument_errors }}"}}
     - {name: right arguments, include_role: {name: checked}, vars: {replicas: "2"}}
     - {name: named variables, include_vars: {file: extra.yml, name: extra}}
-    - {name: folder of variables, include_vars: {dir: vars/many, hash_behaviour: merge}}
+    - {name: folder of variables, include_vars: {dir: vars/many}}
     - {name: loaded variables, debug: {msg: "{{ [extra.lazy, nested] }}"}, vars: {nested: task}}

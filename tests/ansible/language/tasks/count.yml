@@ -1,5 +1,5 @@
 - name: count up
-  set_fact: {count: "{{ count | default(0) + 1 }}"}
+  set_fact: {count: "{{ count | default(0) | int + 1 }}"}
 - name: count again
   include_tasks: count.yml
-  when: count < 2
+  when: count | int < 2

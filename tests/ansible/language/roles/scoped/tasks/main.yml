@@ -1,3 +1,2 @@
 - {name: inside, debug: {msg: "{{ [scoped_default, scoped_var, role_name] }}"}}
-- {meta: end_role, when: early | default(false)}
 - {name: to the end, debug: {}}

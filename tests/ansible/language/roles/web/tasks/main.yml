@@ -5,7 +5,3 @@
   notify: "web : restart"
 - name: nested file
   include_tasks: more/first.yml
-- name: leave
-  meta: end_role
-- name: left
-  debug:

@@ -1,0 +1,2 @@
+limits: {memory: 2}
+kept: {new: 1}

@@ -1,0 +1,3 @@
+- {name: inside, debug: {}}
+- {meta: end_role, when: early | default(false)}
+- {name: to the end, debug: {}}

@@ -1,0 +1,1 @@
+- {name: given null, assert: {that: payload is none}}

@@ -1,0 +1,1 @@
+- {name: pick, set_fact: {release: "from {{ inventory_hostname }}"}}
