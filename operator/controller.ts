@@ -88,6 +88,12 @@ export class Controller {
     };
     let resource: DiscoveredResource | undefined;
     while (!(resource = await this.#findResource())) await pause();
+    // Discovery also answers to a plural, and looks in every group for one that is left out.
+    if (resource.kind !== this.#watch.kind || resource.apiVersion !== apiVersionOf(this.#watch)) {
+      throw new RunbookError(`The cluster has no ${describeKind(this.#watch)}`, {
+        hint: `Did you mean ${resource.kind} in ${resource.apiVersion}?`,
+      });
+    }
     if (this.#watch.manageStatus && !resource.subresources.includes('status')) {
       throw new RunbookError(`${describeKind(this.#watch)} has no status subresource`, {
         hint: 'Add `subresources: {status: {}}` to its CRD, or set `manageStatus: false` in watches.yaml.',

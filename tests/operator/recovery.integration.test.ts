@@ -123,14 +123,15 @@ describe("the operator's recovery", () => {
     try {
       own = await shopFixture(await connect(sandbox.kubeconfig));
       const { cluster, shops } = own;
-      const operator = own.start(own.project(KEEP_PAGE));
+      own.start(own.project(KEEP_PAGE));
       for (const name of ['edited', 'robbed']) await own.create(name).then(() => own!.succeeded(name));
       // The sandbox starts a program again when it ends.
       const daemon = readlinkSync(join(dirname(sandbox.kubeconfig), RUNNING_LINK));
-      const processes = execFileSync('ps', ['-A', '-o', 'pid=,ppid=,args=']).toString();
-      const [, server] = new RegExp(`^ *(\\d+) +${daemon} .*kube-apiserver`, 'm').exec(processes)!;
-      process.kill(Number(server), 'SIGKILL');
-      await operator.logged('Cannot watch this kind');
+      const pattern = new RegExp(`^ *(\\d+) +${daemon} .*kube-apiserver`, 'm');
+      const serverId = () => pattern.exec(execFileSync('ps', ['-A', '-ww', '-o', 'pid=,ppid=,args=']).toString())?.[1];
+      const first = await eventually(serverId);
+      process.kill(Number(first), 'SIGKILL');
+      await eventually(() => ![first, undefined].includes(serverId()));
       await eventually(() => cluster.get(shops).catch(() => {}), 120);
       await own.patch('edited', { spec: { text: 'new' } });
       await cluster.send('DELETE', own.core('configmaps/robbed'));
