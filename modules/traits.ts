@@ -64,6 +64,8 @@ export const kubernetesModules: DeclaredTraits = {
 export const operatorModules: DeclaredTraits = {
   k8s_event: { creates: 'Event' },
   k8s_status: {},
+  osdk_metric: {},
+  requeue_after: { runsOn: 'play' },
 };
 
 export const helmModules: DeclaredTraits = {
