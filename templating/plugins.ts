@@ -7,7 +7,7 @@ import { Fault, fail } from './errors.ts';
 import { filters } from './filters/index.ts';
 import { tests } from './jinja-tests/index.ts';
 import { externalContext } from './lookups/context.ts';
-import { noteFilterResult, olderFilters, onUndefined } from './older/plugins.ts';
+import { COMPARE_UNDEFINED, noteFilterResult, olderFilters, onUndefined } from './older/plugins.ts';
 import { firstUndefined, pluginFailure } from './plugin-errors.ts';
 import { shortName } from './plugin-names.ts';
 import type { Invoke } from './python/functions.ts';
@@ -98,7 +98,7 @@ export function applyPlugin(
     findPlugin(kind, name, environment) ??
     fail(`No ${kind} named '${name}'`, didYouMean(name, pluginNames(kind, environment.plugins)));
   const marker = firstUndefined(args, keywords);
-  if (marker && !SEES_UNDEFINED.has(shortName(name)))
+  if (marker && !SEES_UNDEFINED.has(shortName(name)) && !(scope.older && COMPARE_UNDEFINED.has(shortName(name))))
     return scope.older ? onUndefined(kind, shortName(name), marker) : marker;
   const finish = (returned: unknown): unknown => {
     try {

@@ -22,6 +22,9 @@ const FALSE_FOR_UNDEFINED = words(
 );
 const PASS_UNDEFINED_ON = words('from_yaml from_yaml_all extract attr shuffle');
 
+/** These compare with each item, so that nothing fails when there is none. */
+export const COMPARE_UNDEFINED = words('in contains');
+
 /** Most filters and tests fail on an undefined argument, so that a later `default` cannot replace it. */
 export function onUndefined(kind: PluginKind, name: string, marker: unknown): unknown {
   if (kind === 'test') return FALSE_FOR_UNDEFINED.has(name) ? false : defined(marker);

@@ -15,6 +15,8 @@ class LookupModule(LookupBase):
 
     def render(self, template: str) -> Any:
         try:
-            return self._templar.template(template)
+            result = self._templar.template(template)
         except Exception:
             return None
+        # A template that fails while its constants are worked out comes back as it is.
+        return None if result == template else result
