@@ -115,15 +115,35 @@ class ReadLoader(importlib.machinery.SourceFileLoader):
         return self._code
 
 
+class Tree:
+    """A folder of unpacked bundles. They have most of their files in common, so each is written once."""
+
+    def __init__(self, folder: str) -> None:
+        self.folder = folder
+        self._sources: dict[str, bytes] = {}
+        self._members: set[str] = set()
+
+    def add(self, archive: zipfile.ZipFile) -> bool:
+        """Refuses a bundle that has another file under a known name, as two roles may."""
+        sources = {name: archive.read(name) for name in archive.namelist() if name.endswith(".py")}
+        if any(self._sources.get(name, text) != text for name, text in sources.items()):
+            return False
+        archive.extractall(self.folder, set(archive.namelist()) - self._members)
+        self._members.update(archive.namelist())
+        self._sources.update(sources)
+        importlib.invalidate_caches()
+        return True
+
+
 class Bundle:
     """An unpacked module with its module_utils. What its first run imported is made ready for the later ones."""
 
     # The packages that were imported from the first bundle, each with its place in any other.
     packages: ClassVar[list[tuple[types.ModuleType, str]]] = []
 
-    def __init__(self, folder: str) -> None:
+    def __init__(self, name: str, folder: str) -> None:
         self.folder = folder
-        self._notes = os.path.join(folder, "imports.json")
+        self._notes = os.path.join(folder, f"{name}.json")
         self._specs: dict[str, Any] = {}
 
     def preload_common(self) -> None:
@@ -152,6 +172,8 @@ class Bundle:
         """In a fork, makes imports come from here."""
         if not self._specs:
             atexit.register(self._note_imports, main, set(sys.modules))
+            # This fork may be older than the bundle.
+            importlib.invalidate_caches()
         sys.path.insert(0, self.folder)
         sys.meta_path.insert(0, self)
         for package, place in Bundle.packages:
@@ -168,17 +190,17 @@ class Bundle:
         os.replace(file.name, self._notes)
 
 
-# By folder. A fork that was made before a bundle arrived does not find it here.
+# By name. A fork that was made before a bundle arrived does not find it here.
 BUNDLES: dict[str, Bundle] = {}
 
 
-def run_as_main(folder: str, main: str, arguments: str, env: dict[str, str]) -> None:
+def run_as_main(bundle: str, folder: str, main: str, arguments: str, env: dict[str, str]) -> None:
     os.environ.update(env)
     tempfile.tempdir = None
     # An earlier task may have installed the user's first library.
     if site.ENABLE_USER_SITE and site.USER_SITE and site.USER_SITE not in sys.path:
         site.addusersitepackages(None)
-    (BUNDLES.get(folder) or Bundle(folder)).enter(main)
+    (BUNDLES.get(bundle) or Bundle(bundle, folder)).enter(main)
     params = ('{"ANSIBLE_MODULE_ARGS": ' + arguments + "}").encode()
     if os.path.exists(os.path.join(folder, "ansible/module_utils/_internal/_ansiballz/_loader.py")):
         loader = importlib.import_module("ansible.module_utils._internal._ansiballz._loader")
@@ -267,6 +289,7 @@ class Agent:
         self._folder = folder
         self._jobs: dict[int, Job] = {}
         self._uploads = 0
+        self._trees: list[Tree] = []
         self._spare: ModuleFork | None = None
         self._unreaped: list[ModuleFork] = []
         self._output = os.fdopen(os.dup(1), "wb")
@@ -278,18 +301,20 @@ class Agent:
         return {"env": dict(os.environ), "python": sys.executable}
 
     def load(self, name: str, data: str) -> None:
-        folder = os.path.join(self._folder, name)
-        zipfile.ZipFile(io.BytesIO(base64.b64decode(data))).extractall(folder)
-        BUNDLES[folder] = Bundle(folder)
+        archive = zipfile.ZipFile(io.BytesIO(base64.b64decode(data)))
+        new = Tree(os.path.join(self._folder, name))
+        tree = next(each for each in [*self._trees, new] if each.add(archive))
+        if tree is new:
+            self._trees.append(new)
+        BUNDLES[name] = Bundle(name, tree.folder)
         if "ansible" not in sys.modules:
-            BUNDLES[folder].preload_common()
+            BUNDLES[name].preload_common()
 
     def module(self, bundle: str, main: str, arguments: str, env: dict[str, str]) -> Job:
-        folder = os.path.join(self._folder, bundle)
         fork = self._spare or ModuleFork()
-        fork.start(folder=folder, main=main, arguments=arguments, env=env)
+        fork.start(bundle=bundle, folder=BUNDLES[bundle].folder, main=main, arguments=arguments, env=env)
         # The next fork is made while this one works.
-        BUNDLES[folder].learn_imports()
+        BUNDLES[bundle].learn_imports()
         self._spare = ModuleFork()
         self._unreaped.append(fork)
         return fork

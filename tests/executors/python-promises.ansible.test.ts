@@ -162,6 +162,15 @@ class ActionModule(ActionBase):
     expect(await text({ 'module_utils/words.py': 'def greeting(name):\n    return "Hi"\n' })).to.equal('Hi');
   });
 
+  it('gives each module the module_utils that it was built with', async () => {
+    const module =
+      'from ansible.module_utils.basic import AnsibleModule\nfrom ansible.module_utils.edition import N\nAnsibleModule({}).exit_json(n=N)\n';
+    const files = { 'library/first.py': module, 'library/second.py': module, 'module_utils/edition.py': 'N = 1\n' };
+    const edit = { copy: { dest: 'module_utils/edition.py', content: 'N = 2\n' } };
+    const run = succeeded(await play([{ first: {} }, edit, { second: {}, loop: [1, 2, 3] }], { files }));
+    expect([run.tasks[0]!.result.n, ...run.tasks[2]!.items.map(({ result }) => result.n)]).to.eql([1, 2, 2, 2]);
+  });
+
   for (const signal of ['SIGINT', 'SIGKILL'] as const) {
     it(`leaves no process or temporary file after ${signal}`, async () => {
       const [TMPDIR, pidFile] = [tempFolder(), join(tempFolder(), 'pid')];

@@ -37,12 +37,16 @@ def stamp(path: str) -> list[int] | None:
     return [stats.st_ino, stats.st_size, stats.st_mtime_ns]
 
 
+def module_utils_folders() -> list[str]:
+    return [folder for folder in module_utils_loader._get_paths(subdirs=False) if os.path.isdir(folder)]
+
+
 def places_of(member: str) -> list[str]:
     """Each file that a member of a bundle may have come from, or would now."""
     parts = member.split("/")
     if parts[:2] == ["ansible", "module_utils"]:
         own = os.path.join(os.path.dirname(ansible.__file__), "module_utils")
-        return [os.path.join(folder, *parts[2:]) for folder in [*module_utils_loader._get_paths(subdirs=False), own]]
+        return [os.path.join(folder, *parts[2:]) for folder in [*module_utils_folders(), own]]
     if parts[0] == "ansible_collections" and len(parts) > 3:
         with contextlib.suppress(ImportError):
             collection = importlib.import_module(".".join(parts[:3]))
@@ -105,7 +109,9 @@ def usable_cache(wanted: str) -> Path:
 
 def bundle(name: str, path: str, cache: str) -> dict[str, Any] | None:
     """Gives `None` for a module that is not built on `ansible.module_utils`."""
-    key = hashlib.sha256(json.dumps([sys.version, ansible.__file__, __version__, name, path]).encode()).hexdigest()
+    # With the project's folders, so that two projects do not keep replacing each other's bundle.
+    identity = [sys.version, ansible.__file__, __version__, name, path, module_utils_folders()]
+    key = hashlib.sha256(json.dumps(identity).encode()).hexdigest()
     index = usable_cache(cache) / f"{key[:32]}.json"
     archive = index.with_suffix(".zip")
     try:
