@@ -79,6 +79,15 @@ function causeOf({ task, noLog }: TaskRun, { result, error }: Outcome): Diagnost
   return diagnosticAt('error', pythonStr(result.msg || 'The task failed'), task.position);
 }
 
+function censored({ result: { changed = false, attempts }, unknown }: Outcome): Dict {
+  return {
+    censored: CENSORED,
+    changed,
+    ...(typeof attempts === 'number' && { attempts }),
+    ...(unknown && { unknown }),
+  };
+}
+
 export function reportEnd(
   taskRun: TaskRun,
   outcome: Outcome,
@@ -94,9 +103,7 @@ export function reportEnd(
     item: item && noLog ? { ...item, label: '(censored due to no_log)' } : item,
     status,
     ignored: ignored || undefined,
-    result: noLog
-      ? { censored: CENSORED, changed: outcome.result.changed ?? false, ...(outcome.unknown && { unknown: true }) }
-      : outcome.result,
+    result: noLog ? censored(outcome) : outcome.result,
     show_result: (outcome.show && !noLog) || undefined,
     has_diff: outcome.unaskedDiff ? false : undefined,
     diagnostic,

@@ -22,8 +22,9 @@ describe('Python modules and plugins', function () {
         playIn(runRunbook, 'site.yaml', { ...options, env }),
         playIn(runRunbook, 'site.yaml', { ...options, env: { ...env, RUNBOOK_NO_AGENT: '1' } }),
       ]);
-      expect(compareRuns(ansible, fast, {})).to.eql([]);
-      expect(compareRuns(ansible, slow, {})).to.eql([]);
+      const varies = [{ task: 'async_status', paths: ['attempts'] }];
+      expect(compareRuns(ansible, fast, { varies })).to.eql([]);
+      expect(compareRuns(ansible, slow, { varies })).to.eql([]);
     });
   }
 
