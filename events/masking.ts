@@ -74,10 +74,7 @@ export class EventMasker {
       has_diff: (event.has_diff !== false && diffsOf(result).length > 0) || undefined,
     });
     let maskedResult: Dict | undefined;
-    resultReaders.set(
-      masked,
-      () => (maskedResult ??= this.#value(result, task.module === 'debug' ? 'debug' : 'data') as Dict),
-    );
+    resultReaders.set(masked, () => (maskedResult ??= this.#value(result, task.prints ? 'debug' : 'data') as Dict));
     return Object.defineProperty(masked, 'result', LAZY_RESULT) as Target & EventBody;
   }
 

@@ -10,6 +10,8 @@ export interface TaskRef {
   readonly name: string;
   /** The module's short name, or a keyword such as `include_tasks`. */
   readonly module: string;
+  /** Its result is what the playbook asked to print, as with `debug`. */
+  readonly prints?: boolean | undefined;
   readonly host: string;
   readonly role?: string | undefined;
   readonly handler?: boolean | undefined;

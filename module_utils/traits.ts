@@ -16,6 +16,8 @@ export interface ModuleTraits {
   readonly runsCommand: boolean;
   /** For a module without check mode: whether a call with these arguments changes nothing. */
   readonly onlyReads?: (args: Readonly<Record<string, unknown>>) => boolean;
+  /** Its whole job is to print what the playbook asks for. */
+  readonly prints?: boolean;
   /** Its whole job is to fail on a condition. */
   readonly asserts: boolean;
   /** What it can create through the gate. `manifests` are the objects in its `definition`, `src` or `template`. */

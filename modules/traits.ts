@@ -17,7 +17,7 @@ export const builtinModules: DeclaredTraits = {
   blockinfile: { writes: ['path', 'dest'] },
   command,
   copy: { reads: ['src'], writes: ['dest'], finds: { option: 'src', folder: 'files' } },
-  debug: { runsOn: 'play', expressions: ['var'] },
+  debug: { runsOn: 'play', prints: true, expressions: ['var'] },
   fail: { runsOn: 'play', asserts: true },
   fetch: { runsWithoutAnsible: true, reads: ['src'], writes: ['dest'] },
   file: { writes: ['path', 'dest'] },

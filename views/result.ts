@@ -96,7 +96,7 @@ function itemText({ item }: TaskEnd, { verbosity }: ResultOptions): string {
 }
 
 function resultText(event: TaskEnd, { verbosity }: ResultOptions): string {
-  const isDebug = event.task.module === 'debug' && event.status !== 'skipped';
+  const isDebug = event.task.prints === true && event.status !== 'skipped';
   const loopKeys = event.item && isDebug ? loopBookkeeping(event.result) : [];
   const result = shownKeys(event.result, verbosity, isDebug ? ['changed', ...loopKeys] : []);
   // As JSON, the lines of a message would run together.

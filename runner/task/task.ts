@@ -31,6 +31,7 @@ export async function startTask(batch: Batch, host: Host, task: Task, frame: Fra
     step,
     name: withRolePrefix(rendered, frame),
     module: moduleName(task),
+    prints: traitsOf(task).prints,
     host: host.name,
     role: frame.roles[0]?.role.name,
     handler: frame.inHandler || undefined,

@@ -171,6 +171,17 @@ class ActionModule(ActionBase):
     expect([run.tasks[0]!.result.n, ...run.tasks[2]!.items.map(({ result }) => result.n)]).to.eql([1, 2, 2, 2]);
   });
 
+  it("takes no module of the project's for the debug that may show a secret", async () => {
+    const run = await playTasks([{ debug: {} }, { 'ansible.builtin.debug': {} }], {
+      env,
+      files: {
+        'library/debug.py': 'from ansible.module_utils.basic import AnsibleModule\nAnsibleModule({}).exit_json()\n',
+      },
+    });
+    const started = succeeded(run).events.filter(({ type }) => type === 'task_start');
+    expect(started.map(({ task }) => task.prints)).to.eql([undefined, true]);
+  });
+
   for (const signal of ['SIGINT', 'SIGKILL'] as const) {
     it(`leaves no process or temporary file after ${signal}`, async () => {
       const [TMPDIR, pidFile] = [tempFolder(), join(tempFolder(), 'pid')];
