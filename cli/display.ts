@@ -10,6 +10,8 @@ import type { ChangeSummary, RunEvent } from '../events/types.ts';
 import { jsonLine } from '../events/json.ts';
 import { JUnitReport } from '../views/junit.ts';
 import { LiveArea } from '../views/live.ts';
+import { planMarkdown } from '../views/markdown.ts';
+import { PlanReport } from '../views/plan.ts';
 import { createStyle, printable } from '../views/style.ts';
 import { type Screen, TextView } from '../views/text.ts';
 import { EXIT } from '../engine/exit-codes.ts';
@@ -24,6 +26,12 @@ export interface DisplayFlags {
   readonly junit?: string;
   readonly profile?: boolean;
   readonly verbose?: number;
+}
+
+/** What `runbook plan` adds. */
+export interface PlanDisplay {
+  readonly changesOnly?: boolean;
+  readonly markdown?: string;
 }
 
 /** The flags of every command that shows a session. */
@@ -48,13 +56,17 @@ export async function showSession(
   operation: ChangeSummary['operation'],
   flags: DisplayFlags & Pick<UserOptions, 'namesClusters'>,
   work: (session: Session) => Promise<number>,
+  planDisplay?: PlanDisplay,
 ): Promise<number> {
   const cwd = process.cwd();
   const style = createStyle(useColour(process.stdout));
   const live =
     !flags.json && isTerminal(process.stdout) && !process.env.CI ? new LiveArea(processScreen, style) : undefined;
   const screen = live ?? processScreen;
+  const plan = planDisplay && new PlanReport(cwd);
   const viewOptions = {
+    plan,
+    changesOnly: planDisplay?.changesOnly,
     style,
     cwd,
     verbosity: flags.verbose ?? 0,
@@ -67,6 +79,7 @@ export async function showSession(
 
   const listener = (event: RunEvent): void => {
     junit?.report.handle(event);
+    plan?.handle(event);
     live?.handle(event);
     if (!text) screen.out(jsonLine(event));
     else if (!(asking && event.type === 'task_progress')) text.handle(event);
@@ -87,7 +100,10 @@ export async function showSession(
   };
   const ask = (question: string, echo: boolean): Promise<string | undefined> =>
     lendTerminal(() => readAnswer(question, echo, interrupts.signal));
-  const saveReport = (): void => junit && writeReport(junit.file, junit.report.xml());
+  const saveReport = (): void => {
+    if (junit) writeReport('JUnit', junit.file, junit.report.xml());
+    if (plan && planDisplay.markdown !== undefined) writeReport('Markdown', planDisplay.markdown, planMarkdown(plan));
+  };
   const abandon = (exitCode: number): void => {
     session.abandon(exitCode);
     saveReport();
@@ -140,11 +156,11 @@ export async function showSession(
   }
 }
 
-function writeReport(file: string, xml: string): void {
+function writeReport(format: string, file: string, text: string): void {
   try {
     createFolder(dirname(file));
-    writeFileSync(file, xml);
+    writeFileSync(file, text);
   } catch (cause) {
-    throw new RunbookError(`Could not write the JUnit report ${file}: ${errorMessage(cause)}`, { cause });
+    throw new RunbookError(`Could not write the ${format} report ${file}: ${errorMessage(cause)}`, { cause });
   }
 }

@@ -2,7 +2,7 @@ import { RunbookError } from '../module_utils/errors.ts';
 import { selectEntries } from '../state/addresses.ts';
 import { Clusters } from '../state/clusters.ts';
 import { settlePending } from '../state/live.ts';
-import { EXIT } from './exit-codes.ts';
+import { EXIT, EXIT_KEPT } from './exit-codes.ts';
 import type { DeleteOptions } from './options.ts';
 import type { Session } from './session.ts';
 import {
@@ -42,7 +42,7 @@ export function deleteRecorded(session: Session, options: DeleteOptions): Promis
       } catch (error) {
         return session.report(error, EXIT.failed);
       }
-      return EXIT.ok;
+      return options.detailedExitcode && removal.held > 0 ? EXIT_KEPT : EXIT.ok;
     });
   });
 }

@@ -54,13 +54,19 @@ export interface PlanOptions extends Omit<PlayOptions, 'check' | 'yes' | 'delete
   readonly runReadOnly?: boolean | undefined;
 }
 
-export type StatusOptions = Pick<StateOptions, 'state'>;
+export interface StatusOptions extends Pick<StateOptions, 'state'> {
+  readonly wait?: boolean | undefined;
+  /** In seconds. Giving it implies `wait`. */
+  readonly waitTimeout?: number | undefined;
+  readonly detailedExitcode?: boolean | undefined;
+}
 
 export interface DeleteOptions extends StateOptions {
   /** Only these, as `runbook state list` shows them. */
   readonly addresses?: readonly string[] | undefined;
   readonly context?: string | undefined;
   readonly cluster?: string | undefined;
+  readonly detailedExitcode?: boolean | undefined;
 }
 
 type Types<Options> = Readonly<Record<Exclude<keyof Options, 'playbooks'>, string>>;
@@ -106,8 +112,19 @@ const OF_DELETING = { state: 'string', allow: 'array', yes: 'boolean', deleteTim
 const OPTION_TYPES = {
   play: { ...OF_RUNS, ...OF_DELETING, check: 'boolean', allowMassPrune: 'boolean' } satisfies Types<PlayOptions>,
   plan: { ...OF_RUNS, detailedExitcode: 'boolean', runReadOnly: 'boolean' } satisfies Types<PlanOptions>,
-  status: { state: 'string' } satisfies Types<StatusOptions>,
-  delete: { ...OF_DELETING, addresses: 'array', context: 'string', cluster: 'string' } satisfies Types<DeleteOptions>,
+  status: {
+    state: 'string',
+    wait: 'boolean',
+    waitTimeout: 'number',
+    detailedExitcode: 'boolean',
+  } satisfies Types<StatusOptions>,
+  delete: {
+    ...OF_DELETING,
+    addresses: 'array',
+    context: 'string',
+    cluster: 'string',
+    detailedExitcode: 'boolean',
+  } satisfies Types<DeleteOptions>,
 };
 
 /** For callers with no type checker: a misspelt `check` must not become a real run. */

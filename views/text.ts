@@ -4,6 +4,7 @@ import type { EventOf, ResourceStatus, RunEvent, TaskRef } from '../events/types
 import { ended, progressText, stillGoing } from '../events/phrases.ts';
 import { diagnosticLines, indented, repeatsFailure } from './diagnostic.ts';
 import { diffLines } from './diff.ts';
+import { changeNotes, type PlanReport } from './plan.ts';
 import { outcomeLine, profileLines, recapLines, type Summary, type Timing } from './recap.ts';
 import { type ResultOptions, resultLines, type TaskEnd } from './result.ts';
 import { oneLine, printable, type Tint } from './style.ts';
@@ -20,6 +21,10 @@ export interface TextOptions extends ResultOptions {
   readonly profile: boolean;
   /** Whether a live area shows what is running, so that starts and heartbeats need no lines. */
   readonly live: boolean;
+  /** Gives the list that closes a plan. */
+  readonly plan?: PlanReport | undefined;
+  /** Leaves out the tasks that are ok or skipped, and the plays that have no others. */
+  readonly changesOnly?: boolean | undefined;
 }
 
 interface Running {
@@ -55,6 +60,7 @@ export class TextView {
   readonly #running = new Map<number, Running>();
   readonly #timings: Timing[] = [];
   #headedStep: number | undefined;
+  #unheadedPlay: string | undefined;
   #manyHosts = false;
   #played = false;
   #summary: Summary | undefined;
@@ -65,17 +71,18 @@ export class TextView {
   }
 
   handle(event: RunEvent): void {
-    const { style, live, verbosity, cwd } = this.#options;
+    const { style, live, verbosity, cwd, changesOnly } = this.#options;
     switch (event.type) {
       case 'play_start':
         this.#played = true;
         this.#manyHosts = event.play.hosts.length > 1;
-        this.#banner(`PLAY [${event.play.name}]`);
+        this.#unheadedPlay = event.play.name;
+        if (!changesOnly || event.play.hosts.length === 0) this.#headPlay();
         if (event.play.hosts.length === 0) this.#print([style.cyan('skipping: no hosts matched')]);
         return;
       case 'task_start':
         // Beside other tasks, the heading waits until there is something to put under it.
-        if (this.#running.size === 0) this.#head(event.task);
+        if (this.#running.size === 0 && !changesOnly) this.#head(event.task);
         this.#running.set(event.task.id, {});
         return;
       case 'task_retry': {
@@ -144,7 +151,8 @@ export class TextView {
     const running = this.#running.get(task.id) ?? {};
     const summedUpByItems =
       !item && running.hadItems && (status === 'failed' ? running.itemFailed : status !== 'skipped');
-    if (!summedUpByItems) {
+    const hidden = this.#options.changesOnly && !event.unknown && (status === 'ok' || status === 'skipped');
+    if (!summedUpByItems && !hidden) {
       if (status === 'changed' && event.has_diff && !running.showedDiff) {
         for (const diff of diffsOf(event.result)) this.#print(diffLines(diff, this.#options.style), task);
       }
@@ -164,7 +172,7 @@ export class TextView {
   #foreseen({ type, change, task }: EventOf<'planned_change' | 'resource_drift'>): void {
     const { sign, phrase, tint } = PLANNED[change.action];
     const { addr } = change.resource;
-    const notes = [change.reason, change.unverified && 'not checked by the server'].filter(Boolean).join('; ');
+    const notes = changeNotes(change);
     const suffix = notes ? ` (${notes})` : '';
     if (type === 'resource_drift') this.#note(task, `! ${addr} has drifted${suffix}`, 'magenta');
     else this.#note(task, `${sign} ${addr} ${phrase}${suffix}`, tint);
@@ -185,6 +193,9 @@ export class TextView {
       this.#banner('SLOWEST TASKS');
       this.#print(profileLines(this.#timings, style, cwd));
     }
+    const foreseen = this.#options.plan?.lines(style) ?? [];
+    if (foreseen.length > 0) this.#banner('PLAN');
+    this.#print(foreseen);
     const outcome = this.#summary && outcomeLine(this.#summary, recap, style);
     const closing = [recap.interrupted && style.red('Interrupted.'), outcome].filter(Boolean).join(' ');
     if (closing) this.#print(['', closing]);
@@ -204,8 +215,14 @@ export class TextView {
     this.#screen.out(`${lines.join('\n')}\n`);
   }
 
+  #headPlay(): void {
+    if (this.#unheadedPlay !== undefined) this.#banner(`PLAY [${this.#unheadedPlay}]`);
+    this.#unheadedPlay = undefined;
+  }
+
   #head(task: TaskRef): void {
     if (task.step === this.#headedStep) return;
+    this.#headPlay();
     this.#banner(`${task.handler ? 'RUNNING HANDLER' : 'TASK'} [${task.name}]`);
     this.#headedStep = task.step;
   }
