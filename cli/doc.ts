@@ -1,6 +1,7 @@
 import { join } from 'node:path';
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { ansibleFor } from '../engine/ansible.ts';
+import type { PluginKind } from '../loader/ansible.ts';
 import { readConfig } from '../loader/config.ts';
 import { loadPlugins } from '../loader/plugins/index.ts';
 import { rootSite } from '../loader/site.ts';
@@ -10,8 +11,12 @@ import { didYouMean } from '../module_utils/suggest.ts';
 import { createRegistry } from '../modules/registry.ts';
 import type { ModuleDoc } from '../sanity/docs/types.ts';
 import { type DocumentedModule, documentModules } from '../sanity/reference/catalogue.ts';
+import { nativePlugins, PLUGIN_KINDS } from '../sanity/reference/plugins.ts';
 import { explainModule, listModules } from '../sanity/reference/terminal.ts';
+import type { Plugins } from '../templating/environment.ts';
+import { shortName } from '../templating/plugin-names.ts';
 import { createStyle } from '../views/style.ts';
+import { explainPlugin, listPlugins } from './doc-plugins.ts';
 import { print, useColour } from './output.ts';
 
 const WIDEST_TEXT = 120;
@@ -33,7 +38,7 @@ async function pythonModule(name: string, registry: ModuleRegistry): Promise<Doc
     );
     const install = 'hint' in entry && name.includes('.') ? entry.hint : undefined;
     throw new RunbookError(`There is no module '${name}'`, {
-      hint: nearest ?? install ?? "'runbook doc' lists the native ones.",
+      hint: nearest ?? install ?? "'runbook doc' lists the native ones. For a filter, test or lookup, add --type.",
     });
   } finally {
     await python.ansible.close();
@@ -50,20 +55,46 @@ function summary({ entry: { name, collection }, doc }: DocumentedModule): object
   return { module: name, collection, short_description: doc.short_description };
 }
 
+interface DocFlags {
+  readonly json?: boolean;
+  readonly type?: PluginKind | 'module';
+}
+
+/** Without `--type`, a name that no module has may be a native filter's, test's or lookup's. */
+function kindOf(name: string | undefined, plugins: Plugins): PluginKind | undefined {
+  if (name === undefined) return undefined;
+  return PLUGIN_KINDS.find((kind) => nativePlugins(kind, plugins).some((each) => each.name === shortName(name)));
+}
+
 export function define(command: Command): void {
   command
-    .argument('[module]', 'the module to explain; without it, the native ones are listed')
+    .argument('[name]', 'what to explain; without it, the native ones are listed')
+    .addOption(new Option('-t, --type <type>', 'what to list or explain').choices(['module', ...PLUGIN_KINDS]))
     .option('--json', 'print JSON')
-    .action(async (name: string | undefined, { json }: { json?: boolean }) => {
-      const registry = createRegistry((await loadPlugins([process.cwd()])).modules);
-      const modules = await documented(name, registry);
+    .action(async (name: string | undefined, { json = false, type }: DocFlags) => {
+      const plugins = await loadPlugins([process.cwd()]);
+      const width = Math.min(process.stdout.columns || 80, WIDEST_TEXT);
+      const layout = { width, bold: createStyle(useColour(process.stdout)).bold };
+      const showPlugins = async (kind: PluginKind): Promise<void> =>
+        print(
+          name === undefined
+            ? listPlugins(kind, plugins, json)
+            : await explainPlugin(kind, name, plugins, json ? undefined : layout),
+        );
+      if (type && type !== 'module') return showPlugins(type);
+      let modules: DocumentedModule[];
+      try {
+        modules = await documented(name, createRegistry(plugins.modules));
+      } catch (error) {
+        const kind = error instanceof RunbookError && !type && kindOf(name, plugins);
+        if (!kind) throw error;
+        return showPlugins(kind);
+      }
       const asked = name === undefined ? undefined : modules[0];
       if (json) {
         print(JSON.stringify(asked ? { ...summary(asked), ...asked.doc } : modules.map(summary), null, 2));
         return;
       }
-      const width = Math.min(process.stdout.columns || 80, WIDEST_TEXT);
-      const layout = { width, bold: createStyle(useColour(process.stdout)).bold };
       print(asked ? explainModule(asked, layout) : listModules(modules, layout));
     });
 }

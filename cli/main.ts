@@ -16,12 +16,19 @@ const COMMANDS: Readonly<Record<string, string>> = {
   state: 'List, forget, adopt or unlock what a state records',
   operator: 'Run an Ansible operator: play a role for each custom resource',
   sandbox: 'Start, use or stop a throwaway cluster',
-  lint: 'Check playbooks without a cluster',
+  lint: 'Check playbooks, roles or a whole project without a cluster',
   sanity: "Check modules' specs against their docs",
-  doc: 'List and explain modules',
+  doc: 'List and explain modules, filters, tests and lookups',
   schema: 'Write a JSON Schema for playbooks, for editors',
   new: 'Start a module of your own',
+  completion: 'Print a completion script for bash, zsh or fish',
 };
+
+/** What users of Terraform and kubectl type first. */
+const MEANT: ReadonlyMap<string, string> = new Map([
+  ['apply', 'To run a playbook: runbook play PLAYBOOK'],
+  ['destroy', 'To remove what a state records: runbook delete'],
+]);
 
 /** Under `--json` these promise a whole stream of events, even for a wrong flag. */
 const STREAMING = ['play', 'plan', 'status', 'delete', 'state'];
@@ -63,9 +70,11 @@ async function run(argv: readonly string[]): Promise<number> {
     if (wanted && /\.ya?ml$/.test(wanted)) {
       throw new RunbookError(`'${wanted}' is not a command`, { hint: `To run it: runbook play ${wanted}` });
     }
+    if (wanted && MEANT.has(wanted))
+      throw new RunbookError(`'${wanted}' is not a command`, { hint: MEANT.get(wanted) });
     for (const [name, description] of Object.entries(COMMANDS)) {
       const command = program.command(name).description(description);
-      if (name !== wanted) continue;
+      if (name !== wanted && wanted !== 'completion') continue;
       const file = (await import(`./${name}.ts`)) as CommandFile;
       file.define(command, (code) => {
         exitCode = code;

@@ -37,7 +37,7 @@ export function addAllowFlag(command: Command): Command {
 export function addRemovalFlags(command: Command): Command {
   return addAllowFlag(command)
     .option('-y, --yes', 'delete without asking')
-    .option('--delete-timeout <seconds>', 'how long each resource may take to go (300)', positiveInteger);
+    .option('--delete-timeout <seconds>', 'how long each resource may take to go (default: 300)', positiveInteger);
 }
 
 export interface StateFlags {

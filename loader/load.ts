@@ -68,12 +68,16 @@ function inOrder(problems: readonly Problem[]): Problem[] {
 }
 
 /** Reads playbooks with all that they import or include by a fixed name. Faults are collected, never thrown. */
-export async function loadPlaybooks(files: readonly string[], options: LoadOptions): Promise<Project> {
+export async function loadPlaybooks(
+  files: readonly string[],
+  options: LoadOptions,
+  read: typeof readPlaybook = readPlaybook,
+): Promise<Project> {
   const site = rootSite(options);
   const playbooks: Playbook[] = [];
   for (const name of files) {
     const file = findPlaybook(name, site);
-    playbooks.push({ file, plays: await readPlaybook(file, site, startOf(file)) });
+    playbooks.push({ file, plays: await read(file, site, startOf(file)) });
   }
   const plays = playbooks.flatMap((playbook) => playbook.plays);
   const included = await followIncludes(plays.flatMap(stepsOf), site);

@@ -53,7 +53,7 @@ function checkPlay(entry: PlaybookEntry): void {
   }
 }
 
-async function readPlay(entry: PlaybookEntry): Promise<Play | undefined> {
+export async function readPlay(entry: PlaybookEntry): Promise<Play | undefined> {
   const hosts = entry.field('hosts');
   if (!hosts && !['tasks', 'roles'].some((key) => entry.has(key))) {
     const hint = 'A playbook is a list of plays, each with `hosts` and `tasks`. Is this a file of tasks?';

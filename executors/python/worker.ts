@@ -93,6 +93,11 @@ export class Worker implements Ansible {
     return (await import('./wire.ts')).fromWire(await this.askOnce('module_docs', { path }), 'data');
   }
 
+  /** Empty for a plugin that has none. */
+  async pluginDocs(kind: PluginKind, name: string): Promise<unknown> {
+    return (await import('./wire.ts')).fromWire(await this.askOnce('plugin_docs', { kind, name }), 'data');
+  }
+
   async readInventory(sources: readonly string[], folder: string, options: ForkOptions): Promise<InventoryData> {
     const data = await this.inFork('read_inventory', { sources, folder }, options);
     return (await import('./wire.ts')).fromWire(data, 'source') as InventoryData;

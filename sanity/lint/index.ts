@@ -2,7 +2,8 @@
 import { join } from 'node:path';
 import { readVars, readYaml, trustData } from '../../loader/data.ts';
 import { dynamicSource, loadInventory } from '../../loader/inventory/index.ts';
-import { loadPlaybooks } from '../../loader/load.ts';
+import { loadPlaybooks, type Project } from '../../loader/load.ts';
+import { readLoneRole } from '../../loader/lone-role.ts';
 import type { Play, Problem, Task } from '../../loader/playbook.ts';
 import type { LoadOptions } from '../../loader/site.ts';
 import { missingPlugins } from '../../loader/support.ts';
@@ -27,6 +28,8 @@ export interface LintReport {
   readonly findings: Finding[];
   /** Those that were checked. */
   readonly tasks: readonly Task[];
+  /** The folders of the roles that were reached. */
+  readonly roles: readonly string[];
 }
 
 function sourceReader(): Lint['sourceOf'] {
@@ -73,7 +76,19 @@ function severityOf({ code, severity, position }: Problem, steps: readonly Place
 }
 
 export async function lintPlaybooks(files: readonly string[], options: LintOptions): Promise<LintReport> {
-  const project = await loadPlaybooks(files, options);
+  return lintProject(await loadPlaybooks(files, options), options);
+}
+
+export async function lintRole(path: string, options: LintOptions): Promise<LintReport> {
+  const report = await lintProject(await loadPlaybooks([path], options, readLoneRole), options);
+  // The play that uses the role may bring the handler.
+  const findings = report.findings.map(
+    (finding): Finding => (finding.code === 'unknown-handler' ? { ...finding, severity: 'warning' } : finding),
+  );
+  return { ...report, findings };
+}
+
+async function lintProject(project: Project, options: LintOptions): Promise<LintReport> {
   // Lint runs no inventory script, and reaches no cloud.
   const inventory = loadInventory<Source>(dynamicSource(options.inventory, options.cwd) ? [] : options.inventory, {
     cwd: options.cwd,
@@ -125,5 +140,6 @@ export async function lintPlaybooks(files: readonly string[], options: LintOptio
   const key = ({ code, position }: Finding): string => `${code} ${position.file}:${position.line}`;
   const known = new Set(loaded.map(key));
   const findings = tidy([...loaded, ...lint.findings.filter((finding) => !known.has(key(finding)))]);
-  return { findings, tasks: steps.flatMap(({ step }) => (step.kind === 'task' ? step : [])) };
+  const roles = steps.flatMap(({ step }) => (step.kind === 'role' ? step.path : []));
+  return { findings, roles, tasks: steps.flatMap(({ step }) => (step.kind === 'task' ? step : [])) };
 }

@@ -1,6 +1,6 @@
 /** The text of `runbook doc`. */
 import { plainText } from '../docs/markup.ts';
-import { paragraphs } from '../docs/types.ts';
+import { type ModuleDoc, paragraphs } from '../docs/types.ts';
 import { byCollection, type DocumentedModule, type Item, optionItems, remarks, returnItems } from './catalogue.ts';
 
 export interface Layout {
@@ -24,13 +24,17 @@ function itemLines({ names, type, required, description, facts }: Item, { width,
 }
 
 export function explainModule({ entry, doc }: DocumentedModule, layout: Layout): string {
+  return explain(`${entry.collection}.${entry.name}`, doc, layout);
+}
+
+export function explain(heading: string, doc: ModuleDoc, layout: Layout): string {
   const { width, bold } = layout;
   const section = (title: string, lines: readonly string[]): string[] =>
     lines.length === 0 ? [] : ['', bold(title), ...lines];
   const items = (list: readonly Item[]): string[] => list.flatMap((item) => itemLines(item, layout));
   const examples = doc.examples?.trimEnd().split('\n') ?? [];
   return [
-    bold(`${entry.collection}.${entry.name}`),
+    bold(heading),
     ...wrap(doc.short_description ?? '', 2, width),
     ...paragraphs(doc.description).flatMap((text) => ['', ...wrap(text, 2, width)]),
     ...section('OPTIONS', items(optionItems(doc.options))),

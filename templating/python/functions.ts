@@ -88,6 +88,17 @@ export class Library<First = unknown> {
     return [...this.#entries().keys()];
   }
 
+  /** Each name with its parameters, as its table writes them. */
+  signatures(): Map<string, string> {
+    const written = this.#tables().flatMap((table) => Object.keys(table));
+    return new Map(
+      written.flatMap((signature) => {
+        const [names = '', parameters = ''] = signature.slice(0, -1).split('(');
+        return names.split('|').map((name) => [name, parameters] as const);
+      }),
+    );
+  }
+
   find(name: string): Invoke | undefined {
     const entry = this.#entries().get(name);
     if (typeof entry !== 'object') return entry;

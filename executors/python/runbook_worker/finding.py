@@ -67,6 +67,17 @@ def group_members(group: str) -> list[str]:
     return list(Play()._resolve_group(group, mandatory=False)[1])
 
 
+def plugin_docs(kind: str, name: str) -> Any:
+    from ansible.utils.plugin_docs import get_plugin_docs
+
+    loader = getattr(plugin_loader, f"{kind}_loader")
+    try:
+        doc, examples, returns, _ = get_plugin_docs(name, kind, loader, plugin_loader.fragment_loader, False)
+    except AnsibleError:
+        return encode({})
+    return encode({**(doc or {}), "examples": examples or "", "returns": returns or {}})
+
+
 def module_docs(path: str) -> Any:
     from ansible.utils.plugin_docs import get_docstring
 

@@ -29,6 +29,7 @@ HANDLERS: dict[str, Callable[..., Any]] = {
     "find_plugin": lazy("finding", "find_plugin"),
     "group_members": lazy("finding", "group_members"),
     "module_docs": lazy("finding", "module_docs"),
+    "plugin_docs": lazy("finding", "plugin_docs"),
     "bundle": lazy("bundles", "bundle"),
     "prepare_task": lazy("tasks", "prepare_task"),
     "run_task": lazy("tasks", "run_task"),
