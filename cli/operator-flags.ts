@@ -1,6 +1,6 @@
 /** The flags of `ansible-operator run`. */
 import { availableParallelism } from 'node:os';
-import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
+import { Command, CommanderError, Help, InvalidArgumentError, Option } from 'commander';
 import { split } from 'shlex';
 import { projectSetting } from '../loader/project-file.ts';
 import { errorMessage, RunbookError } from '../module_utils/errors.ts';
@@ -86,6 +86,11 @@ export function addOperatorFlags(command: Command): Command {
     if (flags.endsWith('[bool]')) option.preset('true');
     command.addOption(fallback === undefined ? option : option.default(parse(fallback), fallback));
   };
+  // A bare boolean flag means true, which needs no remark.
+  command.configureHelp({
+    optionDescription: (option) =>
+      new Help().optionDescription(option).replace(/, preset: "true"| \(preset: "true"\)/, ''),
+  });
   const workers = String(Math.max(availableParallelism(), FEWEST_WORKERS));
   add('--watches-file <file>', 'the kinds to watch, and what to play for each', String, './watches.yaml');
   add('--kubeconfig <file>', "in place of KUBECONFIG or the pod's ServiceAccount", String);
