@@ -1,6 +1,7 @@
 import { dirname, join, resolve } from 'node:path';
 import { type Position, RunbookError } from '../module_utils/errors.ts';
 import { type Environment, expandPath, homeFolder, isFile, isFolder, readText } from '../module_utils/files.ts';
+import { limits } from '../module_utils/limits.ts';
 import { convert } from '../module_utils/spec/convert.ts';
 import { type ConnectionSettings, readConnectionSettings } from './connection-settings.ts';
 import type { FactCacheSettings } from './fact-cache.ts';
@@ -86,7 +87,7 @@ function readSettings(file: string): Map<string, Setting> {
   const settings = new Map<string, Setting>();
   let section: string | undefined;
   let last: { name: string; indent: number } | undefined;
-  for (const [index, written] of readText(file)
+  for (const [index, written] of readText(file, limits.settingsBytes)
     .split(/\r\n?|\n/)
     .entries()) {
     const line = written.replace(/(?:^|\s)[;#].*/, '').trim();

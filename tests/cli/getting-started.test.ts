@@ -21,7 +21,11 @@ describe('docs/getting-started.md', () => {
     const bin = tempFolder();
     symlinkSync(builtCommand(), join(bin, 'runbook'));
     const base = await sandboxEnv();
-    const script = ['set -e', "trap 'runbook sandbox down' EXIT", ...steps.map(([command]) => `${command}\necho ${SEPARATOR}`)];
+    const script = [
+      'set -e',
+      "trap 'runbook sandbox down' EXIT",
+      ...steps.map(([command]) => `${command}\necho ${SEPARATOR}`),
+    ];
     const { code, stdout, stderr } = await runProcess('sh', ['-c', script.join('\n')], {
       cwd: tempFolder({ 'site.yaml': playbookIn('docs/getting-started.md') }),
       env: { ...base, ...ISOLATED, PATH: [bin, base.PATH].join(delimiter) },

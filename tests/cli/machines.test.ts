@@ -39,6 +39,11 @@ describe('the command', () => {
     });
   }
 
+  it('refuses an ansible.cfg past its limit', async () => {
+    const { text } = await play({ 'ansible.cfg': '\n'.repeat(2 ** 20 + 1) });
+    expect(text).to.include('ansible.cfg is larger than the limit of 1 MiB');
+  });
+
   it('refuses a template with too many tags', async () => {
     const { text } = await play({ 'huge.j2': '{{a}}'.repeat(200_000) }, [
       '-e',
