@@ -1,7 +1,6 @@
 /** The `validate` option: definitions against the OpenAPI schemas that the cluster publishes. */
 import { Ajv, type ErrorObject, type ValidateFunction } from 'ajv';
 import { compactJson } from '../json.ts';
-import { remember } from '../shared-fetch.ts';
 import { type Dict, isDict, type Value } from '../values.ts';
 import type { KubeClient } from './client.ts';
 import { type ApiResource, apiPath } from './discovery.ts';
@@ -77,6 +76,27 @@ async function loadSchemas(client: KubeClient, apiVersion: string, strict: boole
   };
 }
 
+type SchemaStore = Map<string, Schemas>;
+
+/** By session. Compiling a group's schemas costs far more than the rest of a task. */
+const builtInSchemas = new WeakMap<object, SchemaStore>();
+
+async function schemasOf(
+  client: KubeClient,
+  apiVersion: string,
+  strict: boolean,
+  ofTask: SchemaStore,
+): Promise<Schemas> {
+  const ofSession: SchemaStore = builtInSchemas.get(client.session) ?? new Map();
+  builtInSchemas.set(client.session, ofSession);
+  // A CRD's group has a dot, and any task may change its schema.
+  const store = apiVersion.includes('.') ? ofTask : ofSession;
+  const key = `${apiVersion} ${strict}`;
+  const schemas = store.get(key) ?? (await loadSchemas(client, apiVersion, strict));
+  store.set(key, schemas);
+  return schemas;
+}
+
 function explain({ instancePath, keyword, params, message }: ErrorObject): string {
   const path = instancePath.slice(1).replaceAll('/', '.').replaceAll('~1', '/');
   const problem =
@@ -107,12 +127,11 @@ export async function validateDefinitions(
       `validate.version is ${version}, but only the cluster's own schemas (${running}) can be checked against`,
     );
   }
-  const loaded = new Map<string, Promise<Schemas>>();
+  const loaded: SchemaStore = new Map();
   for (const definition of definitions) {
     const [kind = '', apiVersion = 'v1'] = [textAt(definition, 'kind'), textAt(definition, 'apiVersion')];
     const resource = await client.find(kind, apiVersion);
-    const schemas =
-      resource && (await remember(loaded, resource.apiVersion, () => loadSchemas(client, resource.apiVersion, strict)));
+    const schemas = resource && (await schemasOf(client, resource.apiVersion, strict, loaded));
     const check = resource && schemas?.(resource);
     // To the server a null is an absent field.
     const plain: unknown = JSON.parse(compactJson(definition), (_key, value: unknown) => value ?? undefined);
