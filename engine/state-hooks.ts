@@ -56,8 +56,10 @@ async function conclude({ session, settings, context, store, ledger }: RunWithSt
       context.warn(`Nothing is pruned: ${ledger.run.pruneBlocked}. Recorded resources held: ${verdicts.length}.`);
     return code;
   }
-  emit({ type: 'log', text: '\nRecorded, and named by no task in this run:' });
   const kept = verdicts.flatMap(([entry, verdict]) => (verdict.action === 'keep' ? [{ entry, ...verdict }] : []));
+  // A prune lists what it deletes under a heading of its own.
+  const hasList = kept.length > 0 || !settings.prune || settings.plan;
+  emit({ type: 'log', text: hasList ? '\nRecorded, and named by no task in this run:' : '' });
   for (const { entry, reason } of kept) report(emit, entry, 'held', { reason });
   if ((settings.prune || settings.plan) && kept.length > 0) {
     const commands = kept.map(({ entry }) => `  ${deleteCommand(store, entry)}`);
