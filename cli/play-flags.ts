@@ -19,6 +19,7 @@ export interface PlayFlags extends DisplayFlags, ConnectionFlags {
   readonly connection?: string;
   readonly modulePath?: string[];
   readonly pythonModule?: string[];
+  readonly readAhead?: boolean;
   readonly vaultId?: string[];
   readonly vaultPasswordFile?: string[];
   readonly askVaultPass?: boolean;
@@ -62,6 +63,7 @@ export function addPlayFlags(command: Command): Command {
     .option('-f, --forks <count>', 'how many hosts or tasks run side by side', positiveInteger)
     .option('--force-handlers', 'run handlers even after a failure')
     .option('-M, --module-path <folders>', 'more folders of Python modules', collect)
+    .option('--no-read-ahead', 'have each task read its own objects from the cluster')
     .option('--python-module <name>', "run Ansible's own module in place of the native one", collect)
     .option('--ansible-version <version>', 'follow the rules of this ansible-core, such as 2.18')
     .option('--sandbox', 'run against a throwaway cluster')

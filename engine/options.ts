@@ -28,6 +28,8 @@ export interface PlayOptions extends StateOptions, Omit<ConnectionFlags, 'askPas
   readonly connection?: string | undefined;
   readonly modulePath?: readonly string[] | undefined;
   readonly pythonModules?: readonly string[] | undefined;
+  /** False makes each task read its own objects. */
+  readonly readAhead?: boolean | undefined;
   readonly verbosity?: number | undefined;
   readonly vaultIds?: readonly string[] | undefined;
   readonly vaultPasswordFiles?: readonly string[] | undefined;
@@ -86,6 +88,7 @@ const OF_RUNS = {
   connection: 'string',
   modulePath: 'array',
   pythonModules: 'array',
+  readAhead: 'boolean',
   user: 'string',
   privateKey: 'string',
   timeout: 'number',

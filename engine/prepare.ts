@@ -82,6 +82,7 @@ export async function prepareRun(session: Session, settings: PlaySettings): Prom
     diff: settings.diff ?? config.diff,
     plan: settings.plan,
     runReadOnly: settings.runReadOnly,
+    readAhead: settings.readAhead,
     forceHandlers: settings.forceHandlers ?? config.forceHandlers,
     connection: settings.connection,
     connections: await connectionSettings(session, config.connections, settings),

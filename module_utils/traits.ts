@@ -12,6 +12,8 @@ export interface ModuleTraits {
   readonly sets: 'nothing' | 'options' | 'files' | 'inventory';
   /** It can change anything without telling the gate, as a program can. */
   readonly opaque: boolean;
+  /** It takes no time, and changes a cluster only through our client. After any other, what was read ahead is dropped. */
+  readonly keepsReadAhead?: boolean;
   /** It runs a command line, which reports a change whenever it runs. */
   readonly runsCommand: boolean;
   /** For a module without check mode: whether a call with these arguments changes nothing. */

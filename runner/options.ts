@@ -36,6 +36,8 @@ export interface RunOptions extends Selection {
   readonly plan?: boolean | undefined;
   /** A plan runs the commands that have `changed_when: false`. */
   readonly runReadOnly?: boolean | undefined;
+  /** False makes each task read its own objects. */
+  readonly readAhead?: boolean | undefined;
   readonly forceHandlers?: boolean | undefined;
   /** For hosts whose inventory and play name no connection. */
   readonly connection?: string | undefined;

@@ -3,6 +3,7 @@ import { systemClock } from '../module_utils/clock.ts';
 import { RunbookError } from '../module_utils/errors.ts';
 import type { RunContext } from '../module_utils/module.ts';
 import { PLAN } from '../module_utils/plan.ts';
+import { READ_AHEAD } from '../module_utils/read-ahead.ts';
 import { SharedResources } from '../module_utils/shared.ts';
 import { toDiagnostic } from '../events/diagnostics.ts';
 import { CustomStats } from './custom-stats.ts';
@@ -35,6 +36,7 @@ export async function withRun<T>(project: Project, options: RunOptions, work: (r
     secret: options.secret,
   };
   if (options.plan) context.shared(PLAN).isOn = true;
+  context.shared(READ_AHEAD).isOn = options.readAhead ?? true;
   const run: Run = {
     project,
     options,

@@ -3,6 +3,7 @@ import type { WebSocket } from 'ws';
 import { RunbookError } from '../errors.ts';
 import { parseJson } from '../json.ts';
 import type { RunContext } from '../module.ts';
+import { READ_AHEAD } from '../read-ahead.ts';
 import type { ClusterRef, ObjectRef } from '../resources.ts';
 import { remember } from '../shared-fetch.ts';
 import { type Dict, isDict, type Value } from '../values.ts';
@@ -141,7 +142,9 @@ export class KubeClient {
     const { changedBy, until } = this.session.access;
     const pause = changedBy === this.session ? 0 : until - this.context.clock.now();
     if (pause > 0) await this.context.clock.sleep(pause, this.context.signal);
-    return send(this.session.connection, this.context, request, readBody);
+    const sending = (): Promise<Buffer> => send(this.session.connection, this.context, request, readBody);
+    const onlyReads = (request.method ?? 'GET') === 'GET' || request.query?.dryRun !== undefined;
+    return onlyReads ? sending() : this.context.shared(READ_AHEAD).without(sending);
   }
 
   json(request: ApiRequest): Promise<Dict> {

@@ -7,6 +7,7 @@ import { isVaultText, Vault } from '../../loader/vault.ts';
 import { ModuleError, RunbookError } from '../../module_utils/errors.ts';
 import type { ModuleContext, ModuleDefinition, ModuleEntry } from '../../module_utils/module.ts';
 import { pythonStr } from '../../module_utils/python/repr.ts';
+import { READ_AHEAD } from '../../module_utils/read-ahead.ts';
 import type { ResourceRef } from '../../module_utils/resources.ts';
 import { type Dict, isDict } from '../../module_utils/values.ts';
 import { renderFile } from '../../templating/index.ts';
@@ -142,6 +143,11 @@ function complete(result: Dict, taskRun: TaskRun, { warnings }: Notes): Dict {
   return result;
 }
 
+/** A task that is tried again has to see the cluster afresh. */
+function keepsReadAhead({ task }: TaskRun, { executor, module }: Call): boolean {
+  return executor === inProcess && module.traits.keepsReadAhead === true && !task.retries && task.until.length === 0;
+}
+
 /** Never rejects: whatever goes wrong is in the outcome. */
 export async function invoke(taskRun: TaskRun, call: Call): Promise<Outcome> {
   const { executor, checkMode, limit } = call;
@@ -160,7 +166,9 @@ export async function invoke(taskRun: TaskRun, call: Call): Promise<Outcome> {
   try {
     const signal = deadline ? AbortSignal.any([interrupt, deadline.signal]) : interrupt;
     const context = createContext(taskRun, call, signal, notes);
-    const result = complete(definedKeys(await executor.run(moduleCall(taskRun, call), context)), taskRun, notes);
+    const run = (): ReturnType<Executor['run']> => executor.run(moduleCall(taskRun, call), context);
+    const answer = await (keepsReadAhead(taskRun, call) ? run() : context.shared(READ_AHEAD).without(run));
+    const result = complete(definedKeys(answer), taskRun, notes);
     // set_fact and include_vars report their variables under this key too, but they rank higher than facts.
     const { staged } = taskRun.scope;
     if (isDict(result.ansible_facts) && staged.set.size + staged.included.size === 0) {

@@ -1,6 +1,7 @@
 import { limits } from '../../module_utils/limits.ts';
 import type { TemplateOptions } from '../../module_utils/module.ts';
 import type { Deadline, Stops } from '../../module_utils/python/regex-run.ts';
+import { READ_AHEAD } from '../../module_utils/read-ahead.ts';
 import type { Environment, PluginKind, ReadKind } from '../environment.ts';
 import { LimitFault, providerError } from '../errors.ts';
 import type { Conversion } from '../older/output.ts';
@@ -17,6 +18,9 @@ export interface Evaluator {
   applyPlugin(kind: PluginKind, name: string, scope: Scope, args: readonly unknown[], keywords?: Mapping): unknown;
   hasPlugin(kind: PluginKind, name: string, environment: Environment): boolean | Promise<boolean>;
 }
+
+/** These only read files and variables. Any other may run a program, which could change a cluster. */
+const HARMLESS_LOOKUPS = new Set(['template', 'file', 'first_found', 'fileglob', 'vars', 'env', 'dict', 'items']);
 
 // A nested rendering costs about this many loop passes.
 const STEPS_PER_CALL = 10;
@@ -43,6 +47,9 @@ export class Evaluation {
   beforeRead(kind: ReadKind, name: string): void {
     this.hasReadData = true;
     if (kind === 'lookup') this.environment.beforeLookup?.(name);
+    if (kind === 'run-time' || (kind === 'lookup' && !HARMLESS_LOOKUPS.has(name))) {
+      this.environment.context.shared(READ_AHEAD).drop();
+    }
     this.environment.onRead?.(kind, name);
   }
 

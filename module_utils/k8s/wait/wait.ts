@@ -1,5 +1,6 @@
 /** Waits for any number of objects, with one list and one watch for each kind and namespace. */
 import { setMaxListeners } from 'node:events';
+import { READ_AHEAD } from '../../read-ahead.ts';
 import type { Dict } from '../../values.ts';
 import type { KubeClient } from '../client.ts';
 import { mayPass } from '../connection/retry.ts';
@@ -225,7 +226,8 @@ export function waitForAll(
   awaited: readonly WaitItem[],
   options: WaitOptions,
 ): Promise<WaitOutcome[]> {
-  return new Wait(client, awaited, options).run();
+  const run = (): Promise<WaitOutcome[]> => new Wait(client, awaited, options).run();
+  return awaited.length === 0 ? run() : client.context.shared(READ_AHEAD).without(run);
 }
 
 export async function waitFor(client: KubeClient, awaited: WaitItem, options: WaitOptions): Promise<WaitOutcome> {

@@ -7,6 +7,7 @@ import type { ApiResource } from '../discovery.ts';
 import { isApiError } from '../errors.ts';
 import { nameOf, namespaceOf, textAt } from '../objects.ts';
 import type { Target } from '../target.ts';
+import { takeReadAhead } from './read-ahead.ts';
 
 /** Below this, the objects' own GETs cost less than a list that may bring many others. */
 const LIST_FROM = 12;
@@ -22,7 +23,7 @@ function collectionOf(definition: Dict): string {
   return `${textAt(definition, 'apiVersion')} ${textAt(definition, 'kind')} ${namespaceOf(definition)}`;
 }
 
-/** Lasts for one task, so a hand edit between tasks is always seen. */
+/** Lasts for one task. */
 export class Reader {
   private readonly client: KubeClient;
   private readonly counts = new Map<string, number>();
@@ -40,7 +41,7 @@ export class Reader {
   async early(definition: Dict, target: Target): Promise<Dict | undefined> {
     const key = collectionOf(definition);
     const count = this.counts.get(key) ?? 0;
-    if (count < LIST_FROM) return this.client.get(target);
+    if (count < LIST_FROM) return takeReadAhead(this.client, target) ?? this.client.get(target);
     const { objects, complete } = await remember(this.snapshots, key, () => this.list(target, count));
     return objects.get(target.name) ?? (complete ? undefined : this.client.get(target));
   }
