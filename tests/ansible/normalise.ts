@@ -61,8 +61,10 @@ export function normalise(records: TaskRecord[], names: Record<string, string>):
     .filter(({ module, status }) => !steering.test(module) || status === 'failed');
 }
 
-/** Also takes out what differs between two machines: where the project is, and who runs it. */
+/** Also takes out what differs between two machines: where the project and temporary files are, and who runs it. */
 export function normaliseMachine(records: TaskRecord[]): TaskRecord[] {
-  const text = JSON.stringify(records).replaceAll(join(packageRoot, 'tests'), '<tests>');
+  const text = JSON.stringify(records)
+    .replaceAll(join(packageRoot, 'tests'), '<tests>')
+    .replace(/"\/[^"]*\/ansible-(?:tmp|local)-[^"]*"/g, '"<temporary file>"');
   return JSON.parse(text, (key, value) => (/^(uid|gid|owner|group)$/.test(key) ? `<${typeOf(value)}>` : value));
 }
