@@ -12,9 +12,15 @@ describe('what a wait waits for', () => {
 
   it('a field, in k8s and in k8s_info', async () => {
     const definition = [configMap('a'), service('web', [{ port: 80 }], { type: 'LoadBalancer' })];
-    const done = bench.k8s({ definition, wait_for: { kind: 'Service', field: 'status.loadBalancer' } });
+    // A sandbox gives an address by itself, but never a host name.
+    const done = bench.k8s({
+      definition,
+      wait_for: { kind: 'Service', field: 'status.loadBalancer.ingress[0].hostname' },
+    });
     await watching();
-    await setStatus('services/web', { loadBalancer: { ingress: [{ ip: '192.0.2.1' }] } });
+    await setStatus('services/web', {
+      loadBalancer: { ingress: [{ ip: '192.0.2.1', hostname: 'shop.example.test' }] },
+    });
     expect((await done).result.results[1].result.status.loadBalancer.ingress[0].ip).to.equal('192.0.2.1');
 
     const info = (wait_for, name = 'web') => ({ k8s_info: { kind: 'Service', name, wait_for, wait_timeout: 0 } });
