@@ -144,7 +144,7 @@ export class KubeClient {
     if (pause > 0) await this.context.clock.sleep(pause, this.context.signal);
     const sending = (): Promise<Buffer> => send(this.session.connection, this.context, request, readBody);
     const onlyReads = (request.method ?? 'GET') === 'GET' || request.query?.dryRun !== undefined;
-    return onlyReads ? sending() : this.context.shared(READ_AHEAD).without(sending);
+    return onlyReads ? sending() : this.context.shared(READ_AHEAD).without(sending, 'write');
   }
 
   json(request: ApiRequest): Promise<Dict> {

@@ -86,6 +86,11 @@ export function waitBeforeRead(client: KubeClient, { resource, namespace }: Coll
   return awaitReactions(client, shows, resource.kind === PODS.kind);
 }
 
+/** Whether the cluster may be about to make or remove this object, in answer to a write of this run. */
+export function isExpected({ session }: KubeClient, target: Target): boolean {
+  return session.reactions.has(pathOf(target));
+}
+
 /** Call on what was read for a write. An object that is about to come or go is read again once it has. */
 export async function rereadIfChanging(
   client: KubeClient,

@@ -2,7 +2,7 @@ import { RunbookError } from '../../errors.ts';
 import { OWNER_ANNOTATION } from '../../resources.ts';
 import type { Dict } from '../../values.ts';
 import type { WriteOptions } from '../client.ts';
-import { isNameTaken } from '../errors.ts';
+import { isApiError, isNameTaken } from '../errors.ts';
 import { failingAs, failure } from '../failure.ts';
 import { isPreviewOnly, lacksPreviewed } from '../preview-store.ts';
 import { textAt, withAnnotation, withMetadata } from '../objects.ts';
@@ -20,6 +20,8 @@ export interface CreateOptions {
   readonly owner: string | undefined;
   /** The kind cannot be read, so only the create can show that the object is already there. */
   readonly unreadable?: boolean | undefined;
+  /** The object is only taken to be missing, from an earlier list. */
+  readonly unread?: boolean | undefined;
 }
 
 /** The server's own alphabet and lengths. */
@@ -92,7 +94,11 @@ export async function decideCreate(wanted: Wanted, how: CreateOptions, checkCrea
   const checked = checkCreate && (how.apply && how.serverSide ? dryRun() : checkCreate(body, dryRun));
   const sure = await checked?.then(Boolean, () => false);
   const run = async (onWarning: (text: string) => void): Promise<Dict | undefined> => {
-    const created = await sendCreation(wanted, body, how, { onWarning }).catch((error: unknown) => {
+    const created = await sendCreation(wanted, body, how, { onWarning }).catch(async (error: unknown) => {
+      // The server checks rights, quotas and content before the name, so any refusal may hide a conflict.
+      if (how.unread && isApiError(error) && (await client.get(target).catch(() => undefined))) {
+        throw new Overtaken(error.message, { cause: error });
+      }
       if (!how.unreadable || !isNameTaken(error)) throw failure(lead, overtaken(error));
       onWarning(`${target.name} was not found, but creating it returned a 409 Conflict error, so it is taken to exist`);
     });

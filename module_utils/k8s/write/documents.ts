@@ -24,7 +24,7 @@ import {
 } from '../objects.ts';
 import { describeTarget, requireNamespace, targetOf } from '../target.ts';
 import type { Goal } from '../wait/goals.ts';
-import { rereadIfChanging } from '../read-after-write/reads.ts';
+import { isExpected, rereadIfChanging } from '../read-after-write/reads.ts';
 import { type CreateOptions, decideCreate } from './create.ts';
 import { type Edit, decideEdit } from './edit.ts';
 import {
@@ -38,6 +38,7 @@ import {
 import { createDryRun, type DryRun } from './plain-data.ts';
 import type { Decision, Step, Turn } from './steps.ts';
 import { decidePreviewedPatch, previewCreate } from './preview.ts';
+import { type EarlyRead, PROBABLY_MISSING } from './read-ahead.ts';
 import { Reader } from './reader.ts';
 import { decideRecreate } from './recreate.ts';
 import { decideDelete } from './remove.ts';
@@ -82,18 +83,23 @@ function filtered(definition: Dict, context: ModuleContext): Decision {
 /** Some kinds, such as reviews and OpenShift's ProjectRequest, can only be created. */
 const UNREADABLE = Symbol('unreadable');
 
-async function read(
-  task: Task,
-  given: Dict,
-  { client, target }: Wanted,
-  turn: Turn,
-): Promise<Dict | undefined | typeof UNREADABLE> {
+/** A server-side apply would not fail on an object that is there, but change it. */
+function createsOrFails({ state, subresource, apply, serverSide }: DocumentOptions): boolean {
+  return state === 'present' && !subresource && !(apply && serverSide);
+}
+
+async function readLive(task: Task, given: Dict, { client, target }: Wanted, turn: Turn): Promise<EarlyRead> {
+  const mayGuess = createsOrFails(task.options) && !task.context.checkMode && !isExpected(client, target);
+  const found = await (turn.early ? task.reader.early(given, target, mayGuess) : client.get(target));
+  return found === PROBABLY_MISSING ? found : rereadIfChanging(client, target, found);
+}
+
+async function read(task: Task, given: Dict, wanted: Wanted, turn: Turn): Promise<EarlyRead | typeof UNREADABLE> {
+  const { client, target } = wanted;
   const unaddressed = !target.name || (target.resource.namespaced && !target.namespace);
   if (unaddressed || isPreviewOnly(client, target.resource)) return undefined;
   try {
-    return await task.context.refresh(client.ref(target), async () =>
-      rereadIfChanging(client, target, await (turn.early ? task.reader.early(given, target) : client.get(target))),
-    );
+    return await task.context.refresh(client.ref(target), () => readLive(task, given, wanted, turn));
   } catch (error) {
     const { kind, apiVersion } = target.resource;
     const lacksGet = isApiError(error, 403) && !(await client.resolve(kind, apiVersion)).verbs.includes('get');
@@ -201,7 +207,7 @@ async function decideDocument(task: Task, given: Dict, turn: Turn): Promise<Deci
   const target = targetOf(resource, definition);
   const wanted = { client, target, definition };
   const found = await read(task, given, wanted, turn);
-  const live = found === UNREADABLE ? undefined : found;
+  const live = typeof found === 'symbol' ? undefined : found;
   // The read may have shown that the kind's CRD was removed or replaced since the kind was looked up.
   if (!live && !isPreviewOnly(client, resource) && !isSameKind(resource, await client.find(kind, apiVersion))) {
     return decideDocument(task, given, turn);
@@ -212,7 +218,7 @@ async function decideDocument(task: Task, given: Dict, turn: Turn): Promise<Deci
 
   if (textAt(live, 'metadata', 'deletionTimestamp')) context.warn(`${describeTarget(target)} is being deleted`);
   const overlap = async (): Promise<boolean> => turn.overlap && !context.checkMode && !(await competes(task, wanted));
-  const how = { ...options, unreadable: found === UNREADABLE };
+  const how = { ...options, unreadable: found === UNREADABLE, unread: found === PROBABLY_MISSING };
   let decision: Decision;
   if (live && !isPreviewedGone(client, target)) decision = await decideUpdate(task, wanted, live);
   else if (context.checkMode) decision = await previewCreate(wanted, { ...how, owner: undefined }, live);

@@ -7,7 +7,7 @@ import type { ApiResource } from '../discovery.ts';
 import { isApiError } from '../errors.ts';
 import { nameOf, namespaceOf, textAt } from '../objects.ts';
 import type { Target } from '../target.ts';
-import { takeReadAhead } from './read-ahead.ts';
+import { type EarlyRead, passOver, readAhead } from './read-ahead.ts';
 
 /** Below this, the objects' own GETs cost less than a list that may bring many others. */
 const LIST_FROM = 12;
@@ -38,10 +38,11 @@ export class Reader {
   }
 
   /** The object as it was when the task began to read its kind, or later. */
-  async early(definition: Dict, target: Target): Promise<Dict | undefined> {
+  async early(definition: Dict, target: Target, mayGuess: boolean): Promise<EarlyRead> {
     const key = collectionOf(definition);
     const count = this.counts.get(key) ?? 0;
-    if (count < LIST_FROM) return takeReadAhead(this.client, target) ?? this.client.get(target);
+    if (count < LIST_FROM) return readAhead(this.client, target, mayGuess);
+    passOver(this.client, target);
     const { objects, complete } = await remember(this.snapshots, key, () => this.list(target, count));
     return objects.get(target.name) ?? (complete ? undefined : this.client.get(target));
   }

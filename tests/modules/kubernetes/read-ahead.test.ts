@@ -77,6 +77,50 @@ describe('reading ahead of later tasks', () => {
     expect(proxy.requests.map((request) => request.path)).to.include(`${path}/${NAMES[0]}`);
   });
 
+  describe('on a first run', () => {
+    const LAST = NAMES.at(-1)!;
+    /** Creates all the names, while someone else makes the last one just after the list has shown it missing. */
+    async function overtaken(last: (namespace: string) => object) {
+      const namespace = await cluster.namespace();
+      const path = `/api/v1/namespaces/${namespace}/configmaps`;
+      proxy.options.fault = async ({ writes, body }) => {
+        if (writes && body.includes(`"${NAMES.at(-2)}"`))
+          await cluster.send('POST', path, { metadata: { name: LAST }, data: { key: 'theirs', more: 'theirs' } });
+      };
+      const { tasks } = await run([...NAMES.slice(0, -1).map((name) => keep(namespace, name)), last(namespace)]);
+      return tasks.at(-1)!;
+    }
+
+    it('creates without reading each object first', async () => {
+      const namespace = await cluster.namespace();
+      const { stats } = await run(NAMES.map((name) => keep(namespace, name)));
+      expect(stats.changed).to.equal(NAMES.length);
+      expect(readsOf(`/api/v1/namespaces/${namespace}/configmaps`)).to.be.below(NAMES.length / 2);
+    });
+
+    it('patches an object that someone has made in the meantime', async () => {
+      const { result } = await overtaken((namespace) => keep(namespace, LAST));
+      expect([result.method, result.result.data]).to.eql(['update', { key: 'same', more: 'theirs' }]);
+    });
+
+    it('patches it too when the definition would be refused as a new object', async () => {
+      const definition = { data: { key: 'same' }, metadata: { annotations: { $patch: 'replace' } } };
+      const { result } = await overtaken((namespace) => ({
+        k8s: { kind: 'ConfigMap', namespace, name: LAST, definition },
+      }));
+      expect([result.method, result.result.data]).to.eql(['update', { key: 'same', more: 'theirs' }]);
+    });
+
+    it('removes it, and does not report a change that an apply does not make', async () => {
+      const address = (namespace: string) => ({ kind: 'ConfigMap', namespace, name: LAST });
+      const removed = await overtaken((namespace) => ({ k8s: { ...address(namespace), state: 'absent' } }));
+      const applied = await overtaken((namespace) => ({
+        k8s: { ...address(namespace), apply: true, server_side_apply: { field_manager: 'test' } },
+      }));
+      expect([removed.status, applied.status]).to.eql(['changed', 'ok']);
+    });
+  });
+
   it('changes no result, whatever edits an object between the tasks', async () => {
     const step = fc.record({
       by: fc.constantFrom('k8s', 'absent', 'json_patch', 'shell', 'pipe', 'uri', 'nothing'),
