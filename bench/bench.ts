@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { isolatedEnv, openCluster, type TestCluster } from '../tests/support/cluster.ts';
 import { installedCommand } from '../tests/support/installed.ts';
 import { toolPath } from '../tests/support/tools.ts';
+import { objects } from './inputs.ts';
 import { type Command, measure, runOnce, type Sample } from './measure.ts';
 
 export type Peer = 'Ansible' | 'kubectl' | 'helmfile';
@@ -26,26 +27,37 @@ export class Bench {
     return { argv: [installedCommand(), 'play', playbook, ...flags], env: this.cluster.env };
   }
 
-  async peer(peer: Peer, input: string): Promise<Command> {
+  async peer(peer: Peer, ...input: string[]): Promise<Command> {
     const { env, kubeconfig } = this.cluster;
     if (peer === 'kubectl') {
-      return { argv: [await toolPath('kubectl'), 'apply', '--server-side', '-f', input], env };
+      return { argv: [await toolPath('kubectl'), 'apply', '--server-side', '-f', ...input], env };
     }
     const withHelm3 = { ...(await isolatedEnv('helm3')), KUBECONFIG: kubeconfig, LC_ALL: 'C.UTF-8' };
-    if (peer === 'helmfile') return { argv: [await toolPath('helmfile'), 'sync', '-f', input], env: withHelm3 };
+    if (peer === 'helmfile') return { argv: [await toolPath('helmfile'), 'sync', '-f', ...input], env: withHelm3 };
     const python = await toolPath('ansible', 'python');
-    return { argv: [await toolPath('ansible'), input], env: { ...withHelm3, ANSIBLE_PYTHON_INTERPRETER: python } };
+    return { argv: [await toolPath('ansible'), ...input], env: { ...withHelm3, ANSIBLE_PYTHON_INTERPRETER: python } };
   }
 
   /** Converges, lets the controllers settle, then times reruns. A rerun by runbook must change nothing. */
   async reruns(command: Command, runs = 7): Promise<Sample> {
-    const first = await runOnce(command);
-    await this.settle(first.seconds);
-    return measure(runs, async () => {
-      const sample = await runOnce(command);
-      if (command.argv[1] === 'play' && !/changed=0 /.test(sample.output)) throw new Error('a rerun changed something');
-      return sample;
-    });
+    await this.firstRun(command);
+    return measure(runs, () => this.rerun(command));
+  }
+
+  async firstRun(command: Command): Promise<Sample> {
+    const sample = await runOnce(command);
+    await this.settle(sample.seconds);
+    return sample;
+  }
+
+  async rerun(command: Command): Promise<Sample> {
+    const sample = await runOnce(command);
+    if (command.argv[1] === 'play' && !/changed=0 /.test(sample.output)) throw new Error('a rerun changed something');
+    return sample;
+  }
+
+  async freshObjects(count: number): Promise<{ kind: string }[]> {
+    return objects(count, await this.cluster.namespace('bench'));
   }
 
   /** Waits until the controllers have seen every Deployment, so that they do not share the cores with a timed run. */
@@ -69,9 +81,9 @@ export class Bench {
   }
 
   /** Times a peer's reruns on objects that runbook has already made, and gives how many times slower it is. */
-  async against(workload: string, peer: Peer, input: string, ours: Sample, target?: number): Promise<void> {
+  async against(workload: string, peer: Peer, input: string | string[], ours: Sample, target?: number): Promise<void> {
     if (peer === 'Ansible' && !this.withAnsible) return;
-    const command = await this.peer(peer, input);
+    const command = await this.peer(peer, ...[input].flat());
     const theirs = peer === 'Ansible' ? await this.#ansibleRuns(command) : await this.reruns(command, 5);
     this.show(workload, peer, theirs);
     const ratio = theirs.seconds / ours.seconds;

@@ -40,9 +40,21 @@ export function playbook(tasks: readonly object[]): string {
   return file(yaml([{ hosts: 'localhost', gather_facts: false, tasks }]));
 }
 
-export function taskPerObject(documents: readonly object[]): string {
+export function oneTask(src: string): string {
+  return playbook([{ 'kubernetes.core.k8s': { src } }]);
+}
+
+export function loopOverObjects(documents: readonly object[]): string {
+  const loop_control = { label: '{{ item.metadata.name }}' };
+  return playbook([{ 'kubernetes.core.k8s': { definition: '{{ item }}' }, loop: documents, loop_control }]);
+}
+
+export function taskPerObject(documents: readonly object[], options: object = {}): string {
   return playbook(
-    documents.map((definition, index) => ({ name: `Object ${index}`, 'kubernetes.core.k8s': { definition } })),
+    documents.map((definition, index) => ({
+      name: `Object ${index}`,
+      'kubernetes.core.k8s': { definition, ...options },
+    })),
   );
 }
 

@@ -11,6 +11,7 @@ export interface Command {
 
 export interface Sample {
   readonly seconds: number;
+  readonly cpuSeconds: number;
   readonly megabytes: number;
   readonly output: string;
 }
@@ -20,7 +21,7 @@ const TIMER = `
 import os, sys, time
 start = time.perf_counter()
 _, status, usage = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ), 0)
-print(f"\\n{time.perf_counter() - start} {usage.ru_maxrss}", file=sys.stderr)
+print(f"\\n{time.perf_counter() - start} {usage.ru_utime + usage.ru_stime} {usage.ru_maxrss}", file=sys.stderr)
 sys.exit(os.waitstatus_to_exitcode(status))`;
 
 export async function runOnce({ argv, env, cwd = env.HOME, exitCode = 0 }: Command): Promise<Sample> {
@@ -28,8 +29,8 @@ export async function runOnce({ argv, env, cwd = env.HOME, exitCode = 0 }: Comma
   const { code, stdout, stderr } = await runProcess(python, ['-c', TIMER, ...argv], { env, cwd });
   if (code !== exitCode)
     throw new Error(`${argv.join(' ')} exited with ${code}:\n${stdout.slice(-2000)}${stderr.slice(-2000)}`);
-  const [seconds = 0, kilobytes = 0] = (stderr.trim().split('\n').at(-1) ?? '').split(' ').map(Number);
-  return { seconds, megabytes: kilobytes / 1024, output: stdout };
+  const [seconds = 0, cpuSeconds = 0, kilobytes = 0] = (stderr.trim().split('\n').at(-1) ?? '').split(' ').map(Number);
+  return { seconds, cpuSeconds, megabytes: kilobytes / 1024, output: stdout };
 }
 
 export function median(values: readonly number[]): number {
@@ -43,9 +44,23 @@ export async function measure(runs: number, run: () => Promise<Sample>): Promise
   return summarise(samples);
 }
 
+/** Measures each in every round, so that a change in the machine's speed or the cluster's size touches all alike. */
+export async function inTurns<Name extends string>(
+  rounds: number,
+  runs: Readonly<Record<Name, () => Promise<Sample>>>,
+): Promise<Record<Name, Sample>> {
+  const names = Object.keys(runs) as Name[];
+  const samples = new Map(names.map((name): [Name, Sample[]] => [name, []]));
+  for (let round = 0; round < rounds; round++) {
+    for (const [name, taken] of samples) taken.push(await runs[name]());
+  }
+  return Object.fromEntries([...samples].map(([name, taken]) => [name, summarise(taken)])) as Record<Name, Sample>;
+}
+
 export function summarise(samples: readonly Sample[]): Sample {
   return {
     seconds: median(samples.map(({ seconds }) => seconds)),
+    cpuSeconds: median(samples.map(({ cpuSeconds }) => cpuSeconds)),
     megabytes: Math.max(...samples.map(({ megabytes }) => megabytes)),
     output: samples.at(-1)?.output ?? '',
   };

@@ -1,20 +1,16 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { runProcess } from '../module_utils/process.ts';
-import { startFaultProxy } from '../tests/support/fault-proxy.ts';
 import { asyncFilter } from './async-filter.ts';
 import type { Bench } from './bench.ts';
-import { manifest, objects, playbook, releases, setFactTasks, taskPerObject } from './inputs.ts';
-import { type Command, measure, median, runOnce, type Sample, summarise } from './measure.ts';
+import { manifest, oneTask, playbook, releases, setFactTasks, taskPerObject } from './inputs.ts';
+import { firstRunOfDocuments, firstRunOfTasks, oneObject, rerunOfTasks } from './kubectl.ts';
+import { measure, median, runOnce, type Sample } from './measure.ts';
 import { operator } from './operator.ts';
+import { stateOverhead, validateOverhead } from './overheads.ts';
 import { pythonFilter, pythonTasks } from './python.ts';
+import { realisticRole } from './role.ts';
 import { sanityOfCollection } from './sanity.ts';
 import { sshHosts } from './ssh.ts';
-
-const oneTask = (src: string): string => playbook([{ 'kubernetes.core.k8s': { src } }]);
-
-async function freshObjects(bench: Bench, count: number): Promise<{ kind: string }[]> {
-  return objects(count, await bench.cluster.namespace('bench'));
-}
 
 async function ours(bench: Bench, workload: string, input: string, runs?: number): Promise<Sample> {
   const sample = await bench.reruns(bench.runbook(input), runs);
@@ -22,41 +18,11 @@ async function ours(bench: Bench, workload: string, input: string, runs?: number
   return sample;
 }
 
-async function tasks(bench: Bench, count: number, targets: { kubectl?: number; ansible?: number }): Promise<void> {
-  const documents = await freshObjects(bench, count);
-  const [workload, input] = [count === 1 ? 'One k8s task' : `${count} k8s tasks`, taskPerObject(documents)];
-  const sample = await ours(bench, workload, input);
-  await bench.against(workload, 'Ansible', input, sample, targets.ansible);
-  await bench.against(workload, 'kubectl', manifest(documents), sample, targets.kubectl);
-}
-
 async function documents(bench: Bench): Promise<void> {
-  const src = manifest(await freshObjects(bench, 1000));
+  const src = manifest(await bench.freshObjects(1000));
   const sample = await ours(bench, '1,000 documents', oneTask(src));
   await bench.against('1,000 documents', 'Ansible', oneTask(src), sample);
   await bench.against('1,000 documents', 'kubectl', src, sample, 2);
-}
-
-/** Only neighbours of one kind are written side by side, so the order of the file matters. */
-async function firstRun(bench: Bench, order: 'grouped' | 'mixed'): Promise<void> {
-  const workload = `1,000 documents, first run, kinds ${order}`;
-  const time = async (command: (src: string) => Command | Promise<Command>): Promise<Sample> => {
-    const mixed = await freshObjects(bench, 1000);
-    const grouped = mixed.toSorted((a, b) => a.kind.localeCompare(b.kind));
-    const sample = await runOnce(await command(manifest({ mixed, grouped }[order])));
-    await bench.settle(2);
-    return sample;
-  };
-  const [own, theirs]: [Sample[], Sample[]] = [[], []];
-  // In turns, since each run leaves the cluster fuller.
-  while (own.length < 5) {
-    own.push(await time((src) => bench.runbook(oneTask(src))));
-    theirs.push(await time((src) => bench.peer('kubectl', src)));
-  }
-  const [sample, kubectl] = [summarise(own), summarise(theirs)];
-  bench.show(workload, 'runbook', sample);
-  bench.show(workload, 'kubectl', kubectl);
-  bench.judge(workload, 'kubectl / runbook', kubectl.seconds / sample.seconds, '>=', 1.5);
 }
 
 async function helm(bench: Bench): Promise<void> {
@@ -68,27 +34,7 @@ async function helm(bench: Bench): Promise<void> {
 
 async function facts(bench: Bench): Promise<void> {
   const input = playbook(setFactTasks(1000));
-  await bench.against('1,000 set_fact tasks', 'Ansible', input, await ours(bench, '1,000 set_fact tasks', input), 80);
-}
-
-async function distant(bench: Bench): Promise<void> {
-  const proxy = await startFaultProxy(bench.cluster, { delay: 30 });
-  const documents = await freshObjects(bench, 100);
-  const src = manifest(documents);
-  const contestants: [string, Command][] = [
-    ['runbook, 100 tasks', bench.runbook(taskPerObject(documents))],
-    ['runbook, one task', bench.runbook(oneTask(src))],
-    ['kubectl', await bench.peer('kubectl', src)],
-  ];
-  for (const [who, direct] of contestants) {
-    const command = { ...direct, env: { ...direct.env, KUBECONFIG: proxy.kubeconfig } };
-    bench.show('100 objects, 30 ms away', who, await bench.reruns(command, 3));
-    proxy.requests.length = 0;
-    await runOnce(command);
-    if (who !== 'kubectl')
-      bench.judge('100 objects, 30 ms away', `${who}: requests an object`, proxy.requests.length / 100, '<=', 2);
-  }
-  await proxy.close();
+  await bench.against('1,000 set_fact tasks', 'Ansible', input, await ours(bench, '1,000 set_fact tasks', input), 150);
 }
 
 async function waitLatency(bench: Bench): Promise<void> {
@@ -156,9 +102,9 @@ async function sideBySide(bench: Bench): Promise<void> {
 async function growth(bench: Bench): Promise<void> {
   const sizes: [string, number, (count: number) => Promise<string> | string][] = [
     ['set_fact tasks', 1000, (count) => playbook(setFactTasks(count))],
-    ['k8s tasks', 100, async (count) => taskPerObject(await freshObjects(bench, count))],
+    ['k8s tasks', 100, async (count) => taskPerObject(await bench.freshObjects(count))],
     ['Helm releases', 10, async (count) => releases(count, await bench.cluster.namespace('bench')).playbook],
-    ['documents', 1000, async (count) => oneTask(manifest(await freshObjects(bench, count)))],
+    ['documents', 1000, async (count) => oneTask(manifest(await bench.freshObjects(count)))],
   ];
   for (const [what, count, make] of sizes) {
     const workload = `${(count * 10).toLocaleString('en')} ${what}`;
@@ -177,17 +123,24 @@ export const workloads: Readonly<Record<string, (bench: Bench) => Promise<void>>
   'python-filter': pythonFilter,
   ssh: sshHosts,
   sanity: sanityOfCollection,
-  one: (bench) => tasks(bench, 1, { kubectl: 0.5 }),
-  hundred: (bench) => tasks(bench, 100, { ansible: 100 }),
+  one: oneObject,
+  hundred: (bench) => rerunOfTasks(bench, 'near'),
+  distant: (bench) => rerunOfTasks(bench, 'far'),
+  role: realisticRole,
+  validate: validateOverhead,
   helm,
-  distant,
   wait: waitLatency,
   parallel: sideBySide,
+  async 'first-hundred'(bench) {
+    await firstRunOfTasks(bench, 'near');
+    await firstRunOfTasks(bench, 'far');
+  },
   documents,
   async first(bench) {
-    await firstRun(bench, 'mixed');
-    await firstRun(bench, 'grouped');
+    await firstRunOfDocuments(bench, 'mixed');
+    await firstRunOfDocuments(bench, 'grouped');
   },
+  state: stateOverhead,
   register: bigRegister,
   operator,
   growth,
