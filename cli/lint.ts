@@ -28,11 +28,13 @@ interface LintFlags {
 type Kind = 'playbook' | 'role';
 type Checked = LintReport & { readonly kind?: Kind };
 
+const NOTHING: LintReport = { findings: [], tasks: [], pythonPlugins: [], roles: [] };
+
 /** A report in JSON or SARIF must be written whatever is wrong. */
 function failure(error: unknown, path: string, code = 'invalid-project'): LintReport {
   if (!(error instanceof RunbookError)) throw error;
   const position = error.position ?? startOf(resolve(path));
-  return { findings: [{ code, severity: 'error', position, message: explain(error) }], tasks: [], roles: [] };
+  return { ...NOTHING, findings: [{ code, severity: 'error', position, message: explain(error) }] };
 }
 
 async function lint(kind: Kind, path: string, flags: LintFlags, env: Environment): Promise<Checked> {
@@ -64,9 +66,7 @@ async function lintFolder(folder: string, flags: LintFlags, env: Environment): P
   // A role is judged best where a playbook uses it, beside that play's handlers and variables.
   const used = new Set(reports.flatMap((report) => report.roles));
   for (const role of roles) {
-    reports.push(
-      used.has(role) ? { kind: 'role', findings: [], tasks: [], roles: [] } : await lint('role', role, flags, env),
-    );
+    reports.push(used.has(role) ? { ...NOTHING, kind: 'role' } : await lint('role', role, flags, env));
   }
   return reports;
 }
@@ -111,16 +111,15 @@ function whatWasChecked(reports: readonly Checked[]): string {
 
 export function define(command: Command, exit: (code: number) => void): void {
   command
-    .argument('<path...>', 'a playbook, a role, a collection or a project folder')
-    .option('-i, --inventory <source>', 'to find the tasks that run on other hosts; repeatable', collect)
+    .argument('[path...]', 'a playbook, a role, a collection or a project folder (default: this folder)')
+    .option('-i, --inventory <source>', 'also check its variables, and the tasks that run on its hosts', collect)
     .option('-M, --module-path <folders>', 'more folders of Python modules', collect)
     .addOption(formatOption())
     .action(async (paths: string[], flags: LintFlags) => {
       const reports: Checked[] = [];
-      for (const path of paths) reports.push(...(await lintPath(path, flags)));
+      for (const path of paths.length > 0 ? paths : ['.']) reports.push(...(await lintPath(path, flags)));
       const findings = tidy(reports.flatMap((report) => report.findings));
       exit(reportFindings(findings, flags.format, whatWasChecked(reports)));
-      const tasks = reports.flatMap((report) => report.tasks);
-      if (flags.format === 'text') print(printable(switchSummary(tasks, findings)));
+      if (flags.format === 'text') print(printable(switchSummary(reports, findings)));
     });
 }

@@ -1,17 +1,18 @@
 /** `runbook lint`: all that can be known about playbooks with no cluster and no variables. */
-import { join } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { readVars, readYaml, trustData } from '../../loader/data.ts';
 import { dynamicSource, loadInventory } from '../../loader/inventory/index.ts';
 import { loadPlaybooks, type Project } from '../../loader/load.ts';
 import { readLoneRole } from '../../loader/lone-role.ts';
 import type { Play, Problem, Task } from '../../loader/playbook.ts';
 import type { LoadOptions } from '../../loader/site.ts';
-import { missingPlugins } from '../../loader/support.ts';
+import { missingPlugins, type Use } from '../../loader/support.ts';
 import { stepsOf } from '../../loader/walk.ts';
 import { formatPosition, RunbookError } from '../../module_utils/errors.ts';
+import { isFile, isFolder } from '../../module_utils/files.ts';
 import type { Source } from '../../templating/source.ts';
 import { type Finding, tidy, withHint } from '../finding.ts';
-import { type Lint, lenient, type Placed } from './context.ts';
+import { type Lint, lenient, type Placed, type Scope } from './context.ts';
 import { filesBelow, isOptional, outputsOf, seek } from './files.ts';
 import { checkHandlers } from './handlers.ts';
 import { checkHosts } from './hosts.ts';
@@ -28,6 +29,8 @@ export interface LintReport {
   readonly findings: Finding[];
   /** Those that were checked. */
   readonly tasks: readonly Task[];
+  /** The uses of filters, tests and lookups that the installed Ansible serves. */
+  readonly pythonPlugins: readonly Use[];
   /** The folders of the roles that were reached. */
   readonly roles: readonly string[];
 }
@@ -45,13 +48,25 @@ function sourceReader(): Lint['sourceOf'] {
   };
 }
 
+function checkVarsFolders(parent: string, scope: Scope): void {
+  for (const folder of ['group_vars', 'host_vars']) {
+    for (const file of filesBelow(join(parent, folder), /\.(?:ya?ml|json)$/)) checkVarsFile(file, scope);
+  }
+}
+
+/** An inventory may serve other playbooks too, so a fault in its variables is only a warning. */
+function checkInventoryVars({ inventory, cwd }: LintOptions, scope: Scope): void {
+  for (const source of inventory.map((written) => resolve(cwd, written))) {
+    if (isFolder(source)) checkVarsFolders(source, lenient(scope));
+    else if (isFile(source)) checkVarsFolders(dirname(source), lenient(scope));
+  }
+}
+
 function checkPlay(play: Play, { scope }: PlayContents): void {
   checkKeywords(play.keywords, scope);
   for (const field of [play.hosts, play.serial, play.gatherFacts, ...play.varsFiles]) checkData(field?.value, scope);
   for (const name of play.varsFiles.flatMap(({ value }) => value)) checkVarsFile(seek(name, 'vars', scope), scope);
-  for (const folder of ['group_vars', 'host_vars']) {
-    for (const file of filesBelow(join(play.folder, folder), /\.(?:ya?ml|json)$/)) checkVarsFile(file, scope);
-  }
+  checkVarsFolders(play.folder, scope);
 }
 
 /** A role's templates that no task names outright. They may be unused, or have delimiters of their own. */
@@ -124,6 +139,8 @@ async function lintProject(project: Project, options: LintOptions): Promise<Lint
     checkHosts(play, contents.steps, inventory);
   }
   checkOtherTemplates(steps);
+  const [first] = plays.values();
+  if (first) checkInventoryVars(options, first.scope);
 
   const reported = new Set(problems.map(({ position }) => `${position.file}:${position.line}`));
   const foreign = lint.foreign.filter(({ position }) => !reported.has(`${position.file}:${position.line}`));
@@ -141,5 +158,9 @@ async function lintProject(project: Project, options: LintOptions): Promise<Lint
   const known = new Set(loaded.map(key));
   const findings = tidy([...loaded, ...lint.findings.filter((finding) => !known.has(key(finding)))]);
   const roles = steps.flatMap(({ step }) => (step.kind === 'role' ? step.path : []));
-  return { findings, roles, tasks: steps.flatMap(({ step }) => (step.kind === 'task' ? step : [])) };
+  const pythonPlugins: Use[] = [];
+  for (const use of lint.foreign) {
+    if (!(await lint.resolver.lackOf(use.kind, use.name))) pythonPlugins.push(use);
+  }
+  return { findings, roles, pythonPlugins, tasks: steps.flatMap(({ step }) => (step.kind === 'task' ? step : [])) };
 }

@@ -19,6 +19,25 @@ describe('lint on a folder', () => {
     expect(stdout).to.match(/Blocked by:\n.*'no.such.thing'.* \(2 places\)\nCan you switch\? Not yet/);
   });
 
+  it('checks the current folder when it is given no path', async () => {
+    const { stdout } = await runbook(['lint'], { cwd: tempFolder(files) });
+    expect(stdout).to.contain('Checked 1 playbook and 2 roles');
+  });
+
+  for (const inventory of ['prod', 'prod/hosts']) {
+    it(`finds a missing filter in the variables beside the inventory ${inventory}`, async () => {
+      const cwd = tempFolder({
+        'site.yml': '- hosts: localhost\n  tasks: [{debug: {var: ns}}]\n',
+        'prod/hosts': 'localhost\n',
+        'prod/group_vars/all.yml': 'ns: "{{ team | dns_label }}"\n',
+      });
+      const { code, stdout } = await runbook(['lint', 'site.yml', '-i', inventory], { cwd });
+      expect(code, stdout).to.equal(0);
+      expect(stdout).to.match(/^prod\/group_vars\/all.yml:1:\d+: warning not-installed: The filter 'dns_label'/);
+      expect(stdout).to.contain('Can you switch? Yes, unless');
+    });
+  }
+
   it('takes one role', async () => {
     const { stdout } = await runbook(['lint', 'roles/web/'], { cwd: tempFolder(files) });
     expect(stdout).to.match(/^Checked 1 role: no problems.\n1 task: 1 native.*\nCan you switch\? Yes/);

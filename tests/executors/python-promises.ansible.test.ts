@@ -208,9 +208,10 @@ class ActionModule(ActionBase):
       'missing required arguments: name',
       'not-installed',
       '3 tasks: 1 native, 1 through Python',
+      '  the filter repeat (1 place)\n',
     ])
       expect(stdout).to.include(part);
-    expect(stdout).to.not.include('repeat');
+    expect(stdout).to.not.include("'repeat'");
     expect((await runbook(['doc', 'ini_file'], { cwd, env })).stdout).to.match(
       /^community\.general\.ini_file[^]*section \(str\)/,
     );
