@@ -79,7 +79,8 @@ export function kubeconfigOf(settings: Settings): string {
     'tls-server-name': settings.serverName,
     'proxy-url': settings.proxy?.url,
   };
-  const name = 'runbook';
+  // The run names each context that it uses, so this one keeps the user's name.
+  const name = settings.context || 'runbook';
   return compactJson({
     apiVersion: 'v1',
     kind: 'Config',

@@ -59,7 +59,9 @@ describe('state', () => {
       const drift = (await plan()).events.filter(({ type }) => type === 'resource_drift');
       expect(JSON.stringify(drift)).to.include('/ours').and.include('depot-core');
       await run('play', 'play.yaml');
-      const [ours, depot] = (await run('status')).events.flatMap(({ status }) => status ?? []);
+      const { events } = await run('status');
+      expect(events.filter(({ text }) => text?.startsWith('Using the cluster'))).to.have.length(1);
+      const [ours, depot] = events.flatMap(({ status }) => status ?? []);
       expect([ours.state, depot.state]).to.eql(['ready', 'not_ready']);
       expect(depot.workloads.filter(({ ready }: any) => !ready).map(({ name }: any) => name)).to.eql(['depot-core']);
 
