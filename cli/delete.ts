@@ -8,7 +8,7 @@ type DeleteFlags = DisplayFlags & DeleteOptions;
 
 export function define(command: Command, exit: (code: number) => void): void {
   command
-    .argument('[address...]', 'only these, as `runbook state list` shows them')
+    .argument('[address...]', 'delete only these, as `runbook state list` shows them')
     .option('--detailed-exitcode', 'exit with 3 if something that runbook created had to be kept');
   addClusterFlags(addRemovalFlags(addStateFlag(command)));
   addDisplayFlags(command).action(async (addresses: string[], flags: DeleteFlags) => {

@@ -43,7 +43,7 @@ function createModule(name: string): void {
 export function define(command: Command): void {
   command
     .command('module')
-    .description('write modules/NAME.ts and its docs')
+    .description('Write modules/NAME.ts and its docs')
     .argument('<name>', 'the name that tasks will use')
     .action(createModule);
 }

@@ -13,7 +13,10 @@ export function define(command: Command, exit: (code: number) => void): void {
     .addOption(new Option('--changes-only', 'show only the tasks that change, fail or are unknown').conflicts('json'))
     .option('--markdown <file>', 'also write the plan as Markdown, for a pull request comment');
   addAllowFlag(addStateFlag(addPlayFlags(command)))
-    .option('--prune', 'plan as for `play --prune`, which needs a state and the whole playbook')
+    .option(
+      '--prune',
+      'require a state and the whole playbook, as `play --prune` does; any plan with a state lists what to delete',
+    )
     .action(async (playbooks: string[], flags: PlayFlags & PlanDisplay & { readonly detailedExitcode?: boolean }) => {
       const work = async (session: Session): Promise<number> => {
         const { planPlaybooks } = await import('../engine/plan.ts');

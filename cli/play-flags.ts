@@ -51,16 +51,16 @@ export function positiveInteger(value: string): number {
 /** The arguments and flags of every command that runs playbooks. */
 export function addPlayFlags(command: Command): Command {
   command
-    .argument('<playbook...>', 'played in order')
+    .argument('<playbook...>', 'the playbooks to run, in order')
     .option('-e, --extra-vars <vars>', 'variables as key=value, YAML, JSON or @file', collect)
     .option('-i, --inventory <source>', 'a file, a folder, or host names with commas', collect)
-    .option('-l, --limit <pattern>', 'only these hosts')
-    .option('-t, --tags <tags>', 'only tasks with these tags', collectTags)
-    .option('--skip-tags <tags>', 'no tasks with these tags', collectTags)
+    .option('-l, --limit <pattern>', 'run only on the hosts that match')
+    .option('-t, --tags <tags>', 'run only the tasks with these tags', collectTags)
+    .option('--skip-tags <tags>', 'skip the tasks with these tags', collectTags)
     .option('--start-at-task <name>', 'skip everything before this task')
     .option('--step', 'ask before each task')
-    .option('--flush-cache', 'pass over the facts that earlier runs cached')
-    .option('-f, --forks <count>', 'how many hosts or tasks run side by side', positiveInteger)
+    .option('--flush-cache', 'ignore the facts that earlier runs cached')
+    .option('-f, --forks <count>', 'how many hosts or tasks run in parallel', positiveInteger)
     .option('--force-handlers', 'run handlers even after a failure')
     .option('-M, --module-path <folders>', 'more folders of Python modules', collect)
     .option('--no-read-ahead', 'have each task read its own objects from the cluster')
@@ -72,21 +72,21 @@ export function addPlayFlags(command: Command): Command {
     .option('-u, --user <name>', 'the user to log in as')
     .option('--private-key <file>', 'the key to log in with')
     .option('-k, --ask-pass', 'ask for the password to log in with')
-    .option('--connection-password-file <file>', 'a file, or a program, that gives that password')
+    .option('--connection-password-file <file>', 'read the login password from a file or a program')
     .option('-T, --timeout <seconds>', 'how long connecting may take (default: 10)', positiveInteger)
     .option('--ssh-common-args <args>', 'options for ssh, scp and sftp')
     .option('--ssh-extra-args <args>', 'options for ssh alone')
     .option('--scp-extra-args <args>', 'options for scp alone')
     .option('--sftp-extra-args <args>', 'options for sftp alone')
     .option('-b, --become', 'run tasks as another user')
-    .option('--become-user <name>', 'that user (default: root)')
+    .option('--become-user <name>', 'the user to become (default: root)')
     .option('--become-method <method>', 'sudo, su, or another become plugin (default: sudo)')
-    .option('-K, --ask-become-pass', 'ask for the password to become with')
-    .option('--become-password-file <file>', 'a file, or a program, that gives that password')
+    .option('-K, --ask-become-pass', 'ask for the sudo or su password')
+    .option('--become-password-file <file>', 'read the sudo or su password from a file or a program')
     .optionsGroup('Vault:')
-    .option('--vault-password-file <file>', 'a file, or a program, that gives the password', collect)
+    .option('--vault-password-file <file>', 'read the vault password from a file or a program', collect)
     .option('--vault-id <id>', 'LABEL@FILE or LABEL@prompt', collect)
-    .option('-J, --ask-vault-pass', 'ask for the password');
+    .option('-J, --ask-vault-pass', 'ask for the vault password');
   for (const [flags, meant] of Object.entries(ALIASES)) {
     const alias = new Option(flags).hideHelp();
     // Passing on commander's own event keeps repeated flags in order.

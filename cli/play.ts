@@ -9,8 +9,8 @@ export function define(command: Command, exit: (code: number) => void): void {
     .option('-C, --check', 'change nothing; report what would change')
     .option('-D, --diff', 'show each change as a diff');
   addRemovalFlags(addStateFlag(addPlayFlags(command)))
-    .option('--prune', 'delete what the playbook created earlier and no longer wants')
-    .option('--allow-mass-prune', 'prune even everything, or most of a large record')
+    .option('--prune', 'delete what the playbook created earlier and no longer names')
+    .option('--allow-mass-prune', 'allow a prune that deletes everything, or over half of ten or more resources')
     .optionsGroup('Instead of running:')
     .option('--syntax-check', 'only load the playbooks')
     .option('--list-hosts', "list each play's hosts")

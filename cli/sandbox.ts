@@ -39,9 +39,9 @@ async function down(name: string, setup: Setup): Promise<void> {
 }
 
 const verbs = [
-  { verb: 'up', run: up, description: 'start a sandbox that stays up between runs' },
-  { verb: 'env', run: env, description: 'print the shell commands that aim runbook, kubectl and helm at it' },
-  { verb: 'down', run: down, description: 'stop it and remove its data' },
+  { verb: 'up', run: up, description: 'Start a sandbox that stays up between runs' },
+  { verb: 'env', run: env, description: 'Print the shell commands that point runbook, kubectl and helm at a sandbox' },
+  { verb: 'down', run: down, description: 'Stop a sandbox and remove its data' },
 ];
 
 export function define(command: Command, exit: (code: number) => void): void {

@@ -17,7 +17,7 @@ export function define(command: Command, exit: (code: number) => void): void {
   command
     .argument('[dir]', 'a folder that holds modules/ or library/, or an Ansible collection', '.')
     .addOption(formatOption())
-    .option('--strict', 'also hold Python modules to the rules that ansible-test lacks')
+    .option('--strict', 'also check Python modules by the rules that ansible-test lacks')
     .option('--timeout <seconds>', 'how long a Python module may take to load', positiveInteger, 20)
     .action(async (folder: string, { format, strict = false, timeout }: Flags) => {
       const { checkProject } = await import('../sanity/check.ts');

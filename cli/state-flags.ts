@@ -20,7 +20,9 @@ function collectKinds(value: string, earlier: readonly GuardedKind[] = []): Guar
 }
 
 export function addStateFlag(command: Command): Command {
-  return command.optionsGroup('State:').option('--state <location>', 'a path, k8s://NAMESPACE/NAME or s3://BUCKET/KEY');
+  return command
+    .optionsGroup('State:')
+    .option('--state <location>', 'where the state is kept: a path, k8s://NAMESPACE/NAME or s3://BUCKET/KEY');
 }
 
 export function addClusterFlags(command: Command): Command {

@@ -79,12 +79,15 @@ export function define(command: Command, exit: (code: number) => void): void {
       exit(await showSession('plan', display, (session) => work(session).then(() => EXIT.ok)));
     });
   };
-  verb('list', 'show what is recorded, and why an entry is held', list);
-  addClusterFlags(verb('forget', 'drop entries, and leave their resources alone', forget))
-    .argument('[address...]', 'as `runbook state list` shows them')
-    .option('--all', 'every entry');
-  verb('adopt', "make existing resources runbook's to delete", adoptAll)
+  verb('list', 'Show what is recorded, and why a prune kept any of it', list);
+  addClusterFlags(verb('forget', 'Remove entries from the state, and leave their resources in the cluster', forget))
+    .argument('[address...]', 'the entries to forget, as `runbook state list` shows them')
+    .option('--all', 'forget every entry');
+  verb('adopt', 'Record existing resources, so that runbook may prune and delete them', adoptAll)
     .argument('<address...>', 'Kind/NAMESPACE/NAME, Kind/NAME or release/NAMESPACE/NAME')
     .option('--context <name>', 'the kubeconfig context of their cluster');
-  verb('unlock', 'remove the lock of a run that has died', unlock).option('--force', 'also if that run is still going');
+  verb('unlock', 'Remove the lock of a run that has died', unlock).option(
+    '--force',
+    'remove it even if that run is still going',
+  );
 }
