@@ -35,7 +35,9 @@ function headline(report: PlanReport): string {
   // With --detailed-exitcode, 2 stands for changes.
   if (recap.exit_code !== 0 && recap.exit_code !== 2) return '**The plan failed, so it is incomplete.**';
   const { add = 0, change = 0, remove = 0 } = summary?.changes ?? {};
-  if (add + change + remove > 0) return `**${add} to add, ${change} to change, ${remove} to delete.**`;
+  // A reviewer may read no further than the counts.
+  const caveat = report.hasUnknown ? ' Some tasks are unknown until a real run, and may change more.' : '';
+  if (add + change + remove > 0) return `**${add} to add, ${change} to change, ${remove} to delete.**${caveat}`;
   const unchanged = Object.values(recap.hosts).every(({ changed }) => changed === 0);
   return unchanged ? '**No changes.**' : '**No object is known to change, but the tasks below may change something.**';
 }

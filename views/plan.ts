@@ -70,6 +70,10 @@ export class PlanReport {
     }
   }
 
+  get hasUnknown(): boolean {
+    return this.#entries.has('unknown');
+  }
+
   /** Those that have entries. */
   sections(): PlanSection[] {
     return (Object.keys(SECTIONS) as SectionName[]).flatMap((name) => {

@@ -27,7 +27,7 @@ describe('what plan, status and delete report', () => {
     expect(stdout).to.match(
       /To add:\n {2}\+ Secret\/.*\/key\n[^]*To change:\n {2}~ .*\/edited\n[^]*To delete:\n {2}- .*\/old\n/,
     );
-    expect(markdown()).to.contain('**1 to add, 1 to change, 1 to delete.**').and.contain('\n````diff\n');
+    expect(markdown()).to.contain('**1 to add, 1 to change, 1 to delete.**\n').and.contain('\n````diff\n');
     expect(markdown()).to.not.match(/hunter2|aHVudGVy/);
   });
 
@@ -37,6 +37,12 @@ describe('what plan, status and delete report', () => {
     expect(code).to.equal(1);
     expect(stdout).to.match(/Unknown until a real run:\n {2}\? `x` @all <b> \(play.yaml:1\)\n {6}Known only .*\n\n/);
     expect(markdown()).to.contain('The plan failed').and.contain('- `` `x` @all <b> (play.yaml:1) ``: `Known only');
+  });
+
+  it('says beside the counts in Markdown that unknown tasks may change more', async () => {
+    b.write([b.task('new'), { command: 'date' }]);
+    await plan();
+    expect(markdown()).to.contain('**1 to add, 0 to change, 0 to delete.** Some tasks are unknown');
   });
 
   it('waits for what is not ready, and tells it by the exit code only when asked', async () => {
