@@ -38,7 +38,7 @@ function becomeFailure({ method, user, password }: Become, said: string): Error 
 
 function isPrompt({ method }: Become, text: string): boolean {
   // su words its prompt in the host's language.
-  return method === 'sudo' ? text.endsWith(PASSWORD_PROMPT) : /[^\n][:：] ?$/.test(text);
+  return method === 'sudo' ? text.endsWith(PASSWORD_PROMPT) : /[^\n][:\uff1a] ?$/.test(text);
 }
 
 function handshake(

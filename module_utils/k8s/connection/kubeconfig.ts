@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import { RunbookError } from '../../errors.ts';
 import { expandPath, homeFolder, readText } from '../../files.ts';
-import type { RunContext } from '../../module.ts';
+import type { RunContext, RunResource } from '../../module.ts';
 import { type Dict, isDict, type Value } from '../../values.ts';
 import { parseYaml } from '../../yaml/parse.ts';
 import { dictAt, dictsAt, textAt } from '../objects.ts';
@@ -30,11 +30,12 @@ interface Source {
   readonly encrypted?: boolean;
 }
 
-type Place = Pick<RunContext, 'env' | 'cwd'> & {
-  findFile?(name: string, folder: 'files'): string | undefined;
-  /** Decrypts a vault file. */
-  readFile?(path: string): Buffer;
-};
+type Place = Pick<RunContext, 'env' | 'cwd'> &
+  Partial<Pick<RunContext, 'shared'>> & {
+    findFile?(name: string, folder: 'files'): string | undefined;
+    /** Decrypts a vault file. */
+    readFile?(path: string): Buffer;
+  };
 
 /** A task's relative kubeconfig is sought as its other files are, in the role first. */
 function locate(path: string, place: Place): string {
@@ -65,6 +66,16 @@ export function kubeconfigPaths(option: Value | undefined, place: Place): string
   });
 }
 
+/** By their text. Each task reads its kubeconfig, which an earlier one may have changed, but most find it the same. */
+const PARSED: RunResource<Map<string, Value>> = { create: () => new Map() };
+
+function parseOnce(text: string, file: string, place: Place): Value {
+  const parsed = place.shared?.(PARSED);
+  const config = parsed?.get(text) ?? parseYaml(text, { file }) ?? {};
+  parsed?.set(text, config);
+  return config;
+}
+
 function readSources(option: Value | undefined, place: Place): Source[] {
   if (isDict(option)) return [{ config: option }];
   const paths = kubeconfigPaths(option, place);
@@ -78,7 +89,7 @@ function readSources(option: Value | undefined, place: Place): Source[] {
   return present.map((file) => {
     const stored = readText(file);
     const decrypted = stored.startsWith('$ANSIBLE_VAULT') ? place.readFile?.(file).toString() : undefined;
-    const config = parseYaml(decrypted ?? stored, { file }) ?? {};
+    const config = parseOnce(decrypted ?? stored, file, place);
     if (!isDict(config)) throw new RunbookError(`Invalid kube-config file. ${file} does not hold a YAML map`);
     return { config, file, encrypted: decrypted !== undefined };
   });
