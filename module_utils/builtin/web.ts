@@ -1,9 +1,10 @@
 import { createWriteStream } from 'node:fs';
 import { basename, resolve } from 'node:path';
-import { unescape } from 'node:querystring';
 import { pipeline } from 'node:stream/promises';
+import { fileURLToPath } from 'node:url';
 import { errorCode } from '../errors.ts';
-import type { HttpError } from '../http/client.ts';
+import { isFile } from '../files.ts';
+import { HttpError } from '../http/client.ts';
 import type { HttpRequest, HttpResponse } from '../http/types.ts';
 import type { RunContext } from '../module.ts';
 import { pythonStr } from '../python/repr.ts';
@@ -87,6 +88,8 @@ const failurePhrases: Readonly<Record<string, string>> = {
 };
 
 export function describeFailure(error: HttpError): string {
+  // Node gives this the code of a reset.
+  if (error.reason === 'socket hang up') return 'Connection failure: Remote end closed connection without response';
   const label = error.untrusted ? '[SSL: CERTIFICATE_VERIFY_FAILED] certificate verify failed: ' : '';
   return failurePhrases[errorCode(error.cause) ?? ''] ?? `Request failed: <urlopen error ${label}${error.reason}>`;
 }
@@ -95,11 +98,18 @@ export function describeSuccess(response: HttpResponse): string {
   return `OK (${response.headers.get('content-length') ?? 'unknown'} bytes)`;
 }
 
+/** The file that a `file:` address names, or `undefined` for another kind of address. */
+export function fileAt(url: string): string | undefined {
+  if (!/^file:\/\/(localhost)?\//.test(url)) return undefined;
+  const path = fileURLToPath(url);
+  if (!isFile(path)) throw new HttpError(url, `[Errno 2] No such file or directory: '${path}'`);
+  return path;
+}
+
 /** The name for a download into a folder. The server chooses it, so only its last part counts. */
-export function fileNameOf(url: string, disposition = ''): string {
+export function fileNameOf(path: string, disposition = ''): string {
   const [, quoted, bare] = /\bfilename=(?:"([^"]*)"|([^;\s]*))/i.exec(disposition) ?? [];
-  const path = new URL(url).pathname;
-  const names = [quoted ?? bare ?? '', path.endsWith('/') ? '' : unescape(path)].map((name) => basename(name));
+  const names = [quoted ?? bare ?? '', path.endsWith('/') ? '' : path].map((name) => basename(name));
   return names.find((name) => !/^\.{0,2}$|\0/.test(name)) ?? 'index.html';
 }
 

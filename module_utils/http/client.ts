@@ -80,11 +80,20 @@ async function sendAuthenticated(
   return transmit(withHeader(hop, 'Authorization', answer));
 }
 
-function cookiesOf(reply: IncomingMessage): [string, string][] {
-  return (reply.headers['set-cookie'] ?? []).flatMap((line): [string, string][] => {
-    const [, name, value] = /^([^=;]+)=([^;]*)/.exec(line) ?? [];
-    return name ? [[name.trim(), value?.trim() ?? '']] : [];
-  });
+/** A server removes a cookie by sending it with a lifetime that is over. */
+function isExpired(line: string): boolean {
+  const maxAge = /;\s*max-age=(-?\d+)/i.exec(line)?.[1];
+  if (maxAge !== undefined) return Number(maxAge) <= 0;
+  return Date.parse(/;\s*expires=([^;]*)/i.exec(line)?.[1] ?? '') <= Date.now();
+}
+
+function storeCookies(reply: IncomingMessage, cookies: Map<string, string>): void {
+  for (const line of reply.headers['set-cookie'] ?? []) {
+    const [, name, value = ''] = /^([^=;]+)=([^;]*)/.exec(line) ?? [];
+    if (name === undefined) continue;
+    if (isExpired(line)) cookies.delete(name.trim());
+    else cookies.set(name.trim(), value.trim());
+  }
 }
 
 export function cookieHeader(cookies: ReadonlyMap<string, string>): string {
@@ -101,11 +110,12 @@ export async function openUrl(request: HttpRequest, context: HttpContext): Promi
   let hop = withHeader(first, 'Authorization', user?.preemptive ? basicAuthorization(user) : undefined);
   const cookies = new Map<string, string>();
   for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
-    const sent = hop.trusted ? withHeader(hop, 'Cookie', cookieHeader(cookies)) : hop;
+    const hasOwnCookie = Object.keys(hop.headers).some((name) => name.toLowerCase() === 'cookie');
+    const sent = hop.trusted && !hasOwnCookie ? withHeader(hop, 'Cookie', cookieHeader(cookies)) : hop;
     const reply = await sendAuthenticated(sent, user, (one) => send(request, one, context, signal)).catch((error) => {
       throw asHttpError(error, sent.url, context);
     });
-    for (const [name, value] of cookiesOf(reply)) cookies.set(name, value);
+    storeCookies(reply, cookies);
     const status = reply.statusCode ?? 0;
     const policy = request.followRedirects ?? 'urllib2';
     const next = nextHop(hop, { status, location: reply.headers.location }, policy, request.unredirectedHeaders ?? []);
@@ -115,7 +125,8 @@ export async function openUrl(request: HttpRequest, context: HttpContext): Promi
       continue;
     }
     const hasBody = hop.method !== 'HEAD' && status !== 204 && status !== 304;
-    const unpack = hasBody && request.decompress !== false && reply.headers['content-encoding'] === 'gzip';
+    const unpack =
+      hasBody && request.decompress !== false && reply.headers['content-encoding']?.toLowerCase() === 'gzip';
     return {
       status,
       reason: reply.statusMessage ?? '',

@@ -1,6 +1,5 @@
 import { copyFileSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import {
   applyAttributes,
   describePath,
@@ -16,6 +15,7 @@ import { wholeSeconds } from '../../module_utils/builtin/times.ts';
 import {
   describeFailure,
   describeSuccess,
+  fileAt,
   fileNameOf,
   saveBody,
   sinceHeader,
@@ -24,7 +24,7 @@ import {
 } from '../../module_utils/builtin/web.ts';
 import { writeFile } from '../../module_utils/builtin/write.ts';
 import { ModuleError } from '../../module_utils/errors.ts';
-import { isFolder } from '../../module_utils/files.ts';
+import { isFile, isFolder } from '../../module_utils/files.ts';
 import { describeStatus, displayUrl, HttpError, openUrl } from '../../module_utils/http/client.ts';
 import type { HttpRequest } from '../../module_utils/http/types.ts';
 import { defineModule, type ModuleContext, type ModuleResult } from '../../module_utils/module.ts';
@@ -51,21 +51,27 @@ interface Download {
 }
 
 async function download(request: HttpRequest, file: string, context: ModuleContext): Promise<Download> {
-  if (/^file:\/\/(localhost)?\//.test(request.url)) {
-    copyFileSync(fileURLToPath(request.url), file);
-    return { status_code: null, msg: `OK (${statSync(file).size} bytes)`, name: fileNameOf(request.url) };
-  }
   try {
+    const local = fileAt(request.url);
+    if (local !== undefined) {
+      copyFileSync(local, file);
+      const name = fileNameOf(new URL(request.url).pathname);
+      return { status_code: null, msg: `OK (${statSync(file).size} bytes)`, name };
+    }
     const response = await openUrl(request, context);
     const { status, url, headers } = response;
-    const name = fileNameOf(url, headers.get('content-disposition'));
+    // Unlike uri, Ansible's get_url leaves `%20` and the like in the name.
+    const name = fileNameOf(new URL(url).pathname, headers.get('content-disposition'));
     if (status === 200) {
       await saveBody(response, file);
       return { status_code: status, msg: describeSuccess(response), name };
     }
     response.discard();
     if (status === 304) return { status_code: status, msg: describeStatus(response), name };
-    const result = { status_code: status, response: describeStatus(response) };
+    const result = {
+      status_code: status,
+      response: status < 300 ? describeSuccess(response) : describeStatus(response),
+    };
     throw new ModuleError('Request failed', { result, hint: `${url} answered ${status} ${response.reason}.` });
   } catch (error) {
     throw error instanceof HttpError
@@ -130,6 +136,7 @@ export default defineModule({
       elapsed: wholeSeconds(context.clock.now() - started),
     });
     const parent = params.tmp_dest ? resolve(context.cwd, params.tmp_dest) : temporaryRoot(context);
+    if (isFile(parent)) throw new ModuleError(`${params.tmp_dest ?? parent} is a file but should be a directory.`);
     if (!isFolder(parent)) throw new ModuleError(`${params.tmp_dest ?? parent} directory does not exist.`);
     return withTemporaryFolder(parent, async (folder) => {
       const readList = async (url: string): Promise<string> => {

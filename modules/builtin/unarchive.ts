@@ -6,10 +6,10 @@ import { readSelection, selectEntries } from '../../module_utils/builtin/archive
 import { describePath, filesSpec, fileTask, refuseOptions } from '../../module_utils/builtin/attributes.ts';
 import { statsOf, temporaryRoot, withTemporaryFolder } from '../../module_utils/builtin/paths.ts';
 import { localContent } from '../../module_utils/builtin/sources.ts';
-import { saveBody } from '../../module_utils/builtin/web.ts';
+import { describeFailure, fileAt, saveBody } from '../../module_utils/builtin/web.ts';
 import { errorMessage, ModuleError } from '../../module_utils/errors.ts';
 import { isFile, isFolder } from '../../module_utils/files.ts';
-import { describeStatus, displayUrl, openUrl } from '../../module_utils/http/client.ts';
+import { describeStatus, displayUrl, HttpError, openUrl } from '../../module_utils/http/client.ts';
 import { defineModule, type ModuleContext, type ModuleResult } from '../../module_utils/module.ts';
 import { joinSpecs, type Params } from '../../module_utils/spec/types.ts';
 
@@ -34,17 +34,27 @@ type UnarchiveParams = Params<typeof spec>;
 const isRemote = (params: UnarchiveParams): boolean => params.remote_src ?? params.copy === false;
 const isUrl = (params: UnarchiveParams): boolean => isRemote(params) && params.src.includes('://');
 
-/** The archive as a file. It is written to `spare` if it must be downloaded or decrypted. */
-async function obtain(spare: string, params: UnarchiveParams, context: ModuleContext): Promise<string> {
-  if (isUrl(params)) {
+async function download(spare: string, params: UnarchiveParams, context: ModuleContext): Promise<string> {
+  const lead = `Failure downloading ${displayUrl(params.src)}`;
+  try {
+    const local = fileAt(params.src);
+    if (local !== undefined) return local;
     const response = await openUrl({ url: params.src, validateCerts: params.validate_certs, useNetrc: true }, context);
     if (response.status !== 200) {
       response.discard();
-      throw new ModuleError(`Failure downloading ${displayUrl(params.src)}, ${describeStatus(response)}`);
+      throw new ModuleError(`${lead}, ${describeStatus(response)}`);
     }
     await saveBody(response, spare);
     return spare;
+  } catch (error) {
+    if (!(error instanceof HttpError)) throw error;
+    throw new ModuleError(`${lead}, ${describeFailure(error)}`, { cause: error, hint: error.hint });
   }
+}
+
+/** The archive as a file. It is written to `spare` if it must be downloaded or decrypted. */
+async function obtain(spare: string, params: UnarchiveParams, context: ModuleContext): Promise<string> {
+  if (isUrl(params)) return download(spare, params, context);
   const path = isRemote(params) ? resolve(context.cwd, params.src) : context.findFile(params.src, 'files');
   if (!isFile(path)) throw new ModuleError(`Source '${params.src}' does not exist`);
   const content = params.decrypt && !isRemote(params) ? localContent(path, context) : { file: path };
@@ -70,15 +80,16 @@ async function unpack(
     const hint = 'unarchive reads zip, and tar that is plain or packed with gzip, bzip2, xz or zstd.';
     throw new ModuleError(`Failed to find handler for "${src}": ${errorMessage(cause)}`, { cause, hint });
   });
-  const chosen = selectEntries(entries, selection);
-  const written = await installEntries(dest, chosen, { ...params, keepOwners: selection.keepOwners }, context);
+  const chosen = selectEntries(entries, selection, handler === 'ZipArchive');
+  const { keepOwners, keepModes } = selection;
+  const written = await installEntries(dest, chosen, { ...params, keepOwners, keepModes }, context);
   const listing = written.map((path) => `${path}\n`).join('');
   return {
     changed: written.length > 0,
     handler,
     src,
     dest: params.dest,
-    files: params.list_files ? chosen.map(({ path, type }) => (type === 'directory' ? `${path}/` : path)) : undefined,
+    files: params.list_files ? chosen.map(({ listed }) => listed) : undefined,
     diff: context.diffMode
       ? { before: '', after: listing, before_header: params.dest, after_header: params.dest }
       : undefined,

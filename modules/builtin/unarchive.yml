@@ -25,10 +25,17 @@ options:
   copy: {description: The opposite of O(remote_src)., type: bool}
   creates: {description: Skip the task if this path exists., type: path}
   include: {description: Unpack only these entries. Wildcards work., type: list, elements: str, default: []}
-  exclude: {description: Leave out these entries. Wildcards work., type: list, elements: str, default: []}
+  exclude:
+    description: >-
+      Leave out these entries. Wildcards work. In a zip, a pattern must match an entry's whole name. In a tar, it may
+      start at any level, and a folder's name covers what is in it.
+    type: list
+    elements: str
+    default: []
   extra_opts:
     description: >-
-      Any of C(--strip-components), C(--exclude), C(--add-file), C(--wildcards), C(--no-same-owner), C(-j),
+      Any of C(--strip-components), C(--exclude), C(--add-file), C(--wildcards), C(--no-anchored), C(--no-same-owner),
+      C(--no-same-permissions), C(--overwrite), C(--show-transformed-names), C(--show-stored-names), C(-j),
       C(--transform) with one substitution, and names of entries, for every format. Another option fails the task.
     type: list
     elements: str

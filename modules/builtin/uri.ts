@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { unescape } from 'node:querystring';
 import {
   applyAttributes,
   describePath,
@@ -21,7 +22,7 @@ import {
 } from '../../module_utils/builtin/web.ts';
 import { writeFile } from '../../module_utils/builtin/write.ts';
 import { ModuleError } from '../../module_utils/errors.ts';
-import { isFolder } from '../../module_utils/files.ts';
+import { isFile, isFolder } from '../../module_utils/files.ts';
 import {
   cookieHeader,
   describeStatus,
@@ -60,11 +61,14 @@ type UriParams = Params<typeof spec>;
 /** Each header becomes a key of the result, and a server must not be able to set one that the runner acts on. */
 const reservedKey = /^(_|ansible_|(changed|failed|skipped|unreachable|diff|warnings|results|rc|json|content|path)$)/;
 
-function bodyOf(params: UriParams, context: ModuleContext): Body | undefined {
+function bodyOf(params: UriParams, context: ModuleContext): { type: string; content?: Body['content'] } | undefined {
   const read = (name: string): Buffer =>
     params.remote_src ? readFileSync(resolve(context.cwd, name)) : context.readFile(context.findFile(name, 'files'));
+  if (params.src && params.remote_src && !isFile(resolve(context.cwd, params.src)))
+    throw new ModuleError(`Unable to open source file ${params.src}`);
   if (params.src)
     return { content: read(params.src), type: params.body_format === 'json' ? 'application/json' : FORM_TYPE };
+  if (params.body === undefined && params.body_format === 'form-urlencoded') return { type: FORM_TYPE };
   // As in Ansible, a JSON request with no body sends `null`.
   if (params.body === undefined && params.body_format !== 'json') return undefined;
   return encodeBody(params.body ?? null, params.body_format, read);
@@ -130,7 +134,8 @@ async function save(
   context: ModuleContext,
 ): Promise<ModuleResult> {
   const intoFolder = isFolder(resolve(context.cwd, dest));
-  const shown = intoFolder ? join(dest, fileNameOf(response.url, response.headers.get('content-disposition'))) : dest;
+  const address = unescape(new URL(response.url).pathname).replace(/\/+$/, '');
+  const shown = intoFolder ? join(dest, fileNameOf(address, response.headers.get('content-disposition'))) : dest;
   const path = resolve(context.cwd, shown);
   const differs = response.status !== 304 && checksumAt(path) !== checksumOf(bytes);
   if (differs) await writeFile(path, bytes, params, context);

@@ -5,11 +5,11 @@ import { fail } from '../errors.ts';
 import { shortName } from '../plugin-names.ts';
 import { isList } from '../python/protocols.ts';
 import { toData, toExternal } from '../runtime/finalize.ts';
+import * as commands from './commands.ts';
 import { externalContext, fromUserLookup } from './context.ts';
 import * as files from './files.ts';
 import * as lists from './lists.ts';
 import type { BuiltinLookup } from './options.ts';
-import * as outside from './outside.ts';
 import * as passwords from './passwords.ts';
 import * as tables from './tables.ts';
 import * as variables from './variables.ts';
@@ -35,11 +35,11 @@ function builtinLookups(): ReadonlyMap<string, BuiltinLookup> {
     ['items', lists.items],
     ['k8s', async (...args) => (await import('./k8s.ts')).default(...args)],
     ['kustomize', async (...args) => (await import('./kustomize.ts')).default(...args)],
-    ['lines', outside.lines],
+    ['lines', commands.lines],
     ['list', lists.list],
     ['nested', lists.nested],
     ['password', passwords.password],
-    ['pipe', outside.pipe],
+    ['pipe', commands.pipe],
     ['random_choice', lists.randomChoice],
     ['random_string', passwords.randomString],
     ['sequence', lists.sequence],
@@ -47,7 +47,7 @@ function builtinLookups(): ReadonlyMap<string, BuiltinLookup> {
     ['template', files.template],
     ['together', lists.together],
     ['unvault', files.unvault],
-    ['url', outside.url],
+    ['url', async (...args) => (await import('./url.ts')).default(...args)],
     ['varnames', variables.varnames],
     ['vars', variables.vars],
   ]);

@@ -13,6 +13,7 @@ import type { Placement } from './select.ts';
 export interface InstallOptions extends FileParams {
   readonly keep_newer: boolean;
   readonly keepOwners: boolean;
+  readonly keepModes: boolean;
 }
 
 /** As with tar, only root gets the archive's owners and set-id bits, and the umask applies to anyone else. */
@@ -20,7 +21,7 @@ function attributesOf(entry: Placement, options: InstallOptions): Attributes {
   const isRoot = process.getuid?.() === 0;
   const isDirectory = entry.type === 'directory';
   const own =
-    isRoot && entry.mode !== undefined
+    isRoot && options.keepModes && entry.mode !== undefined
       ? entry.mode
       : (entry.mode ?? (isDirectory ? 0o777 : 0o666)) & 0o777 & ~process.umask();
   const owners = isRoot && options.keepOwners ? entry : undefined;
@@ -63,6 +64,16 @@ async function create(path: string, entry: Placement, options: InstallOptions, c
   if (entry.modified) utimesSync(path, entry.modified, entry.modified);
 }
 
+/**
+ * The folders that take the task's mode and owners but never the archive's: the destination, if the archive has an entry
+ * for it, and top folders that have no entry.
+ */
+function impliedFolders(dest: string, entries: readonly Placement[]): string[] {
+  const named = new Set(entries.map(({ path }) => path));
+  const tops = new Set(entries.map(({ path }) => path.replace(/\/.*/s, '')));
+  return [...tops].filter((top) => (top === '' || !named.has(top)) && statsOf(join(dest, top))?.isDirectory());
+}
+
 /** Makes the destination hold the entries, and gives the paths of those that it had to write or adjust. */
 export async function installEntries(
   folder: string,
@@ -76,7 +87,7 @@ export async function installEntries(
     options.keep_newer &&
     type === 'file' &&
     (statsOf(join(dest, path))?.mtimeMs ?? 0) > (modified?.getTime() ?? Infinity);
-  const wanted = entries.filter((entry) => !isKept(entry));
+  const wanted = entries.filter((entry) => entry.path !== '' && !isKept(entry));
   const changed = new Set<Placement>();
   for (const entry of wanted) {
     context.signal.throwIfAborted();
@@ -93,5 +104,11 @@ export async function installEntries(
     if (hasChanges(applyAttributes(join(dest, entry.path), attributesOf(entry, options), context.checkMode)))
       changed.add(entry);
   }
-  return wanted.filter((entry) => changed.has(entry)).map(({ path }) => path);
+  const adjusted = impliedFolders(dest, entries).filter((path) =>
+    hasChanges(applyAttributes(join(dest, path), options, context.checkMode)),
+  );
+  return [
+    ...adjusted.map((path) => path || '.'),
+    ...wanted.filter((entry) => changed.has(entry)).map(({ path }) => path),
+  ];
 }

@@ -1,3 +1,4 @@
+import { isAscii, isUtf8 } from 'node:buffer';
 import {
   appendFileSync,
   closeSync,
@@ -20,9 +21,9 @@ import type { Archive, ArchiveEntry } from './types.ts';
 
 /** By the first bytes of the file. Node can unpack only gzip itself. */
 const compressions = [
-  { magic: '425a68', program: 'bzip2', handler: 'TarBzipArchive' },
-  { magic: 'fd377a585a00', program: 'xz', handler: 'TarXzArchive' },
-  { magic: '28b52ffd', program: 'zstd', handler: 'TarZstdArchive' },
+  { magic: '425a68', program: 'bzip2' },
+  { magic: 'fd377a585a00', program: 'xz' },
+  { magic: '28b52ffd', program: 'zstd' },
 ];
 
 const tarTypes: Readonly<Record<string, ArchiveEntry['type']>> = {
@@ -69,6 +70,11 @@ async function readTar(file: string, folder: string, context: RunContext): Promi
   return entries;
 }
 
+/** The zip programs of Linux and macOS write UTF-8 without the flag that says so. */
+function nameOf({ fileName, fileNameRaw }: Entry): string {
+  return !isAscii(fileNameRaw) && isUtf8(fileNameRaw) ? fileNameRaw.toString().replaceAll('\\', '/') : fileName;
+}
+
 async function readZip(file: string, folder: string, { signal }: RunContext): Promise<ArchiveEntry[]> {
   const { open } = await import('yauzl');
   const zip = await promisify<string, Options, ZipFile>(open)(file, { autoClose: false });
@@ -89,7 +95,7 @@ async function readZip(file: string, folder: string, { signal }: RunContext): Pr
       await pipeline(content, createWriteStream(staged), { signal });
       const source = type === 'symlink' ? readFileSync(staged, 'utf8') : staged;
       entries.push({
-        name: member.fileName,
+        name: nameOf(member),
         type,
         mode: unixMode & 0o777 || undefined,
         modified: member.getLastModDate(),
@@ -130,6 +136,6 @@ export async function readArchive(file: string, folder: string, context: RunCont
   if (/^504b(0304|0506)/.test(start)) return { handler: 'ZipArchive', entries: await readZip(file, folder, context) };
   const compression = compressions.find(({ magic }) => start.startsWith(magic));
   const tar = compression ? await decompress(compression.program, file, join(folder, 'tar'), context) : file;
-  const handler = compression?.handler ?? (start.startsWith('1f8b') ? 'TgzArchive' : 'TarArchive');
+  const handler = start.startsWith('1f8b') ? 'TgzArchive' : 'TarArchive';
   return { handler, entries: await readTar(tar, folder, context) };
 }

@@ -11,12 +11,21 @@ export interface Selection {
   stripComponents: number;
   flatten: boolean;
   keepOwners: boolean;
+  keepModes: boolean;
+  /** A pattern in `include` must match from the start of a name. */
+  anchored: boolean;
 }
 
-/** An entry to unpack, with its path under the destination. */
+/** An entry to unpack. */
 export interface Placement extends ArchiveEntry {
+  /** Under the destination. Empty for a folder that stands for the destination itself, as `./` does. */
   readonly path: string;
+  /** As tar would list it. */
+  readonly listed: string;
 }
+
+/** These ask for what happens anyway. */
+const IMPLIED_OPTIONS = ['--wildcards', '--overwrite', '--show-transformed-names', '--show-stored-names'];
 
 /** Takes the options of tar and unzip that playbooks pass in `extra_opts`. */
 export function readSelection(
@@ -31,6 +40,8 @@ export function readSelection(
     stripComponents: 0,
     flatten: false,
     keepOwners: true,
+    keepModes: true,
+    anchored: true,
   };
   const words = [...extraOptions];
   for (let word = words.shift(); word !== undefined; word = words.shift()) {
@@ -42,9 +53,11 @@ export function readSelection(
     else if (name === '--transform' || name === '--xform') selection.transforms.push(readTransform(value()));
     else if (name === '--add-file') selection.include.push(value());
     else if (name === '--no-same-owner') selection.keepOwners = false;
+    else if (name === '--no-same-permissions') selection.keepModes = false;
+    else if (name === '--no-anchored') selection.anchored = false;
     else if (name === '-j') selection.flatten = true;
     else if (!name.startsWith('-')) selection.include.push(word);
-    else if (name !== '--wildcards') {
+    else if (!IMPLIED_OPTIONS.includes(name)) {
       throw new ModuleError(`runbook does not support ${name} in extra_opts`, {
         hint: 'Run tar or unzip with the command module.',
       });
@@ -83,23 +96,30 @@ function resolveHardLinks(entries: readonly ArchiveEntry[]): ArchiveEntry[] {
 }
 
 /** Chooses the entries and their paths. Throws, before anything is written, if one would leave the destination. */
-export function selectEntries(entries: readonly ArchiveEntry[], selection: Selection): Placement[] {
-  const missing = selection.include.find((pattern) => !entries.some(({ name }) => covers(pattern, name, false)));
+export function selectEntries(entries: readonly ArchiveEntry[], selection: Selection, isZip = false): Placement[] {
+  const includes = (pattern: string, name: string): boolean => covers(pattern, name, !selection.anchored);
+  // For unzip, a pattern must match the whole name.
+  const excludes = (pattern: string, name: string): boolean =>
+    isZip ? matchesGlob(name, pattern) : covers(pattern, name, true);
+  const missing = selection.include.find((pattern) => !entries.some(({ name }) => includes(pattern, name)));
   if (missing !== undefined) throw new ModuleError(`${missing}: Not found in archive`);
   const transform = (name: string): string => selection.transforms.reduce((text, step) => step(text), name);
   const placements = new Map<string, Placement>();
   for (const entry of resolveHardLinks(entries)) {
     const { name } = entry;
-    if (selection.include.length > 0 && !selection.include.some((pattern) => covers(pattern, name, false))) continue;
-    if (selection.exclude.some((pattern) => covers(pattern, name, true))) continue;
+    if (selection.include.length > 0 && !selection.include.some((pattern) => includes(pattern, name))) continue;
+    if (selection.exclude.some((pattern) => excludes(pattern, name))) continue;
     const renamed = transform(name);
     if (partsOf(renamed).includes('..'))
       throw new ModuleError(`Refusing to unpack: '${name}' points outside the destination`);
     // For tar a leading `./` counts as a component.
     const stripped = renamed.split('/').filter(Boolean).slice(selection.stripComponents).join('/');
-    const path = selection.flatten ? (entry.type === 'directory' ? '' : basename(name)) : partsOf(stripped).join('/');
-    if (path !== '')
-      placements.set(path, { ...entry, path, ...(entry.type === 'symlink' && { source: transform(entry.source) }) });
+    const isDirectory = entry.type === 'directory';
+    const path = selection.flatten ? basename(name) : partsOf(stripped).join('/');
+    if (isDirectory ? selection.flatten : path === '') continue;
+    const listed = selection.flatten ? path : isDirectory && stripped ? `${stripped}/` : stripped;
+    const source = entry.type === 'symlink' ? transform(entry.source) : entry.source;
+    placements.set(path, { ...entry, path, listed, source });
   }
   for (const { name, path } of placements.values()) {
     const parents = path.split('/').map((_, depth, parts) => placements.get(parts.slice(0, depth).join('/')));

@@ -40,3 +40,13 @@
       get_url: {url: "{{ http_url }}/named", dest: "{{ scratch }}"}
     - name: Download nothing
       get_url: {url: "{{ http_url }}/missing", dest: "{{ scratch }}/missing"}
+    - name: Download into a folder, with an escape in the name
+      get_url: {url: "{{ http_url }}/files/hell%6F.txt", dest: "{{ scratch }}"}
+    - name: Save into a folder, with an escape in the name
+      uri: {url: "{{ http_url }}/files/hell%6F.txt", dest: "{{ scratch }}"}
+    - name: Download a missing local file
+      get_url: {url: "file://{{ scratch }}/missing", dest: "{{ scratch }}/missing"}
+    - name: Post an empty form
+      uri: {url: "{{ http_url }}/echo", method: POST, body_format: form-urlencoded}
+    - name: Look up a local file
+      debug: {msg: "{{ query('url', 'file://' ~ scratch ~ '/hello') }}"}

@@ -27,7 +27,7 @@ function zip(...members: Member[]) {
   for (const { path, text = '', mode = 0o100644 } of members) {
     const common = Buffer.concat([
       Buffer.from([10, 0, 0, 0, 0, 0]),
-      words(0x210000, crc32(text), text.length, text.length, path.length),
+      words(0x210000, crc32(text), text.length, text.length, Buffer.byteLength(path)),
     ]);
     index.push(
       words(0x02014b50),
@@ -70,6 +70,20 @@ describe('unarchive', () => {
       'top/bin/tool\n',
       'run',
     ]);
+  });
+
+  it('reads unmarked UTF-8 names in a zip, and excludes only whole names there', async () => {
+    const dir = prepare(zip({ path: 'top/é' }, { path: 'top/a.conf' }, { path: 'a.conf' }));
+    const { results } = await steps([task({ exclude: ['a.conf'], list_files: true })], dir);
+    expect(results[0].files).to.deep.equal(['top/é', 'top/a.conf']);
+  });
+
+  it("gives the task's mode, but not the archive's, to the destination and to a top folder with no entry", async () => {
+    const dir = prepare(tar({ path: './', type: 'Directory', mode: 0o711 }, { path: './top/file' }));
+    const plain = await steps([task({ list_files: true })], dir);
+    expect([plain.results[0].files, plain.mode('out')]).to.deep.equal([['./', './top/file'], plain.mode('out/top')]);
+    const { statuses, mode } = await steps([task({ mode: '0700' }), task({ mode: '0700' })], dir);
+    expect([statuses, mode('out'), mode('out/top')]).to.deep.equal([['changed', 'ok'], '700', '700']);
   });
 
   it('takes one file out of a download', async () => {
