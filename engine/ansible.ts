@@ -9,7 +9,7 @@ import type { Config } from '../loader/config.ts';
 import { dynamicSource } from '../loader/inventory/index.ts';
 import { projectSetting } from '../loader/project-file.ts';
 import type { LoadOptions } from '../loader/site.ts';
-import type { VaultPassword } from '../loader/vault.ts';
+import type { Vault, VaultPassword } from '../loader/vault.ts';
 import { RunbookError } from '../module_utils/errors.ts';
 import { type Environment, expandPath } from '../module_utils/files.ts';
 import type { Session } from './session.ts';
@@ -46,9 +46,10 @@ export async function readDynamicInventory(
   sources: readonly string[],
   worker: Worker,
   session: Session,
+  vault: Vault,
 ): Promise<InventoryData | undefined> {
   const { cwd, signal, secret, emit } = session;
-  const file = dynamicSource(sources, cwd);
+  const file = dynamicSource(sources, cwd, vault);
   if (file === undefined) return undefined;
   if (!worker.isInstalled) {
     const { message, hint } = withoutAnsible(`The inventory ${file}`);

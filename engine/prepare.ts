@@ -60,7 +60,7 @@ export async function prepareRun(session: Session, settings: PlaySettings): Prom
     warn,
   };
   const readInventory = async (): Promise<Inventory<Source>> =>
-    loadInventory(sources, inventoryOptions, await readDynamicInventory(sources, worker, session));
+    loadInventory(sources, inventoryOptions, await readDynamicInventory(sources, worker, session, vault));
   const cacheOptions = { older: hasOlderRules(ansibleVersion), flush: settings.flushCache ?? false, warn };
   const options: RunOptions = {
     inventory: await readInventory(),

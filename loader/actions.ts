@@ -42,7 +42,7 @@ const COMMAND_OPTIONS = ['chdir', 'creates', 'executable', 'removes', 'stdin', '
 /** The rest of ansible.builtin, which manages hosts, and modules of other collections that look like slips for ours. */
 const HOST_MODULES = `apt apt_key apt_repository cron deb822_repository debconf dnf dnf5 dpkg_selections expect
   gather_facts getent git group hostname iptables known_hosts mount_facts package package_facts ping pip raw reboot rpm_key
-  script service service_facts subversion systemd systemd_service sysvinit user validate_argument_spec
+  script service service_facts subversion systemd systemd_service sysvinit user
   wait_for_connection yum yum_repository acl archive gem k8s_event lvol mail make npm patch snap ufw win_template`;
 
 async function resolveAction(name: string, site: Site): Promise<Structure | ModuleEntry | Lack> {

@@ -1,10 +1,12 @@
 /** The common facts about this machine. Each is a function, so that a play pays only for those that it reads. */
 import * as os from 'node:os';
 import { resolve } from 'node:path';
+import { ModuleError } from './errors.ts';
 import { DEFAULT_FACT_PATH, readFactFiles } from './fact-files.ts';
 import { isFile, readText } from './files.ts';
 import type { RunContext } from './module.ts';
 import { findProgram } from './process.ts';
+import { didYouMean } from './suggest.ts';
 import { type Dict, dictFrom, type Value } from './values.ts';
 
 type Facts = Readonly<Record<string, () => Value>>;
@@ -196,13 +198,40 @@ function bySubset({ env, clock, cwd }: RunContext, factPath: string): Readonly<R
 
 const BEYOND_MINIMUM = ['hardware', 'network'];
 
+/** What Ansible takes in `gather_subset`, including the subsets that we do not gather. */
+const SUBSET_NAMES = `all min all_ipv4_addresses all_ipv6_addresses apparmor architecture caps chroot cmdline
+  date_time default_ipv4 default_ipv6 devices distribution distribution_major_version
+  distribution_release distribution_version dns effective_group_ids effective_user_id env facter
+  fibre_channel_wwn fips hardware interfaces is_chroot iscsi kernel kernel_version loadavg local
+  lsb machine machine_id mounts network nvme ohai os_family pkg_mgr platform processor
+  processor_cores processor_count python python_version real_user_id selinux service_mgr
+  ssh_host_key_dsa_public ssh_host_key_ecdsa_public ssh_host_key_ed25519_public
+  ssh_host_key_rsa_public ssh_host_pub_keys ssh_pub_keys system system_capabilities
+  system_capabilities_enforced systemd user user_dir user_gecos user_gid user_id user_shell
+  user_uid virtual virtualization_role virtualization_tech_guest virtualization_tech_host
+  virtualization_type`;
+
+const wordsOf = (subsets: readonly string[]): string[] =>
+  subsets.flatMap((subset) => subset.split(',')).map((word) => word.trim());
+
+/** A slip would otherwise show only later, as a fact that is undefined. The name of any fact of ours is good too. */
+export function checkSubsets(context: RunContext, subsets: readonly string[]): void {
+  const known = SUBSET_NAMES.split(/\s+/);
+  const others = wordsOf(subsets).filter((word) => word !== '' && !word.startsWith('!') && !known.includes(word));
+  const bad = others.find((word) => !(`ansible_${word}` in localFacts(context)));
+  if (bad === undefined) return;
+  throw new ModuleError(`Bad subset '${bad}' given to Ansible. gather_subset options allowed: ${known.join(', ')}`, {
+    hint: didYouMean(bad, known),
+  });
+}
+
 /** By variable name. `subsets` is Ansible's `gather_subset`: names of subsets or facts, with `!` to leave one out. */
 export function localFacts(
   context: RunContext,
   subsets: readonly string[] = ['all'],
   factPath = DEFAULT_FACT_PATH,
 ): Facts {
-  const words = subsets.flatMap((subset) => subset.split(',')).map((word) => word.trim());
+  const words = wordsOf(subsets);
   const wantsAll = words.includes('all') || (words.every((word) => word.startsWith('!')) && !words.includes('!all'));
   const chosen = Object.entries(bySubset(context, factPath)).filter(([subset, facts]) => {
     if ([subset, ...Object.keys(facts)].some((name) => words.includes(name))) return true;

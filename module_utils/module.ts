@@ -57,6 +57,8 @@ export interface PlayAccess {
   readonly otherOptions: Dict;
   /** Something undefined gives a warning, and a text that says so. Refuses text that no author wrote. */
   evaluate(expression: string): Promise<Value>;
+  /** The values of those of the variables that are defined. */
+  variables(names: readonly string[]): Promise<Dict>;
   /** Judges one item of an option that is listed in `conditions`. */
   holds(condition: Value): Promise<boolean>;
   /** Makes variables of `otherOptions`. */

@@ -47,6 +47,7 @@ export const builtinModules: DeclaredTraits = {
   tempfile: { writes: ['path'] },
   unarchive: { reads: ['src'], writes: ['dest', 'creates'] },
   uri: { reads: ['src'], writes: ['dest', 'creates'], onlyReads: isReadRequest },
+  validate_argument_spec: { keepsReadAhead: true, runsOn: 'play', asserts: true },
   wait_for: { onlyReads: () => true },
 };
 

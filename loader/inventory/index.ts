@@ -51,11 +51,13 @@ function readFile<V>(file: string, graph: HostGraph<V>, options: InventoryOption
 }
 
 /** A script, or the settings of an inventory plugin. */
-function isDynamic(file: string): boolean {
+function isDynamic(file: string, vault: Vault): boolean {
   const start = isFile(file) ? readFileSync(file).toString('latin1', 0, 65_536) : '';
   if (/^(?:#!|.ELF)/.test(start) || extname(file) === '.toml') return true;
-  if (!YAML_EXTENSIONS.includes(extname(file)) || !/\bplugin["']? *:/.test(start)) return false;
-  const document = parseSource(readText(file), { file, warn: () => {} });
+  if (!YAML_EXTENSIONS.includes(extname(file))) return false;
+  const decrypted = isVaultText(start) ? vault.decrypt(readText(file), { file, line: 1, column: 1 }) : undefined;
+  if (!/\bplugin["']? *:/.test(decrypted ?? start)) return false;
+  const document = parseSource(decrypted ?? readText(file), { file, warn: () => {} });
   return isDict(document) && typeof document.plugin === 'string';
 }
 
@@ -64,9 +66,9 @@ function isHostList(written: string, path: string): boolean {
 }
 
 /** The first file among the sources that only Ansible can read. */
-export function dynamicSource(sources: readonly string[], cwd: string): string | undefined {
+export function dynamicSource(sources: readonly string[], cwd: string, vault = new Vault()): string | undefined {
   const paths = sources.filter((written) => !isHostList(written, resolve(cwd, written)));
-  return paths.flatMap((written) => inventoryFiles(resolve(cwd, written))).find(isDynamic);
+  return paths.flatMap((written) => inventoryFiles(resolve(cwd, written))).find((file) => isDynamic(file, vault));
 }
 
 function addData<V>({ hosts, groups }: InventoryData, graph: HostGraph<V>, options: InventoryOptions<V>): void {

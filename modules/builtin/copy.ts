@@ -8,7 +8,9 @@ import {
   hasChanges,
   makeFolders,
 } from '../../module_utils/builtin/attributes.ts';
+import { checksumAt, checksumOf } from '../../module_utils/builtin/content.ts';
 import { placeFile, type Source } from '../../module_utils/builtin/copy.ts';
+import { PERMISSION_BITS } from '../../module_utils/builtin/modes.ts';
 import { isInside, statsOf } from '../../module_utils/builtin/paths.ts';
 import { placeRemoteFile } from '../../module_utils/builtin/remote-copy.ts';
 import { localContent } from '../../module_utils/builtin/sources.ts';
@@ -52,8 +54,16 @@ function copyLink(from: string, to: string, params: CopyParams, { checkMode }: M
   if (!checkMode) {
     rmSync(to, { force: true });
     symlinkSync(pointee, to);
+    if (params.remote_src) applyAttributes(to, { owner: params.owner, group: params.group }, false);
   }
   return { changed: true };
+}
+
+/** Within a host, a file of a folder takes its source's mode whenever it is written, whatever the task's `mode`. */
+function modeFor(source: string, dest: string, params: CopyParams): CopyParams['mode'] {
+  if (!params.remote_src || params.mode === 'preserve') return params.mode;
+  const existing = checksumAt(dest);
+  return existing !== undefined && existing === checksumOf({ file: source }) ? undefined : 'preserve';
 }
 
 /** Copies what a folder holds. `parents` are the real folders above, to notice a link that leads back to one. */
@@ -78,9 +88,18 @@ async function copyFolder(
     if (entry.isSymbolicLink() && !followed) results.push(copyLink(source, dest, params, context));
     else if (isFolder(source)) results.push(...(await copyFolder(source, dest, above, params, context)));
     else if (statSync(source).isFile())
-      results.push(await placeFile(fileSource(source, params, context), { ...params, dest }, context));
+      results.push(
+        await placeFile(
+          fileSource(source, params, context),
+          { ...params, dest, mode: modeFor(source, dest, params) },
+          context,
+        ),
+      );
     else context.warn(`Skipped ${source}, which is neither a file nor a folder.`);
   }
+  // Last, since the mode may forbid writing.
+  if (isNew && params.remote_src && params.directory_mode === undefined && !context.checkMode)
+    applyAttributes(to, { mode: statSync(from).mode & PERMISSION_BITS }, false);
   return results;
 }
 
@@ -93,11 +112,19 @@ async function copyTree(
   const dest = resolve(context.cwd, params.dest);
   const to = contentsOnly ? dest : join(dest, basename(src));
   if (to !== src && isInside(src, to)) throw new ModuleError(`Cannot copy ${src} into itself, at ${to}`);
+  const intoFolder = params.dest.endsWith('/') || isFolder(dest);
   const results = await copyFolder(src, to, [], params, context);
   const changed = results.some((result) => result.changed);
   const diff = context.diffMode ? results.flatMap((result) => result.diff ?? []) : undefined;
-  if (params.remote_src)
-    return { changed, diff, dest: params.dest, src: params.src, checksum: null, md5sum: null, ...describePath(dest) };
+  if (params.remote_src) {
+    // The task's mode is for the folder that the result names.
+    const shown = intoFolder ? join(params.dest, contentsOnly ? '/' : basename(src)) : params.dest;
+    const path = resolve(context.cwd, shown);
+    const attributes = { ...params, mode: params.mode === 'preserve' ? undefined : params.mode };
+    const adjusted = isFolder(path) && hasChanges(applyAttributes(realpathSync(path), attributes, context.checkMode));
+    const result = { diff, dest: shown, src: params.src, checksum: null, md5sum: null, ...describePath(path) };
+    return { changed: changed || adjusted, ...result };
+  }
   const files = results.filter((result) => 'dest' in result);
   return files.length === 1 ? { ...files[0], changed } : { changed, diff, dest: join(params.dest, '/'), src };
 }

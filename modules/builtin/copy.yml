@@ -5,6 +5,9 @@ description:
     Makes a file hold given text or another file's content, or copies a folder. Each file is replaced in one step, and
     only if it differs.
   - O(mode) may also be V(preserve), for the mode of the source.
+  - >-
+    In a folder copied with O(remote_src), files and folders keep the modes of their sources, and O(mode) is that of
+    RV(dest) alone.
 author: The runbook authors
 extends_documentation_fragment: [files, files_write]
 attributes:

@@ -1,6 +1,6 @@
 import { matchesGlob } from '../../module_utils/builtin/glob.ts';
 import { DEFAULT_FACT_PATH } from '../../module_utils/fact-files.ts';
-import { localFacts } from '../../module_utils/facts.ts';
+import { checkSubsets, localFacts } from '../../module_utils/facts.ts';
 import { defineModule } from '../../module_utils/module.ts';
 
 export default defineModule({
@@ -13,6 +13,7 @@ export default defineModule({
   },
   checkMode: 'full',
   run(params, context) {
+    checkSubsets(context, params.gather_subset);
     const patterns = params.filter.filter(Boolean);
     const matches = (name: string): boolean =>
       patterns.length === 0 ||

@@ -1,9 +1,10 @@
 /** Gathers facts at the start of a play. */
 import { BARE_TASK, type Play, type Task } from '../../loader/playbook.ts';
 import { unlessOurs } from '../../module_utils/errors.ts';
-import { localFacts } from '../../module_utils/facts.ts';
+import { checkSubsets, localFacts } from '../../module_utils/facts.ts';
 import type { ModuleContext, ModuleDefinition, ModuleEntry, ModuleResult } from '../../module_utils/module.ts';
 import { pythonStr } from '../../module_utils/python/repr.ts';
+import type { Params } from '../../module_utils/spec/types.ts';
 import { PLAIN_TRAITS } from '../../module_utils/traits.ts';
 import { assembled, Deferred } from '../../templating/index.ts';
 import type { Batch, Host } from '../model.ts';
@@ -19,8 +20,9 @@ import { isSelected } from './tags.ts';
 /** On this machine the task only has to succeed, and each fact is gathered when it is first read. */
 function gatheringModule(onThisMachine: Set<string>): ModuleEntry {
   const name = 'gather_facts';
-  const run = (_params: unknown, { host }: ModuleContext): ModuleResult => {
-    onThisMachine.add(host);
+  const run = (params: Params<typeof spec>, context: ModuleContext): ModuleResult => {
+    checkSubsets(context, params.gather_subset?.map(pythonStr) ?? []);
+    onThisMachine.add(context.host);
     return {};
   };
   const spec = {

@@ -13,6 +13,7 @@ import {
   UndefinedError,
   UnsafeText,
 } from '../../templating/index.ts';
+import { definedVariables } from './argument-specs.ts';
 import type { Prepared } from './arguments.ts';
 import type { TaskRun } from '../model.ts';
 import { olderRulesOf } from '../vars/magic.ts';
@@ -47,6 +48,7 @@ export function createPlayAccess(taskRun: TaskRun, { others, conditions }: Prepa
         return `<< error 1 - ${error.message.replace(/, in: .*/s, '')} >>`;
       }
     },
+    variables: (names) => definedVariables(names, scope),
     holds(condition) {
       const source = conditions.get(condition);
       if (source === undefined && typeof condition === 'string' && !run.written.has(condition)) refuseData(condition);

@@ -10,7 +10,7 @@ import { toManifests } from '../../module_utils/manifests.ts';
 import { joinSpecs } from '../../module_utils/spec/types.ts';
 import { validateArguments } from '../../module_utils/spec/validate.ts';
 import type { Dict, Value } from '../../module_utils/values.ts';
-import type { BuiltinContext } from './options.ts';
+import { type BuiltinContext, withoutStrays } from './options.ts';
 
 const spec = joinSpecs(authSpec, resourceSpec, {
   cluster_info: { type: 'str', choices: ['version', 'api_groups'] },
@@ -29,17 +29,9 @@ async function clusterInfo(client: KubeClient, what: 'version' | 'api_groups'): 
 }
 
 export default async function k8s(_terms: Value[], options: Dict, context: BuiltinContext): Promise<Value[]> {
-  // Ansible lets any keyword through, and playbooks in the wild carry some that never did anything.
-  const known = new Set(
-    Object.entries(spec).flatMap(([name, option]) => [name, ...('aliases' in option ? option.aliases : [])]),
-  );
-  const given = Object.entries(options).filter(([name]) => {
-    if (!known.has(name)) context.warn(`The k8s lookup has no option '${name}', so it has no effect`);
-    return known.has(name);
-  });
   const params = validateArguments(
     { name: 'k8s', spec, mutuallyExclusive: [['resource_definition', 'src']] },
-    Object.fromEntries(given),
+    withoutStrays('k8s', options, spec, context),
     context,
   );
   const client = connect(params, context);

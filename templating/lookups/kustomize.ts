@@ -6,7 +6,7 @@ import { pythonStr } from '../../module_utils/python/repr.ts';
 import type { Spec } from '../../module_utils/spec/types.ts';
 import { validateArguments } from '../../module_utils/spec/validate.ts';
 import { type Dict, isDict, type Value } from '../../module_utils/values.ts';
-import type { BuiltinContext } from './options.ts';
+import { type BuiltinContext, withoutStrays } from './options.ts';
 
 const spec = {
   dir: { type: 'str', default: '.' },
@@ -28,7 +28,11 @@ function parseEnvironment(given: Value | undefined): Record<string, string> {
 }
 
 export default async function kustomize(terms: Value[], options: Dict, context: BuiltinContext): Promise<Value[]> {
-  const params = validateArguments({ name: 'kustomize', spec }, options, context);
+  const params = validateArguments(
+    { name: 'kustomize', spec },
+    withoutStrays('kustomize', options, spec, context),
+    context,
+  );
   if (terms.length > 0) context.warn("The kustomize lookup takes its folder as dir='...', so its terms have no effect");
   const search = {
     PATH: [...params.opt_dirs.map((folder) => resolve(context.cwd, folder)), context.env.PATH].join(delimiter),

@@ -1,4 +1,5 @@
 import { convert } from '../../module_utils/spec/convert.ts';
+import type { Spec } from '../../module_utils/spec/types.ts';
 import { didYouMean } from '../../module_utils/suggest.ts';
 import { type Dict, dictSet, type Value } from '../../module_utils/values.ts';
 import type { LookupContext } from '../environment.ts';
@@ -44,6 +45,15 @@ export function readOptions<T extends Record<string, boolean | number | string |
       options[name] = convert(kind === 'boolean' ? 'bool' : kind === 'number' ? 'int' : 'str', value);
   }
   return options as { [Name in keyof T]: Widened<T[Name]> };
+}
+
+/** For a lookup with a spec. Ansible lets any keyword through, so playbooks carry some that never did anything. */
+export function withoutStrays(lookup: string, given: Dict, spec: Spec, context: Pick<LookupContext, 'warn'>): Dict {
+  const known = new Set(Object.entries(spec).flatMap(([name, { aliases = [] }]) => [name, ...aliases]));
+  for (const name of Object.keys(given)) {
+    if (!known.has(name)) context.warn(`The ${lookup} lookup has no option '${name}', so it has no effect`);
+  }
+  return Object.fromEntries(Object.entries(given).filter(([name]) => known.has(name)));
 }
 
 /** Splits a term such as `path length=12 chars='a b'` into what comes before the first option, and the options. */

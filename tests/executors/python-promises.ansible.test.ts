@@ -1,11 +1,12 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { expect } from 'chai';
+import { runProcess } from '../../module_utils/process.ts';
 import { eventually } from '../support/cluster.ts';
 import { runbook, startRunbook } from '../support/command.ts';
 import { tempFolder } from '../support/folders.ts';
 import { playTasks, succeeded, type TestPlayOptions } from '../support/play.ts';
-import { toolFolder } from '../support/tools.ts';
+import { toolFolder, toolPath } from '../support/tools.ts';
 import { entriesOf, fixtures, isRunning } from './support.ts';
 
 describe('a playbook with Python in it', () => {
@@ -109,6 +110,17 @@ class ActionModule(ActionBase):
         'groups.all'
       ];
     expect([await hostsOf('a.yml'), await hostsOf('b.yml')]).to.eql([['one'], ['two']]);
+  });
+
+  it("reads an inventory plugin's settings from a vault file", async () => {
+    const folder = tempFolder({ 'hosts.yml': 'plugin: counted\nnames: [one]\n', password: 'open sesame' });
+    const [file, password] = [join(folder, 'hosts.yml'), join(folder, 'password')];
+    await runProcess(await toolPath('ansible', 'ansible-vault'), ['encrypt', '--vault-password-file', password, file], {
+      env: { HOME: folder, LC_ALL: 'C.UTF-8' },
+    });
+    expect(readFileSync(file, 'utf8')).to.contain('$ANSIBLE_VAULT');
+    const tasks = [{ assert: { that: "groups.all == ['o' ~ 'ne']" } }];
+    succeeded(await play(tasks, { inventory: [file], vaultPasswordFiles: [password] }));
   });
 
   it('runs nothing for real in a plan', async () => {

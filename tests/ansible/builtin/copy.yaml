@@ -29,6 +29,14 @@
       copy: {src: "{{ scratch }}/a.txt", dest: "{{ scratch }}/new", remote_src: true, mode: preserve}
     - name: Remote tree contents
       copy: {src: "{{ scratch }}/trees/tree/", dest: "{{ scratch }}/contents", remote_src: true}
+    - name: Prepare a tree with modes
+      shell: mkdir -p app/keys; touch app/run app/keys/key; chmod 750 app/run; chmod 700 app/keys; chmod 600 app/keys/key
+      args: {chdir: "{{ scratch }}"}
+    - name: Remote tree into a folder
+      copy: {src: "{{ scratch }}/app", dest: "{{ scratch }}/contents", remote_src: true, mode: "0751"}
+    - name: Modes of the remote tree
+      shell: find contents/app -printf '%p %m\n' | sort
+      args: {chdir: "{{ scratch }}"}
     - name: Template
       template: {src: app.conf.j2, dest: "{{ scratch }}/app.conf"}
     - name: Template again

@@ -3,4 +3,4 @@ varies:
   - {task: Temporary folder, paths: [path]}
 differences:
   - {task: Touch that preserves, paths: [diff], row: "`file` diff of an unchanged `touch`"}
-  - {task: Find to a depth, paths: [examined], row: "`find` with `depth`"}
+  - {task: Find to a depth, paths: [examined], row: "`find` with `depth` or `limit`"}
