@@ -9,7 +9,6 @@ import { textAt, withAnnotation, withMetadata } from '../objects.ts';
 import { requireNamespace, targetOf } from '../target.ts';
 import { completed } from '../read-after-write/reads.ts';
 import { APPLY_FAILED, applyOnServer, type ServerSide, type Wanted } from './methods.ts';
-import type { DryRun } from './plain-data.ts';
 import { Overtaken, type Decision } from './steps.ts';
 import { mergePatch, recordApplied } from './three-way.ts';
 import { foldStringData } from './unchanged.ts';
@@ -58,8 +57,8 @@ export function sendCreation(
   return wanted.client.create(wanted.target, body, options);
 }
 
-/** `checkCreate` finds out whether the create is sure to succeed. Check mode always has a dry run. */
-export async function decideCreate(wanted: Wanted, how: CreateOptions, checkCreate?: DryRun): Promise<Decision> {
+/** With `rehearse`, a dry run finds out whether the create is sure to succeed. Check mode always has one. */
+export async function decideCreate(wanted: Wanted, how: CreateOptions, rehearse = false): Promise<Decision> {
   const { client, target } = wanted;
   const lead = how.apply ? APPLY_FAILED : 'Failed to create object';
   const body = creationBody(wanted, how);
@@ -90,9 +89,7 @@ export async function decideCreate(wanted: Wanted, how: CreateOptions, checkCrea
   }
 
   // A failed dry run proves nothing: what it lacks may be written by an earlier step.
-  // Leave to patch, which a server-side apply needs, may be given name by name.
-  const checked = checkCreate && (how.apply && how.serverSide ? dryRun() : checkCreate(body, dryRun));
-  const sure = await checked?.then(Boolean, () => false);
+  const sure = rehearse ? await dryRun().then(Boolean, () => false) : undefined;
   const run = async (onWarning: (text: string) => void): Promise<Dict | undefined> => {
     const created = await sendCreation(wanted, body, how, { onWarning }).catch(async (error: unknown) => {
       // The server checks rights, quotas and content before the name, so any refusal may hide a conflict.

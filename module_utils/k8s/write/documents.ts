@@ -35,7 +35,6 @@ import {
   serverSideApplyEdit,
   type Wanted,
 } from './methods.ts';
-import { createDryRun, type DryRun } from './plain-data.ts';
 import type { Decision, Step, Turn } from './steps.ts';
 import { decidePreviewedPatch, previewCreate } from './preview.ts';
 import { type EarlyRead, PROBABLY_MISSING } from './read-ahead.ts';
@@ -63,7 +62,6 @@ interface Task {
   readonly context: ModuleContext;
   readonly options: DocumentOptions;
   readonly reader: Reader;
-  readonly checkCreate: DryRun;
 }
 
 function normalise(definition: Dict, { apiVersion, kind }: ApiResource): Dict {
@@ -222,12 +220,7 @@ async function decideDocument(task: Task, given: Dict, turn: Turn): Promise<Deci
   let decision: Decision;
   if (live && !isPreviewedGone(client, target)) decision = await decideUpdate(task, wanted, live);
   else if (context.checkMode) decision = await previewCreate(wanted, { ...how, owner: undefined }, live);
-  else
-    decision = await decideCreate(
-      wanted,
-      { ...how, owner: context.owner },
-      (await overlap()) ? task.checkCreate : undefined,
-    );
+  else decision = await decideCreate(wanted, { ...how, owner: context.owner }, await overlap());
   const prefix = target.name ? undefined : textAt(definition, 'metadata', 'generateName');
   return {
     report: { method: options.apply ? 'apply' : 'create' },
@@ -255,7 +248,6 @@ export function documentSteps(
     context,
     options,
     reader: new Reader(client, definitions),
-    checkCreate: createDryRun(client, definitions),
   };
   return definitions.map((definition) => ({
     kind: groupKindOf(definition),

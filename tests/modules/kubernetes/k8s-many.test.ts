@@ -66,32 +66,6 @@ describe('k8s: long manifests', () => {
     expect(await names(bench.namespace)).to.have.members(numbered(9, (name) => name));
   });
 
-  it('rehearses many plain ConfigMaps once, and stops at any that the server refuses', async () => {
-    const withMetadata = (more) => (name) => ({ ...configMap(name), metadata: { name, ...more } });
-    const refused = [
-      (name) => configMap(name, { '..up': '1' }),
-      (name) => configMap(name, { number: 1 }),
-      (name) => ({ ...configMap(name), binaryData: { key: 'eA==' } }),
-      withMetadata({ name: 'n-end-' }),
-      withMetadata({ name: `n-${'x'.repeat(252)}` }),
-      withMetadata({ labels: { key: 'two words' } }),
-      withMetadata({ labels: { key: 'x'.repeat(64) } }),
-      withMetadata({ labels: { 'Upper.example/key': '' } }),
-      withMetadata({ annotations: { 'a/b/c': '' } }),
-      withMetadata({ annotations: { big: '€'.repeat(90_000) } }),
-      withMetadata({ finalizers: ['not valid'] }),
-    ];
-    bench.proxy.options.delay = 5;
-    for (const spoil of refused) {
-      bench.namespace = await bench.cluster.namespace('plain');
-      const definition = numbered(40, (name, index) => (index === 4 ? spoil : configMap)(name));
-      bench.proxy.requests.length = 0;
-      expect((await bench.k8s({ definition })).msg).to.include('[object 5 of 40]');
-      expect(await names(bench.namespace)).to.have.members(numbered(4, (name) => name));
-      expect(bench.proxy.requests.filter(({ method }) => method === 'POST')).to.have.length(2 + 5);
-    }
-  });
-
   it('writes nothing past a ConfigMap that an admission policy refuses', async () => {
     const { cluster, namespace } = bench;
     const api = '/apis/admissionregistration.k8s.io/v1';
