@@ -15,13 +15,14 @@ describe('k8s: long manifests', () => {
   const summary = ({ changed, method, result }) => [changed, method, result.kind, result.metadata?.name, result.data];
 
   it('asks about each API once, and reads an unchanged object once', async () => {
-    const tasks = [...numbered(3, (name) => configMap(name)), ...numbered(3, (name) => deployment(name))].map(
+    // Two of a kind are too few to read ahead.
+    const tasks = [...numbered(2, (name) => configMap(name)), ...numbered(2, (name) => deployment(name))].map(
       (definition) => ({ k8s: { definition } }),
     );
     await bench.run(tasks);
     bench.proxy.requests.length = 0;
     await bench.run(tasks);
-    expect(bench.proxy.requests.map(({ method }) => method)).to.deep.equal(Array(6 + 2).fill('GET'));
+    expect(bench.proxy.requests.map(({ method }) => method)).to.deep.equal(Array(4 + 2).fill('GET'));
   });
 
   it('reads many unchanged objects of a kind with one list, and sees a hand edit among them', async () => {
