@@ -3,7 +3,7 @@ import { isolatedEnv, openCluster, type TestCluster } from '../tests/support/clu
 import { installedCommand } from '../tests/support/installed.ts';
 import { toolPath } from '../tests/support/tools.ts';
 import { objects } from './inputs.ts';
-import { type Command, measure, runOnce, type Sample } from './measure.ts';
+import { type Command, measure, runOnce, type Sample, summarise } from './measure.ts';
 
 export type Peer = 'Ansible' | 'kubectl' | 'helmfile';
 
@@ -20,7 +20,10 @@ export class Bench {
 
   static async start(withAnsible: boolean): Promise<Bench> {
     installedCommand();
-    return new Bench(await openCluster(true), withAnsible);
+    const cluster = await openCluster(true);
+    // The controllers' own start would share the cores with the first workload.
+    await sleep(15_000);
+    return new Bench(cluster, withAnsible);
   }
 
   runbook(playbook: string, ...flags: string[]): Command {
@@ -81,14 +84,29 @@ export class Bench {
   }
 
   /** Times a peer's reruns on objects that runbook has already made, and gives how many times slower it is. */
-  async against(workload: string, peer: Peer, input: string | string[], ours: Sample, target?: number): Promise<void> {
+  async against(workload: string, peer: Peer, input: string, ours: Sample, target?: number): Promise<void> {
     if (peer === 'Ansible' && !this.withAnsible) return;
-    const command = await this.peer(peer, ...[input].flat());
+    const command = await this.peer(peer, input);
     const theirs = peer === 'Ansible' ? await this.#ansibleRuns(command) : await this.reruns(command, 5);
     this.show(workload, peer, theirs);
     const ratio = theirs.seconds / ours.seconds;
     if (target === undefined) console.log(`| ${workload} | ${peer} / runbook | ${ratio.toFixed(2)} | | |`);
     else this.judge(workload, `${peer} / runbook`, ratio, '>=', target);
+  }
+
+  /** The machine's speed drifts during Ansible's one long run, so runbook is timed both before and after it. */
+  async aroundAnsible(workload: string, target: number, playbook: string, ...flags: string[]): Promise<void> {
+    const command = this.runbook(playbook, ...flags);
+    const samples: Sample[] = [];
+    await this.firstRun(command);
+    while (samples.length < 7) samples.push(await this.rerun(command));
+    const theirs = this.withAnsible ? await runOnce(await this.peer('Ansible', playbook, ...flags)) : undefined;
+    while (samples.length < 15) samples.push(await this.rerun(command));
+    const ours = summarise(samples);
+    this.show(workload, 'runbook', ours);
+    if (!theirs) return;
+    this.show(workload, 'Ansible', theirs);
+    this.judge(workload, 'Ansible / runbook', theirs.seconds / ours.seconds, '>=', target);
   }
 
   /** A run that takes more than half a minute is not repeated. */

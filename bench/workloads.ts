@@ -32,11 +32,6 @@ async function helm(bench: Bench): Promise<void> {
   await bench.against('10 Helm releases', 'helmfile', inputs.helmfile, sample, 5);
 }
 
-async function facts(bench: Bench): Promise<void> {
-  const input = playbook(setFactTasks(1000));
-  await bench.against('1,000 set_fact tasks', 'Ansible', input, await ours(bench, '1,000 set_fact tasks', input), 150);
-}
-
 async function waitLatency(bench: Bench): Promise<void> {
   const namespace = await bench.cluster.namespace('bench');
   const delays: number[] = [];
@@ -117,7 +112,7 @@ async function growth(bench: Bench): Promise<void> {
 
 /** In this order, so that the small workloads do not run on a cluster that the large ones have filled. */
 export const workloads: Readonly<Record<string, (bench: Bench) => Promise<void>>> = {
-  facts,
+  facts: (bench) => bench.aroundAnsible('1,000 set_fact tasks', 150, playbook(setFactTasks(1000))),
   filter: asyncFilter,
   python: pythonTasks,
   'python-filter': pythonFilter,
