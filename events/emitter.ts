@@ -36,6 +36,7 @@ export class Emitter {
   readonly #started: number;
   readonly #changes = new ChangeCount();
   #closed = false;
+  #stamped = { time: Number.NaN, text: '' };
 
   constructor(options: EmitterOptions) {
     this.#options = options;
@@ -67,11 +68,18 @@ export class Emitter {
       '@level': levelOf(event),
       '@message': '',
       '@module': 'runbook.ui' as const,
-      '@timestamp': new Date(this.#options.clock.now()).toISOString().replace('Z', '000Z'),
+      '@timestamp': this.#timestamp(),
     };
     const masked = this.#masker.maskInto(whole, event);
     masked['@message'] = messageOf(masked);
     this.#options.listener(masked);
+  }
+
+  /** Formatting a date is slow, and most events share their millisecond with the one before. */
+  #timestamp(): string {
+    const time = Math.floor(this.#options.clock.now());
+    if (time !== this.#stamped.time) this.#stamped = { time, text: new Date(time).toISOString().replace('Z', '000Z') };
+    return this.#stamped.text;
   }
 
   /** The objects and releases changed so far; in a preview, those that would be. */

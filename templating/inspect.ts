@@ -52,6 +52,7 @@ const INCLUDED_TEMPLATE = /\{%[-+]?\s*(?:include|import|from|extends)\s+['"]([^'
 
 /** The files that a text reads by a fixed name, with no option that could change how they are read. */
 export function filesNamedIn(text: string): { readonly by: string; readonly name: string }[] {
+  if (!/template|file|\{%/.test(text)) return [];
   return [
     ...[...text.matchAll(FILE_LOOKUP)].map(([, by = '', name = '']) => ({ by, name })),
     ...[...text.matchAll(INCLUDED_TEMPLATE)].map(([, name = '']) => ({ by: 'include', name })),

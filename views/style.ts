@@ -23,6 +23,7 @@ export function printable(text: string): string {
 
 /** As `printable`, for a name or label that must stay on its line. */
 export function oneLine(text: string): string {
+  if (/^[ -~]*$/.test(text)) return text.trim();
   return printable(
     text.trim().replace(/\s+/g, (blanks) => (blanks.includes('\n') ? ' ' : blanks.replaceAll('\t', ' '))),
   );

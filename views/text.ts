@@ -156,7 +156,8 @@ export class TextView {
       if (status === 'changed' && event.has_diff && !running.showedDiff) {
         for (const diff of diffsOf(event.result)) this.#print(diffLines(diff, this.#options.style), task);
       }
-      this.#print(resultLines(event, { ...this.#options, columns: this.#screen.size()?.columns }), task);
+      const { style, verbosity, cwd } = this.#options;
+      this.#print(resultLines(event, { style, verbosity, cwd, columns: this.#screen.size()?.columns }), task);
     }
     running.showedDiff = false;
     if (item) {

@@ -212,7 +212,8 @@ function checkOptions(spec: Spec, rules: GroupRules, args: Dict, path: Path, wal
 }
 
 function check(module: Declaration, args: Dict, options: ValidationOptions): [Dict, ArgumentProblem[]] {
-  const walk: Walk = { ...options, module: module.name, problems: [] };
+  const { env, secret, warn, isUnknown } = options;
+  const walk: Walk = { env, secret, warn, isUnknown, module: module.name, problems: [] };
   return [checkOptions(module.spec, module, args, [], walk), walk.problems];
 }
 

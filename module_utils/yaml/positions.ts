@@ -52,12 +52,20 @@ export function place(container: object, placement: Placement): void {
 
 type Part = 'key' | 'value';
 
+/** A map with more keys than this is worth an index. */
+const FEW_KEYS = 12;
+
+function indexOfKey(placement: Placement, keys: readonly Scalar[], name: string): number {
+  if (keys.length <= FEW_KEYS) return keys.findLastIndex((written) => propertyName(written) === name);
+  placement.indexes ??= new Map(keys.map((written, index) => [propertyName(written), index]));
+  return placement.indexes.get(name) ?? -1;
+}
+
 function offsetOf(placement: Placement, key: Scalar, part: Part): number | undefined {
   const { keys, offsets } = placement;
   if (!keys) return offsets[Number(propertyName(key))];
-  placement.indexes ??= new Map(keys.map((written, index) => [propertyName(written), index]));
-  const index = placement.indexes.get(propertyName(key));
-  return index === undefined ? undefined : offsets[index * 2 + (part === 'key' ? 0 : 1)];
+  const index = indexOfKey(placement, keys, propertyName(key));
+  return index < 0 ? undefined : offsets[index * 2 + (part === 'key' ? 0 : 1)];
 }
 
 function locate(container: object, key: Scalar | undefined, part: Part): Position | undefined {

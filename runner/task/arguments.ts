@@ -31,7 +31,10 @@ async function renderMapping({ value, position }: Field, what: string, scope: Sc
   throw new RunbookError(`${what} must be a mapping, not a ${pythonType(rendered)}`, { position });
 }
 
-export async function renderArguments({ values, templates }: Arguments, scope: Scope): Promise<Dict> {
+export async function renderArguments(
+  { values, templates }: Pick<Arguments, 'values' | 'templates'>,
+  scope: Scope,
+): Promise<Dict> {
   let args = (await renderOptions(values, scope)) as Dict;
   for (const template of templates.toReversed()) {
     args = { ...(await renderMapping(template, "A task's arguments", scope)), ...args };
@@ -119,7 +122,7 @@ export async function prepareArguments(
     }
     assembled(values);
   }
-  let rendered = await renderArguments({ ...args, values }, scope);
+  let rendered = await renderArguments({ values, templates: args.templates }, scope);
   for (const name of definition.conditions ?? []) {
     // From `args: "{{ }}"`. As the type `list`, one condition would become text and be split at its commas.
     const value = rendered[name];
@@ -131,8 +134,8 @@ export async function prepareArguments(
     const value = await render(scope.get(variable) ?? null, scope.environment());
     if (value) rendered = { [option]: value, ...rendered };
   }
-  if (!definition.openOptions) return { args: rendered, others, conditions };
-  const entries = Object.entries(rendered);
+  const entries = definition.openOptions ? Object.entries(rendered) : [];
+  if (entries.length === 0) return { args: rendered, others, conditions };
   const late = dictFrom(entries.filter(([name]) => isOpen(name)));
   return { args: dictFrom(entries.filter(([name]) => !isOpen(name))), others: { ...late, ...others }, conditions };
 }

@@ -79,6 +79,7 @@ export class Scope implements Variables {
   readonly #task: Task | undefined;
   readonly #magic: readonly Magic[];
   readonly #layers: readonly (Layer | undefined)[];
+  #searchPath: readonly string[] | undefined;
 
   constructor(batch: Batch, { host, frame, task, varsFiles, reads = { predicted: false } }: ScopeOptions) {
     this.batch = batch;
@@ -165,10 +166,12 @@ export class Scope implements Variables {
   }
 
   /** `ansible_search_path`: the roles, the task's folder, then the playbook's. */
-  searchPath(): string[] {
+  searchPath(): readonly string[] {
+    if (this.#searchPath) return this.#searchPath;
     const roles = this.frame?.roles.map(({ role }) => role.path) ?? [];
     const own = this.#task ? [dirname(this.#task.position.file)] : [];
-    return [...new Set([...roles, ...own, this.batch.play.folder])];
+    this.#searchPath = [...new Set([...roles, ...own, this.batch.play.folder])];
+    return this.#searchPath;
   }
 
   /** A new one each time, since variables change between the items and attempts of a task. */

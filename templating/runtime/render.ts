@@ -37,17 +37,17 @@ function compile(text: string, form: Form, origin: Origin, options?: TemplateOpt
   let program = programs.get(variant)?.get(text);
   if (program) return program;
   try {
-    const { body, declared, newline } = parse(text, form, options);
+    const parsed = parse(text, form, options);
     const compiler: Compiler = {
       blocks: new Map(),
       body: (inner) => compileBody(inner, compiler),
       file: compileFile,
     };
     program = {
-      execute: compiler.body(body),
+      execute: compiler.body(parsed.body),
       blocks: compiler.blocks,
-      newline,
-      copying: copyingFor(text, body, declared),
+      newline: parsed.newline,
+      copying: copyingFor(text, parsed),
     };
   } catch (error) {
     throw locate(error, origin, { line: 1, source: text });

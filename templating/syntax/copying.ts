@@ -1,5 +1,6 @@
 /** Decides from a template's text whether it must work on its own copies of the variables. Few do, and copies cost. */
-import type { Body, Expression, Statement } from './ast.ts';
+import type { Expression, Statement } from './ast.ts';
+import type { Parsed } from './parse.ts';
 
 const MUTATING_METHODS = new Set(
   'append insert remove clear reverse sort extend pop update setdefault popitem'.split(' '),
@@ -15,9 +16,8 @@ function rootOf(node: Expression): Expression {
 /** `inner` is for a template that only writes variables as YAML: it needs no copies, but the templates in them do. */
 export type Copying = 'none' | 'inner' | 'all';
 
-/** `declared` has the names that the template sets itself. */
-export function copyingFor(text: string, body: Body, declared: ReadonlySet<string>): Copying {
-  if (!/\(|yaml|include|import|extends/.test(text)) return 'none';
+export function copyingFor(text: string, { body, declared, calls }: Parsed): Copying {
+  if (!calls && !/yaml|include|import|extends/.test(text)) return 'none';
   let writesYaml = false;
   const macros = new Set(['loop', 'caller', 'super']);
   const isVariable = (node: Expression): boolean => node.kind === 'name' && !declared.has(node.name);

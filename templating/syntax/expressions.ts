@@ -59,7 +59,7 @@ function parseNot(tokens: Tokens): Expression {
   const first = parseArithmetic(tokens, 0);
   const rest: [Comparison, Expression][] = [];
   for (;;) {
-    const negated = tokens.at('in', 1) && tokens.skip('not');
+    const negated = tokens.at('not') && tokens.at('in', 1) && tokens.skip('not');
     const operator = tokens.skipAny(COMPARISONS);
     if (!operator) return rest.length === 0 ? first : { kind: 'compare', first, rest };
     rest.push([negated ? 'not in' : operator, parseArithmetic(tokens, 0)]);
@@ -174,6 +174,7 @@ function parsePostfix(tokens: Tokens, start: Expression): Expression {
 }
 
 function parseCall(tokens: Tokens, target: Expression): Expression {
+  tokens.calls = true;
   const args = parseArguments(tokens);
   if (target.kind !== 'name' || !LOOKUP_FUNCTIONS.includes(target.name)) return { kind: 'call', target, args };
   const positional = args.positional.map((term) => embed(term));

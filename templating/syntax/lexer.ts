@@ -91,20 +91,29 @@ class Lexer {
     return found;
   }
 
+  /** As `#take`, without the array that a match costs. Empty text means no match. */
+  #takeText(pattern: RegExp): string {
+    const start = this.#offset;
+    pattern.lastIndex = start;
+    if (!pattern.test(this.#source)) return '';
+    this.#moveTo(pattern.lastIndex);
+    return this.#source.slice(start, this.#offset);
+  }
+
   #token(literalBackslashes: boolean): Token {
     const line = this.#line;
-    let text = this.#take(NAME)?.[0];
+    let text = this.#takeText(NAME);
     if (text) return { type: 'name', text, line };
-    text = this.#take(OPERATOR)?.[0];
+    text = this.#takeText(OPERATOR);
     if (text) return { type: 'operator', text, line };
-    text = this.#take(STRING)?.[0];
+    text = this.#takeText(STRING);
     if (text) {
       const body = text.slice(1, -1);
       return { type: 'string', text, line, value: literalBackslashes ? body : unescapeLiteral(body) };
     }
-    text = this.#take(FLOAT)?.[0];
+    text = this.#takeText(FLOAT);
     if (text) return { type: 'number', text, line, value: makeFloat(Number(text.replaceAll('_', ''))) };
-    text = this.#take(INTEGER)?.[0];
+    text = this.#takeText(INTEGER);
     if (text) return { type: 'number', text, line, value: makeInteger(BigInt(text.replaceAll('_', ''))) };
     const character = this.#source.charAt(this.#offset);
     throw new SyntaxFault(
@@ -118,11 +127,11 @@ class Lexer {
     let depth = 0;
     while (this.#offset < this.#source.length) {
       const line = this.#line;
-      if (depth <= 0 && end && this.#take(end)) {
+      if (depth <= 0 && end && this.#takeText(end)) {
         this.tokens.push({ type: 'end', text: '', line });
         return;
       }
-      if (this.#take(SPACE)) continue;
+      if (this.#takeText(SPACE)) continue;
       const token = this.#token(literalBackslashes);
       if (token.type === 'operator') depth += '([{'.includes(token.text) ? 1 : ')]}'.includes(token.text) ? -1 : 0;
       this.tokens.push(token);

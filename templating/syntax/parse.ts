@@ -13,6 +13,7 @@ export interface Parsed {
   readonly body: Body;
   readonly mentions: readonly Mention[];
   readonly declared: ReadonlySet<string>;
+  readonly calls: boolean;
   readonly newline: string;
 }
 
@@ -20,12 +21,14 @@ export function parse(text: string, form: Form, options?: TemplateOptions): Pars
   if (form === 'template' || form === 'file') {
     const { dialect, body, line } = readDialect(text, options);
     const tokens = new Tokens(tokenizeTemplate(body, dialect, line, form === 'template'));
-    const { mentions, declared } = tokens;
-    return { body: parseBody(tokens), mentions, declared, newline: dialect.newline_sequence };
+    const statements = parseBody(tokens);
+    const { mentions, declared, calls } = tokens;
+    return { body: statements, mentions, declared, calls, newline: dialect.newline_sequence };
   }
   const tokens = new Tokens(tokenizeExpression(text), form === 'condition');
   const value = parseExpression(tokens);
   if (tokens.peek().type !== 'eof') tokens.unexpected('the end of the expression');
-  const { mentions, declared } = tokens;
-  return { body: [{ kind: 'output', value, tag: { line: 1, source: text } }], mentions, declared, newline: '\n' };
+  const { mentions, declared, calls } = tokens;
+  const body: Body = [{ kind: 'output', value, tag: { line: 1, source: text } }];
+  return { body, mentions, declared, calls, newline: '\n' };
 }

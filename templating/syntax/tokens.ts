@@ -3,6 +3,10 @@ import { SyntaxFault } from '../errors.ts';
 import type { Mention } from './ast.ts';
 import type { Token } from './lexer.ts';
 
+function wordOf({ type, text }: Token): string | undefined {
+  return type === 'name' || type === 'operator' ? text : undefined;
+}
+
 /** The parser's place in the tokens, and the names it has met. */
 export class Tokens {
   readonly mentions: Mention[] = [];
@@ -10,13 +14,23 @@ export class Tokens {
   readonly isCondition: boolean;
   /** How many `for` loops are open in the current macro or block. */
   loops = 0;
+  /** Whether a function, method or macro is called. A filter's or a test's brackets do not count. */
+  calls = false;
   readonly #tokens: readonly Token[];
   #index = 0;
+  /** The next token's text, if it is a name or an operator. The grammar asks for it dozens of times a token. */
+  #word: string | undefined;
   #depth = 0;
 
   constructor(tokens: readonly Token[], isCondition = false) {
     this.#tokens = tokens;
     this.isCondition = isCondition;
+    this.#word = wordOf(this.peek());
+  }
+
+  #advance(): void {
+    this.#index++;
+    this.#word = wordOf(this.peek());
   }
 
   peek(ahead = 0): Token {
@@ -25,24 +39,23 @@ export class Tokens {
 
   next(): Token {
     const token = this.peek();
-    this.#index++;
+    this.#advance();
     return token;
   }
 
   /** Whether a name or an operator is next. */
   at(text: string, ahead = 0): boolean {
-    const token = this.peek(ahead);
-    return token.text === text && (token.type === 'name' || token.type === 'operator');
+    return (ahead === 0 ? this.#word : wordOf(this.peek(ahead))) === text;
   }
 
   skip(text: string): boolean {
-    const found = this.at(text);
-    if (found) this.#index++;
+    const found = this.#word === text;
+    if (found) this.#advance();
     return found;
   }
 
   skipAny<T extends string>(texts: readonly T[]): T | undefined {
-    const text = this.peek().text as T;
+    const text = this.#word as T;
     return texts.includes(text) && this.skip(text) ? text : undefined;
   }
 
@@ -66,7 +79,7 @@ export class Tokens {
 
   endTag(): void {
     if (this.peek().type !== 'end') this.unexpected('the end of the tag');
-    this.#index++;
+    this.#advance();
   }
 
   /** Items up to a closing bracket, which is consumed. A last comma is allowed. */

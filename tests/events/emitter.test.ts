@@ -221,3 +221,14 @@ describe('the gate', () => {
       .and.not.match(/private|it is new|diff/);
   });
 });
+
+describe('the timestamp of an event', () => {
+  it('follows the clock to the millisecond', () => {
+    let time = 0;
+    const stamps: string[] = [];
+    const clock = { now: () => time, sleep: () => never };
+    const emitter = new Emitter({ listener: (event) => stamps.push(event['@timestamp']), clock, operation: 'apply' });
+    for (time of [0, 1, 1000]) emitter.emit({ type: 'log', text: 'now' });
+    expect(stamps).to.eql(['00.000', '00.000', '00.001', '01.000'].map((each) => `1970-01-01T00:00:${each}000Z`));
+  });
+});

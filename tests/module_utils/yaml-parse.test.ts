@@ -122,6 +122,14 @@ describe('reading YAML', () => {
     expect(positionOf(list[1].vars.a, 1)).to.include({ line: 6, column: 12 });
   });
 
+  it('finds the last of a repeated key, in a small map and a large one', () => {
+    for (const count of [2, 40]) {
+      const lines = Array.from({ length: count }, (_, index) => `k${index}: 1\n`);
+      const map: any = parseSource(`${lines.join('')}k0: 2\n`, { file: 'f' });
+      expect(['k0', 'k1', 'absent'].map((key) => keyPositionOf(map, key)?.line)).to.eql([count + 1, 2, 1]);
+    }
+  });
+
   it('names the cause and the line of a slip', () => {
     for (const [text, cause] of [
       ['a:\n\tb: 1', 'tab'],
