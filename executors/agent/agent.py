@@ -21,6 +21,7 @@ import json
 import locale
 import os
 import pwd
+import re
 import runpy
 import select
 import shutil
@@ -73,11 +74,13 @@ class Job:
 
 
 def preload(names: list[str]) -> None:
-    """Imports these once, for all forks."""
+    """Imports these once, for all forks. Imports leave little to collect."""
+    gc.disable()
     for name in names:
         with contextlib.suppress(Exception):
             importlib.import_module(name)
     gc.freeze()
+    gc.enable()
 
 
 def skip_source_lines() -> None:
@@ -102,6 +105,17 @@ def fill_caches() -> None:
     with contextlib.suppress(Exception):
         sample = {"": [None, True, 1, 1.0, "", b"", (), {""}]}
         sys.modules["ansible.module_utils.common.parameters"].remove_values(sample, [])
+
+
+def touch_common_code() -> None:
+    """A fork copies each page as it first uses it. A waiting one can do that while the task before it still runs."""
+    fill_caches()
+    json.loads(json.dumps({"a": [1]}))
+    re.compile(r"^\s*(?P<a>[#;]?a)\s*(=|$).*")
+    traceback.format_stack()
+    with contextlib.suppress(Exception):
+        spec = {"a": {"type": "path"}, "b": {"type": "bool", "default": False}, "c": {"choices": ["c"]}}
+        sys.modules["ansible.module_utils.common.arg_spec"].ArgumentSpecValidator(spec).validate({"a": "a", "c": "c"})
 
 
 class ReadLoader(importlib.machinery.SourceFileLoader):
@@ -264,6 +278,7 @@ class ModuleFork(Job):
             os.dup2(source, target, inheritable=target < 3)
         # A daemon that the module starts must not hold the connection open.
         os.closerange(5, SELECT_LIMIT)
+        touch_common_code()
         with open(3) as pipe:
             params = json.load(pipe)
         pid = os.getpid()

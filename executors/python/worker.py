@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import shutil
 import signal
@@ -19,8 +20,12 @@ def main() -> None:
     try:
         # Ansible reads this once, as it is imported.
         os.environ["ANSIBLE_LOCAL_TEMP"] = folder
+        # Imports leave little to collect.
+        gc.disable()
         from runbook_worker.server import serve
 
+        gc.freeze()
+        gc.enable()
         del os.environ["ANSIBLE_LOCAL_TEMP"], sys.path[0]
         serve(reader, writer, folder)
     finally:
