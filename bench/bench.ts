@@ -95,12 +95,12 @@ export class Bench {
   }
 
   /** The machine's speed drifts during Ansible's one long run, so runbook is timed both before and after it. */
-  async aroundAnsible(workload: string, target: number, playbook: string, ...flags: string[]): Promise<void> {
-    const command = this.runbook(playbook, ...flags);
+  async aroundAnsible(workload: string, target: number, command: Command): Promise<void> {
+    const [_runbook, _play, ...input] = command.argv;
     const samples: Sample[] = [];
     await this.firstRun(command);
     while (samples.length < 7) samples.push(await this.rerun(command));
-    const theirs = this.withAnsible ? await runOnce(await this.peer('Ansible', playbook, ...flags)) : undefined;
+    const theirs = this.withAnsible ? await runOnce(await this.peer('Ansible', ...input)) : undefined;
     while (samples.length < 15) samples.push(await this.rerun(command));
     const ours = summarise(samples);
     this.show(workload, 'runbook', ours);

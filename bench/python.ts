@@ -44,10 +44,8 @@ function lightTasks(folder: string): object[] {
 }
 
 export async function pythonTasks(bench: Bench): Promise<void> {
-  const [workload, input] = ['100 light Python tasks', playbook(lightTasks(tempFolder()))];
-  const ours = await bench.reruns(await withAnsible(bench.runbook(input)));
-  bench.show(workload, 'runbook', ours);
-  await bench.against(workload, 'Ansible', input, ours, 20);
+  const command = await withAnsible(bench.runbook(playbook(lightTasks(tempFolder()))));
+  await bench.aroundAnsible('100 light Python tasks', 20, command);
 }
 
 export async function pythonFilter(bench: Bench): Promise<void> {

@@ -5,5 +5,5 @@ const SITE = fileURLToPath(new URL('shop/site.yaml', import.meta.url));
 
 export async function realisticRole(bench: Bench): Promise<void> {
   const namespace = await bench.cluster.namespace('bench');
-  await bench.aroundAnsible('A realistic role', 100, SITE, '-e', `shop_namespace=${namespace}`);
+  await bench.aroundAnsible('A realistic role', 100, bench.runbook(SITE, '-e', `shop_namespace=${namespace}`));
 }

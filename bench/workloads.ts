@@ -112,7 +112,7 @@ async function growth(bench: Bench): Promise<void> {
 
 /** In this order, so that the small workloads do not run on a cluster that the large ones have filled. */
 export const workloads: Readonly<Record<string, (bench: Bench) => Promise<void>>> = {
-  facts: (bench) => bench.aroundAnsible('1,000 set_fact tasks', 150, playbook(setFactTasks(1000))),
+  facts: (bench) => bench.aroundAnsible('1,000 set_fact tasks', 150, bench.runbook(playbook(setFactTasks(1000)))),
   filter: asyncFilter,
   python: pythonTasks,
   'python-filter': pythonFilter,
