@@ -109,6 +109,7 @@ def fill_caches() -> None:
 
 def touch_common_code() -> None:
     """A fork copies each page as it first uses it. A waiting one can do that while the task before it still runs."""
+    # The samples mean nothing. They only lead through the code that modules share.
     fill_caches()
     json.loads(json.dumps({"a": [1]}))
     re.compile(r"^\s*(?P<a>[#;]?a)\s*(=|$).*")

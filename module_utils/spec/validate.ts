@@ -212,6 +212,7 @@ function checkOptions(spec: Spec, rules: GroupRules, args: Dict, path: Path, wal
 }
 
 function check(module: Declaration, args: Dict, options: ValidationOptions): [Dict, ArgumentProblem[]] {
+  // In Node 20, a spread that gains keys costs more than checking a small task.
   const { env, secret, warn, isUnknown } = options;
   const walk: Walk = { env, secret, warn, isUnknown, module: module.name, problems: [] };
   return [checkOptions(module.spec, module, args, [], walk), walk.problems];

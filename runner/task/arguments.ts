@@ -134,8 +134,8 @@ export async function prepareArguments(
     const value = await render(scope.get(variable) ?? null, scope.environment());
     if (value) rendered = { [option]: value, ...rendered };
   }
-  const entries = definition.openOptions ? Object.entries(rendered) : [];
-  if (entries.length === 0) return { args: rendered, others, conditions };
+  if (!definition.openOptions || Object.keys(rendered).length === 0) return { args: rendered, others, conditions };
+  const entries = Object.entries(rendered);
   const late = dictFrom(entries.filter(([name]) => isOpen(name)));
   return { args: dictFrom(entries.filter(([name]) => !isOpen(name))), others: { ...late, ...others }, conditions };
 }

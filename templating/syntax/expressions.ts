@@ -59,7 +59,7 @@ function parseNot(tokens: Tokens): Expression {
   const first = parseArithmetic(tokens, 0);
   const rest: [Comparison, Expression][] = [];
   for (;;) {
-    const negated = tokens.at('not') && tokens.at('in', 1) && tokens.skip('not');
+    const negated = tokens.at('in', 1) && tokens.skip('not');
     const operator = tokens.skipAny(COMPARISONS);
     if (!operator) return rest.length === 0 ? first : { kind: 'compare', first, rest };
     rest.push([negated ? 'not in' : operator, parseArithmetic(tokens, 0)]);
