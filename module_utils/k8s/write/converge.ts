@@ -28,7 +28,7 @@ export interface Convergence {
 }
 
 const DECIDED_AHEAD = 16;
-const WRITES_AT_ONCE = 8;
+const WRITES_AT_ONCE = 16;
 /** In a shorter task, the dry runs that allow writes to overlap would cost more than they save. */
 const OVERLAP_FROM = 8;
 /** Times that one step is decided again because its object came or went. */
