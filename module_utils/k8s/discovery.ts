@@ -33,7 +33,7 @@ export interface GroupVersion {
 const AGGREGATED = 'application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList,application/json';
 
 export function apiPath(apiVersion: string): string {
-  return `/${groupOf(apiVersion) ? 'apis' : 'api'}/${apiVersion.split('/').map(encodeURIComponent).join('/')}`;
+  return `/${groupOf(apiVersion) ? 'apis' : 'api'}/${encodeURIComponent(apiVersion).replaceAll('%2F', '/')}`;
 }
 
 export function isSameKind(a: ApiResource, b: ApiResource | undefined): boolean {
@@ -150,6 +150,8 @@ function matching(resources: readonly DiscoveredResource[], name: string): Disco
 export class Discovery {
   private readonly resources = new Map<string, Promise<DiscoveredResource[]>>();
   private readonly groups = new Map<'all', Promise<GroupVersion[]>>();
+  /** Replaced and not cleared, so that a search that is under way cannot bring back what was forgotten. */
+  private answers = new Map<string, DiscoveredResource[]>();
 
   /** Every group and version, the core one first. */
   async all(client: KubeClient): Promise<GroupVersion[]> {
@@ -157,8 +159,17 @@ export class Discovery {
     return [{ apiVersion: 'v1', preferred: true, stale: false, resources }, ...groups];
   }
 
-  /** The kinds that answer to a name. A version without a group, such as the default `v1`, is sought in every group. */
+  /** The kinds that answer to a name. A long manifest asks the same for each of its objects. */
   async search(client: KubeClient, name: string, apiVersion: string): Promise<DiscoveredResource[]> {
+    const { answers } = this;
+    const question = `${apiVersion} ${name}`;
+    const found = answers.get(question) ?? (await this.lookUp(client, name, apiVersion));
+    if (found.length > 0) answers.set(question, found);
+    return found;
+  }
+
+  /** A version without a group, such as the default `v1`, is sought in every group. */
+  private async lookUp(client: KubeClient, name: string, apiVersion: string): Promise<DiscoveredResource[]> {
     if (groupOf(apiVersion)) return matching(await this.inVersion(client, apiVersion), name);
     const core = apiVersion === 'v1' ? matching(await this.inVersion(client, 'v1'), name) : [];
     if (core.length > 0) return core;
@@ -188,6 +199,7 @@ export class Discovery {
 
   forgetGroups(): void {
     this.groups.clear();
+    this.answers = new Map();
   }
 
   /** Forgets what could have changed about one API version, or about all. The core group never changes. */

@@ -159,8 +159,7 @@ export class ApiProxy {
       'user-agent': request.headers['user-agent'] ?? USER_AGENT,
       ...(body && { 'content-length': body.length }),
     };
-    const options = { method: request.method, agent: route.agent, headers };
-    return route.open(`${connection.settings.server}${request.url}`, options).on('response', ({ statusCode }) => {
+    return route.open(request.method, request.url ?? '/', headers).on('response', ({ statusCode }) => {
       if (statusCode === 401) connection.expire(route.identity);
     });
   }

@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
-import type { Agent, ClientRequest, RequestOptions } from 'node:http';
+import type { Agent, ClientRequest, OutgoingHttpHeaders } from 'node:http';
+import { urlToHttpOptions } from 'node:url';
 import { RunbookError } from '../../errors.ts';
 import type { RunContext } from '../../module.ts';
 import { detachedContext, unlessAborted } from '../../shared-fetch.ts';
@@ -18,18 +19,25 @@ export interface Route {
   readonly headers: Readonly<Record<string, string | string[]>>;
   readonly identity: Identity;
   readonly tls: object;
-  open(url: string, options: RequestOptions): ClientRequest;
+  /** The path is already escaped, and has its query. */
+  open(method: string | undefined, path: string, headers: OutgoingHttpHeaders): ClientRequest;
 }
 
 async function createAgent(settings: Settings, identity: Identity): Promise<Pick<Route, 'agent' | 'tls' | 'open'>> {
   const secure = settings.server.startsWith('https:');
   const protocol = secure ? await import('node:https') : await import('node:http');
   const tls = secure ? (await import('./tls.ts')).tlsOptions(settings, identity) : {};
-  const open: Route['open'] = (url, options) => protocol.request(url, { ...options, ...tls });
-  if (!settings.proxy) return { agent: new protocol.Agent({ ...KEEP_ALIVE, ...tls }), tls, open };
-  const { tunnelAgent } = await import('../../http/tunnel.ts');
-  const tunnel = { proxy: new URL(settings.proxy.url), headers: settings.proxy.headers };
-  return { agent: tunnelAgent(secure, tunnel, { ...KEEP_ALIVE, ...tls }), tls, open };
+  const options = { ...KEEP_ALIVE, ...tls };
+  const tunnel = settings.proxy && { proxy: new URL(settings.proxy.url), headers: settings.proxy.headers };
+  const agent = tunnel
+    ? (await import('../../http/tunnel.ts')).tunnelAgent(secure, tunnel, options)
+    : new protocol.Agent(options);
+  const server = new URL(settings.server);
+  const { hostname, port } = urlToHttpOptions(server);
+  const prefix = settings.server.slice(server.origin.length);
+  const open: Route['open'] = (method, path, headers) =>
+    protocol.request({ hostname, port, method, path: prefix + path, headers, agent });
+  return { agent, tls, open };
 }
 
 /** The kept-alive sockets and current credentials for one server and user. */

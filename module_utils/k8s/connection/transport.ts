@@ -49,12 +49,13 @@ export interface ApiRequest {
   readonly onWarning?: ((text: string) => void) | undefined;
 }
 
-export function urlOf(server: string, { path, query = {} }: Pick<ApiRequest, 'path' | 'query'>): string {
+export function pathWithQuery({ path, query = {} }: Pick<ApiRequest, 'path' | 'query'>): string {
   const search = new URLSearchParams();
-  for (const [name, values] of Object.entries(query)) {
-    for (const value of [values ?? []].flat()) search.append(name, String(value));
+  for (const [name, given] of Object.entries(query)) {
+    const values = given ?? [];
+    for (const value of typeof values === 'object' ? values : [values]) search.append(name, String(value));
   }
-  return `${server}${path}${search.size > 0 ? `?${search.toString()}` : ''}`;
+  return search.size > 0 ? `${path}?${search.toString()}` : path;
 }
 
 function readRaw(response: IncomingMessage): Promise<Buffer> {
@@ -98,14 +99,14 @@ function reportWarnings(response: IncomingMessage, warn: (text: string) => void)
   }
 }
 
-function start(route: Route, { server, uncompressed }: Settings, request: ApiRequest): ClientRequest {
+function start(route: Route, { uncompressed }: Settings, request: ApiRequest): ClientRequest {
   const headers = {
     ...route.headers,
     accept: request.accept ?? 'application/json, */*',
     ...(!uncompressed && !request.streamed && { 'accept-encoding': 'gzip' }),
     ...(request.body !== undefined && { 'content-type': request.contentType ?? 'application/json' }),
   };
-  const outgoing = route.open(urlOf(server, request), { method: request.method, agent: route.agent, headers });
+  const outgoing = route.open(request.method, pathWithQuery(request), headers);
   if (request.body === undefined) return outgoing.end();
   const body = Buffer.from(compactJson(request.body));
   return outgoing.setHeader('content-length', body.length).end(body);

@@ -3,7 +3,7 @@ import type { WebSocket } from 'ws';
 import type { RunContext } from '../../module.ts';
 import type { Connection } from './connection.ts';
 import { connectionError, firstDeadline } from './retry.ts';
-import { type ApiRequest, readRefusal, urlOf } from './transport.ts';
+import { type ApiRequest, pathWithQuery, readRefusal } from './transport.ts';
 
 /** Channel 1 is stdout, 2 stderr and 3 the final Status. */
 export type ChannelListener = (channel: number, data: Buffer) => void;
@@ -34,7 +34,7 @@ export async function openChannels(
     const config = { getCurrentCluster: () => ({ server }), applyToHTTPSOptions: () => {} };
     const streams = { stdin: new PassThrough(), stdout: new PassThrough(), stderr: new PassThrough() };
     new WebSocketHandler(config as never, open, streams)
-      .connect(urlOf('', request), null, (channel, data) => {
+      .connect(pathWithQuery(request), null, (channel, data) => {
         listener(channel, data);
         return true;
       })

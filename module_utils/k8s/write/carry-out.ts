@@ -60,12 +60,14 @@ function notePreview(client: KubeClient, target: Target, write: Write, object: D
   if (write.action === 'delete') noteDeleted(client, object);
   else noteWritten(client, object);
   if (!target.name) return;
-  if (client.context.checkMode && write.action === 'delete') deleted.add(pathOf(target));
-  else deleted.delete(pathOf(target));
-  if (client.context.checkMode && ['update', 'replace'].includes(write.action)) updated.set(pathOf(target), object);
-  else updated.delete(pathOf(target));
-  if (client.context.checkMode && write.action === 'create') objects.set(pathOf(target), object);
-  else if (!client.context.checkMode || write.action === 'delete') objects.delete(pathOf(target));
+  const { checkMode } = client.context;
+  const path = pathOf(target);
+  if (checkMode && write.action === 'delete') deleted.add(path);
+  else deleted.delete(path);
+  if (checkMode && ['update', 'replace'].includes(write.action)) updated.set(path, object);
+  else updated.delete(path);
+  if (checkMode && write.action === 'create') objects.set(path, object);
+  else if (!checkMode || write.action === 'delete') objects.delete(path);
 }
 
 function waitItem({ decision, object }: WriteResult, target: Target): WaitItem | undefined {

@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
+import { request as forward } from 'node:http';
 import { connect as connectSocket } from 'node:net';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
@@ -141,6 +142,21 @@ describe('ways to connect', () => {
     const run = await whoAmI([{ host }, { host, username: 'me', password: 'planted:password' }]);
     expect(run.tasks.map((task) => task.status)).to.deep.equal(['changed', 'changed']);
     expect(sent()).to.deep.equal([undefined, `Basic ${btoa('me:planted:password')}`]);
+  });
+
+  it('reaches a server under a path of a gateway, as Rancher serves one', async () => {
+    const prefix = '/k8s/clusters/c-1';
+    const gateway = await listen((request, response) => {
+      if (!request.url?.startsWith(`${prefix}/api`)) return void response.writeHead(404).end();
+      const { method, headers, url } = request;
+      const outgoing = forward(bench.proxy.url + url.slice(prefix.length), { method, headers }, (reply) => {
+        reply.pipe(response.writeHead(reply.statusCode ?? 502, reply.headers));
+      });
+      request.pipe(outgoing);
+    });
+    const hosts = [`${gateway.url}${prefix}`, `${gateway.url}${prefix}/`];
+    const run = await whoAmI(hosts.map((host) => ({ host }))).finally(gateway.close);
+    expect(run.tasks.map((task) => task.status)).to.deep.equal(['changed', 'changed']);
   });
 
   describe('an exec plugin', () => {
