@@ -2,6 +2,7 @@ import { Console } from 'node:console';
 import { writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { Writable } from 'node:stream';
+import { isatty } from 'node:tty';
 import type { Command } from 'commander';
 import { Engine } from '../engine/engine.ts';
 import { errorMessage, RunbookError } from '../module_utils/errors.ts';
@@ -128,14 +129,14 @@ export async function showSession(
       ),
     onSecond: () => abandon(EXIT.interrupted),
   });
+  const canAsk = isatty(0);
   const engine = new Engine({ cwd });
   const session = engine.session({
     operation,
     listener,
     signal: interrupts.signal,
-    prompt:
-      process.stdin.isTTY && !flags.json ? (question, options) => ask(question, options?.echo ?? true) : undefined,
-    lendTerminal: process.stdin.isTTY ? lendTerminal : undefined,
+    prompt: canAsk && !flags.json ? (question, options) => ask(question, options?.echo ?? true) : undefined,
+    lendTerminal: canAsk ? lendTerminal : undefined,
     namesClusters: flags.namesClusters,
     askPassword: (question) => ask(question, false),
   });

@@ -1,4 +1,5 @@
 import { fstatSync } from 'node:fs';
+import { uptime } from '../module_utils/clock.ts';
 import { errorCode, errorMessage } from '../module_utils/errors.ts';
 
 type Stream = typeof process.stdout | typeof process.stderr;
@@ -34,7 +35,7 @@ export function flush(): void {
   release = undefined;
   if (text === '') return;
   send(process.stdout, text);
-  burstEnds = performance.now() + BURST_MS;
+  burstEnds = uptime() + BURST_MS;
 }
 
 /** How long an exit that cannot wait still gives a slow reader. */
@@ -62,7 +63,7 @@ export function write(stream: Stream, text: string): void {
     return send(wouldOvertakeStdout() ? process.stdout : stream, text);
   }
   held += text;
-  if (performance.now() >= burstEnds) flush();
+  if (uptime() >= burstEnds) flush();
   else release ??= setTimeout(flush, BURST_MS);
 }
 

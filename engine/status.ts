@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { uptime } from '../module_utils/clock.ts';
 import { RunbookError } from '../module_utils/errors.ts';
 import type { RunContext } from '../module_utils/module.ts';
 import { Clusters } from '../state/clusters.ts';
@@ -41,12 +42,12 @@ function named(addresses: readonly string[]): string {
 
 /** Reads until all is ready at once, or the time is up. */
 async function waitUntilReady(read: () => Promise<Standing[]>, seconds: number, session: Session): Promise<Standing[]> {
-  const deadline = performance.now() + seconds * 1000;
+  const deadline = uptime() + seconds * 1000;
   let said = '';
   for (let pause = FIRST_PAUSE_MS; ; pause = Math.min(2 * pause, LONGEST_PAUSE_MS)) {
     const standings = await read();
     const awaited = named(unready(standings));
-    const left = deadline - performance.now();
+    const left = deadline - uptime();
     if (awaited === '' || left <= 0) return standings;
     if (awaited !== said) session.emit({ type: 'log', text: `Waiting for ${awaited}` });
     said = awaited;

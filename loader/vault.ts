@@ -1,4 +1,3 @@
-import { createDecipheriv, createHmac, pbkdf2Sync, timingSafeEqual } from 'node:crypto';
 import { readFileSync, statSync } from 'node:fs';
 import { basename, extname } from 'node:path';
 import { errorMessage, type Position, RunbookError } from '../module_utils/errors.ts';
@@ -40,6 +39,7 @@ function openEnvelope(text: string, position: Position | undefined): Envelope {
 }
 
 function tryPassword({ salt, mac, ciphertext }: Envelope, password: string): Buffer | undefined {
+  const { createDecipheriv, createHmac, pbkdf2Sync, timingSafeEqual } = process.getBuiltinModule('node:crypto');
   const keys = pbkdf2Sync(password, salt, 10_000, 80, 'sha256');
   if (!timingSafeEqual(createHmac('sha256', keys.subarray(32, 64)).update(ciphertext).digest(), mac)) return undefined;
   const padded = createDecipheriv('aes-256-ctr', keys.subarray(0, 32), keys.subarray(64)).update(ciphertext);

@@ -1,13 +1,14 @@
 import { setImmediate } from 'node:timers/promises';
+import { uptime } from '../module_utils/clock.ts';
 
 const LONGEST_TURN_MS = 50;
 let turnStarted = 0;
 
 /** Tasks that never wait would keep signals and timers from being heard. */
 export async function letEventsIn(): Promise<void> {
-  if (performance.now() - turnStarted < LONGEST_TURN_MS) return;
+  if (uptime() - turnStarted < LONGEST_TURN_MS) return;
   await setImmediate();
-  turnStarted = performance.now();
+  turnStarted = uptime();
 }
 
 /** As `Promise.all`, but a rejection waits until the others have settled. */

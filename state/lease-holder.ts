@@ -3,6 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { existsSync, readFileSync, readlinkSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { uptime } from '../module_utils/clock.ts';
 import { errorCode } from '../module_utils/errors.ts';
 import type { RunContext } from '../module_utils/module.ts';
 import { isDict } from '../module_utils/values.ts';
@@ -89,7 +90,7 @@ export async function livenessOf(lock: Stored, backend: Backend, context: RunCon
   // Two machines' clocks may differ, so even a lease that looks over gets the time for a renewal.
   const wait = Math.min(Math.max(left, (1.5 * length) / RENEWALS_PER_LEASE), length);
   context.warn(`Waiting up to ${Math.ceil(wait / 1000)} s to see whether ${describeHolder(lock)} is still running.`);
-  for (const end = performance.now() + wait; performance.now() < end; ) {
+  for (const end = uptime() + wait; uptime() < end; ) {
     await sleep(POLL_MS, undefined, { signal: context.signal });
     const current = await backend.read('lock');
     if (current?.text !== lock.text) return current ? 'alive' : 'gone';

@@ -1,4 +1,5 @@
 /** The lock on a state. It is a lease: it lasts only while its holder renews it. */
+import { uptime } from '../module_utils/clock.ts';
 import { RunbookError } from '../module_utils/errors.ts';
 import type { RunContext } from '../module_utils/module.ts';
 import { type Backend, swap } from './backends/backend.ts';
@@ -23,7 +24,7 @@ export class Lease {
   readonly #holder: Holder;
   readonly #timer: NodeJS.Timeout;
   #renewing: Promise<void> | undefined;
-  #checkedAt = performance.now();
+  #checkedAt = uptime();
   #lost = false;
 
   private constructor(backend: Backend, holder: Holder) {
@@ -61,7 +62,7 @@ export class Lease {
 
   /** Throws once the lock has been removed or taken over. */
   async verify(): Promise<void> {
-    const isFresh = this.#backend.isRemote && performance.now() - this.#checkedAt < REMOTE_CHECK_MS;
+    const isFresh = this.#backend.isRemote && uptime() - this.#checkedAt < REMOTE_CHECK_MS;
     if (!this.#lost && !isFresh) await this.#ownVersion();
     if (this.#lost) {
       throw new RunbookError(`The lock on the state ${this.#backend.location} was removed during this run`, {
@@ -79,7 +80,7 @@ export class Lease {
   async #ownVersion(): Promise<string | undefined> {
     const lock = await this.#backend.read('lock');
     this.#lost ||= parseHolder(lock).id !== this.#holder.id;
-    this.#checkedAt = performance.now();
+    this.#checkedAt = uptime();
     return this.#lost ? undefined : lock?.version;
   }
 

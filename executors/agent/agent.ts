@@ -2,6 +2,7 @@
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { uptime } from '../../module_utils/clock.ts';
 import { ModuleError, RunbookError } from '../../module_utils/errors.ts';
 import { limits } from '../../module_utils/limits.ts';
 import { packageRoot } from '../../module_utils/package-root.ts';
@@ -44,7 +45,7 @@ export class Agent {
   /** Its environment and interpreter. Rejects if Python does not start. */
   readonly hello: Promise<{ readonly env: Record<string, string>; readonly python: string }>;
   isOpen = true;
-  lastHeard = performance.now();
+  lastHeard = uptime();
   readonly #child: Shell['child'];
   readonly #ended: Promise<unknown>;
   readonly #pending = new Map<number, Pending>();
@@ -128,7 +129,7 @@ export class Agent {
   }
 
   #receive(line: string): void {
-    this.lastHeard = performance.now();
+    this.lastHeard = uptime();
     let reply: Reply;
     try {
       reply = JSON.parse(line) as Reply;

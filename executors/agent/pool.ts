@@ -1,5 +1,6 @@
 /** Keeps one agent for each host, user and interpreter until the run ends. */
 import { setMaxListeners } from 'node:events';
+import { uptime } from '../../module_utils/clock.ts';
 import { unlessAborted } from '../../module_utils/shared-fetch.ts';
 import type { Environment } from '../../module_utils/files.ts';
 import type { RunContext, RunResource } from '../../module_utils/module.ts';
@@ -38,8 +39,7 @@ const pool: RunResource<Pool> = {
 };
 
 async function isAlive(agent: Agent): Promise<boolean> {
-  if (agent.isOpen && performance.now() - agent.lastHeard > QUIET)
-    await agent.request('hello', {}).catch(() => undefined);
+  if (agent.isOpen && uptime() - agent.lastHeard > QUIET) await agent.request('hello', {}).catch(() => undefined);
   return agent.isOpen;
 }
 

@@ -3,6 +3,7 @@
  * could take long gets a short time here, and then moves to a thread that can be stopped.
  */
 import type { Context, Script } from 'node:vm';
+import { uptime } from '../clock.ts';
 import { RunbookError } from '../errors.ts';
 
 export interface Search {
@@ -14,7 +15,7 @@ export interface Search {
 }
 
 export interface Deadline {
-  /** By `performance.now()`. */
+  /** By `uptime()`. */
   readonly at: number;
   readonly failure: Error;
 }
@@ -77,7 +78,7 @@ function findBriefly(search: Search): Found[][] | undefined {
 async function checkStops({ signal, deadline }: Stops): Promise<Deadline | undefined> {
   const end = await deadline?.();
   signal?.throwIfAborted();
-  if (end && performance.now() >= end.at) throw end.failure;
+  if (end && uptime() >= end.at) throw end.failure;
   return end;
 }
 
@@ -94,7 +95,7 @@ async function findInThread(search: Search, stops: Stops): Promise<Found[][]> {
     return await new Promise<Found[][]>((resolve, reject) => {
       onAbort = (): void => reject(signal?.reason);
       signal?.addEventListener('abort', onAbort);
-      timer = end && setTimeout(reject, Math.min(end.at - performance.now(), LONGEST_TIMER_MILLISECONDS), end.failure);
+      timer = end && setTimeout(reject, Math.min(end.at - uptime(), LONGEST_TIMER_MILLISECONDS), end.failure);
       worker.once('message', resolve);
       worker.once('error', (cause) =>
         reject(new RunbookError(`The regular expression failed: ${String(cause)}`, { cause })),
@@ -120,9 +121,9 @@ async function giveWay(results: Found[][], stops: Stops): Promise<Found[][]> {
 /** The matches in each text. `steps` is the most that the search could take. Gives a promise only if it is slow. */
 export function runSearch(search: Search, steps: number, stops: Stops): Found[][] | Promise<Found[][]> {
   if (steps <= UNTIMED_STEPS) return findMatches(search);
-  const started = performance.now();
+  const started = uptime();
   const results = steps <= UNWATCHED_STEPS ? findMatches(search) : findBriefly(search);
   if (!results) return findInThread(search, stops);
-  blockedMilliseconds += performance.now() - started;
+  blockedMilliseconds += uptime() - started;
   return blockedMilliseconds > LONGEST_BLOCK_MILLISECONDS ? giveWay(results, stops) : results;
 }

@@ -1,5 +1,4 @@
 /** Chooses a play's hosts, and cuts them into batches. */
-import { randomInt } from 'node:crypto';
 import type { Play } from '../../loader/playbook.ts';
 import { RunbookError } from '../../module_utils/errors.ts';
 import { pythonStr } from '../../module_utils/python/repr.ts';
@@ -67,6 +66,7 @@ export function createBatch(
 }
 
 function shuffled(names: readonly string[]): string[] {
+  const { randomInt } = process.getBuiltinModule('node:crypto');
   const drawn = names.map((name) => ({ name, lot: randomInt(2 ** 32) }));
   return drawn.sort((a, b) => a.lot - b.lot).map(({ name }) => name);
 }

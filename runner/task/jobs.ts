@@ -1,4 +1,3 @@
-import { randomInt } from 'node:crypto';
 import type { Dict } from '../../module_utils/values.ts';
 
 /** The tasks started with `async` and `poll: 0`. They run in this process, so the run waits for them before it ends. */
@@ -11,6 +10,7 @@ export class Jobs {
   }
 
   static newId(): string {
+    const { randomInt } = process.getBuiltinModule('node:crypto');
     return `j${randomInt(1e11, 1e12)}.${process.pid}`;
   }
 

@@ -1,5 +1,4 @@
 /** Names each task for the ledger, in a way that lasts from one run to the next. */
-import { createHash } from 'node:crypto';
 import { basename, dirname, isAbsolute, relative } from 'node:path';
 import { asWritten } from '../../loader/data.ts';
 import { type Play, type Role, type Step, type Task, traitsOf } from '../../loader/playbook.ts';
@@ -38,6 +37,7 @@ function withoutSecrets(value: Value): Value {
 }
 
 function digest(source: Source): string {
+  const { createHash } = process.getBuiltinModule('node:crypto');
   return createHash('sha256')
     .update(compactJson(withoutSecrets(asWritten(source))))
     .digest('hex')

@@ -1,3 +1,4 @@
+import { uptime } from '../../module_utils/clock.ts';
 import { limits } from '../../module_utils/limits.ts';
 import type { TemplateOptions } from '../../module_utils/module.ts';
 import type { Deadline, Stops } from '../../module_utils/python/regex-run.ts';
@@ -63,7 +64,7 @@ export class Evaluation {
     const { context, regexTimeout } = this.environment;
     const deadline = async (): Promise<Deadline | undefined> => {
       const limit = await regexTimeout?.();
-      return limit && { at: performance.now() + limit.seconds * 1000, failure: providerError(limit.failure) };
+      return limit && { at: uptime() + limit.seconds * 1000, failure: providerError(limit.failure) };
     };
     return { signal: context.signal, deadline: () => (this.#regexDeadline ??= deadline()) };
   }
