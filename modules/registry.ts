@@ -45,15 +45,21 @@ const families: readonly Family[] = [
   },
 ];
 
-const entries: readonly ModuleEntry[] = families.flatMap((family) =>
-  Object.entries(family.modules).map(([name, traits]) => ({
+function entryOf(family: Family, name: string, traits: DeclaredTraits[string]): ModuleEntry {
+  // Every task asks for its module, and even an import of a loaded file takes a while.
+  let loading: Promise<ModuleDefinition> | undefined;
+  return {
     name,
     collection: family.collection,
     groups: family.groups(name),
     traits: { ...PLAIN_TRAITS, ...traits },
     docFile: join(packageRoot, 'modules', family.folder, `${name}.yml`),
-    load: async () => (await family.load(name)).default,
-  })),
+    load: () => (loading ??= family.load(name).then((file) => file.default)),
+  };
+}
+
+const entries: readonly ModuleEntry[] = families.flatMap((family) =>
+  Object.entries(family.modules).map(([name, traits]) => entryOf(family, name, traits)),
 );
 
 /** Other collection names that Ansible routes to the same modules. */

@@ -44,8 +44,7 @@ export function diagnosticLines(diagnostic: Diagnostic, style: Style, cwd: strin
 
 /** With `columns`, as in a terminal, long lines are wrapped. */
 export function indented(text: string, indent: string = '  ', columns?: number): string[] {
-  return printable(text.trimEnd())
-    .split('\n')
-    .flatMap((line) => (columns === undefined ? line : wrap(line, columns - indent.length)))
-    .map((line) => (line ? indent + line : line));
+  const lines = printable(text.trimEnd()).split('\n');
+  const rows = columns === undefined ? lines : lines.flatMap((line) => wrap(line, columns - indent.length));
+  return rows.map((row) => (row ? indent + row : row));
 }
