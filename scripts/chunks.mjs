@@ -5,6 +5,8 @@ import { transform } from 'esbuild';
 import loader from '../bin/load.cjs';
 
 const IMPORT = /^import (?:(\{[^}]*\}|\* as \w+) from )?("[^"]+");$/gm;
+/** What esbuild makes of a chunk's `import()`. It takes the chunk for CommonJS, which would hide its default export. */
+const LATER_IMPORT = /__toESM\((__require\("\.\/[^"]+"\))(?:, 1)?\)/g;
 const EXPORT = /^export \{([^}]*)\};\n$(?!\n)/m;
 
 function importAsCall(_statement, names, path) {
@@ -13,7 +15,7 @@ function importAsCall(_statement, names, path) {
 }
 
 function exportAsReturn(_statement, names) {
-  return `return { __esModule: true, ${names.replace(/(\S+) as (\w+)/g, '$2: $1')} };`;
+  return `return { ${names.replace(/(\S+) as (\w+)/g, '$2: $1')} };`;
 }
 
 /**
@@ -25,7 +27,11 @@ function asFunction(text, imports) {
   if ([...text.matchAll(IMPORT)].length !== statements.length) {
     throw new Error(`A default import, or a text that looks like an import, is in:\n${text.slice(0, 1000)}`);
   }
-  const body = text.replace(IMPORT, importAsCall).replace(EXPORT, exportAsReturn);
+  const laterImports = imports.filter(({ kind, external }) => kind === 'require-call' && !external);
+  if ([...text.matchAll(LATER_IMPORT)].length !== laterImports.length) {
+    throw new Error(`esbuild wrote an import() in an unknown form, in:\n${text.slice(0, 1000)}`);
+  }
+  const body = text.replace(IMPORT, importAsCall).replace(LATER_IMPORT, '$1').replace(EXPORT, exportAsReturn);
   return `(function (importNow, require, bundleUrl) { 'use strict';\n${body}\n})`;
 }
 

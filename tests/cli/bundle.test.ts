@@ -21,7 +21,9 @@ const PLAYBOOK = `
 - hosts: localhost
   gather_facts: false
   tasks:
-    - debug: {msg: hello}
+    # A lookup and a package that load on first use, each through its default export.
+    - assert:
+        that: "'site.yaml' in query('community.general.filetree', playbook_dir) | json_query('[].path')"
 `;
 
 async function chunksLoadedBy(...args: string[]): Promise<{ source: string; rejected: boolean }[]> {
