@@ -139,7 +139,7 @@ export class ApiProxy {
 
   /** The holder of the request's token, who now counts `stream` as open. */
   #enter(request: IncomingMessage, stream: Duplex | ServerResponse): Holder | undefined {
-    // Anything but a path would change the host that the operator's credentials are sent to.
+    // A whole URL could have a gateway pass the operator's credentials on to another host.
     const holder = request.url?.startsWith('/') ? this.#holders.get(request.headers.authorization ?? '') : undefined;
     holder?.open.add(stream);
     stream.once('close', () => holder?.open.delete(stream));
